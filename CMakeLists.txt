@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(tosafuzz VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Differential conformance fuzzer for MLIR's TOSA dialect")
+
+option(TOSAFUZZ_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
+include(CTest)
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+
+# One library per folder. A test holds the includes to the same
+# order.
+function(tosafuzz_library folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "Main\\.cpp$")
+  add_library(tosafuzz-${folder} STATIC ${sources})
+  target_include_directories(tosafuzz-${folder} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(tosafuzz-${folder} PUBLIC ${ARGN})
+endfunction()
+
+foreach(folder tosa corpus generators compiler oracles reports fuzzers tools)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

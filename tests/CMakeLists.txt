@@ -1,0 +1,41 @@
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(tosafuzz-test-support STATIC ${support_sources})
+target_link_libraries(tosafuzz-test-support PUBLIC tosafuzz-tosa GTest::gtest)
+set_source_files_properties(support/Paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
+
+# Tests spend their time in the libraries, so their own code is not optimised.
+add_compile_options(-O0)
+
+# One program per folder: tests/tosa/*.cpp becomes build/bin/tosa-tests.
+function(tosafuzz_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE tosafuzz-test-support
+    GTest::gtest_main)
+  foreach(library ${folder} ${ARGN})
+    if(TARGET tosafuzz-${library})
+      target_link_libraries(${folder}-tests PRIVATE tosafuzz-${library})
+    endif()
+  endforeach()
+  gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+tosafuzz_tests(tosa)
+tosafuzz_tests(corpus)
+tosafuzz_tests(generators)
+tosafuzz_tests(compiler generators)
+tosafuzz_tests(oracles generators)
+tosafuzz_tests(reports)
+tosafuzz_tests(fuzzers)
+# End-to-end tests, which run the programs as a user does.
+tosafuzz_tests(commands corpus)
+if(TARGET commands-tests AND TARGET tosafuzz)
+  add_dependencies(commands-tests tosafuzz)
+endif()
