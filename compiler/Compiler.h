@@ -1,0 +1,178 @@
+// The compiler under test, behind an interface that includes nothing of MLIR.
+// A crash or a hang of the compiler is one more kind of result.
+
+#pragma once
+
+#include "tosa/Program.h"
+#include "tosa/Target.h"
+
+#include <functional>
+#include <memory>
+
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
+namespace tosafuzz {
+
+/// What to do with the IR that the passes leave.
+enum class Finish : uint8_t {
+  Nothing,
+  /// Read it back into Compilation::program.
+  Import,
+  /// Run it in the interpreter, which leaves TOSA operators to the reference.
+  Interpret,
+  /// Lower it the rest of the way, compile it with the JIT, and run it.
+  Execute,
+  /// The first of Import, Interpret and Execute that the IR allows.
+  AtItsLevel,
+  /// Print it as custom text, generic text and bytecode, and read each back.
+  /// A difference or a failure is Status::InvalidIR.
+  RoundTrip,
+  /// Ask each operator's inferReturnTypeComponents: Compilation::inferred.
+  InferTypes,
+};
+
+/// A pass of our own for Job::passes. It only folds operations, in order, and
+/// records each fold as a Rewrite named "fold".
+inline constexpr llvm::StringLiteral kFoldPass = "tosafuzz-fold";
+
+struct Job {
+  Program program;
+  /// If not empty, the IR to start from instead of `program`, at any level.
+  std::string text;
+  std::vector<Tensor> inputs;
+  /// As in Case::passes. The IR is verified before them and after each.
+  std::vector<std::string> passes;
+  Finish finish = Finish::Nothing;
+  unsigned optLevel = 0;
+  /// Stop with Status::PassFailed, before finishing, if TOSA is left.
+  bool forbidTosa = false;
+  /// Also require that the IR after each pass prints and parses again.
+  bool reparse = false;
+  /// Fill Compilation::texts, and record every Rewrite with its IR.
+  bool trace = false;
+  /// Skip the rewrite patterns with these names.
+  std::vector<std::string> disabledPatterns;
+};
+
+enum class Status : uint8_t {
+  Done,
+  /// The input does not parse or verify.
+  Refused,
+  /// A pass reported failure.
+  PassFailed,
+  /// A pass left IR that does not verify, or does not parse again.
+  InvalidIR,
+  Crashed,
+  /// Out of time or of memory.
+  Hung,
+  /// The interpreter met undefined behaviour.
+  Undefined,
+  /// We cannot read or run the result, or the compiler lacks the pass.
+  Unsupported,
+  /// A fault of this tool or its set-up, never of the compiler under test.
+  ToolError,
+};
+
+/// A pattern or a fold that changed the IR.
+struct Rewrite {
+  /// Into Job::passes.
+  int pass = 0;
+  /// The pattern's class, without namespaces: "PointwiseConverter<AddOp>".
+  std::string name;
+  /// The operation that it was applied to: "tosa.add".
+  std::string op;
+  /// With Job::trace, the module just before and just after, in generic form.
+  std::string before;
+  std::string after;
+};
+
+/// What an operator's shape inference said of one of its results.
+struct InferredType {
+  ValueId value = 0;
+  bool failed = false;
+  Type type;
+};
+
+struct Compilation {
+  Status status = Status::Done;
+  /// Where it stopped: an index into Job::passes, -1 before the first, or
+  /// their number while finishing.
+  int pass = -1;
+  /// The name of that pass, or of a pass that Execute added; otherwise
+  /// "verify", "import", "interpret", "jit", "run", "round-trip" or "infer".
+  std::string stage;
+  /// The pattern and the operation that a crash or a hang interrupted, or the
+  /// operation that a diagnostic is about.
+  std::string pattern;
+  std::string op;
+  /// The first error, without its location; or the signal; or the reason.
+  std::string message;
+  /// For a crash, demangled function names, innermost first.
+  std::vector<std::string> stack;
+
+  std::optional<Program> program;
+  std::optional<std::vector<Tensor>> results;
+  std::vector<InferredType> inferred;
+  /// Attributes that a pass put on an operator which does not define them, as
+  /// "tosa.add: name".
+  std::vector<std::string> strayAttributes;
+
+  /// Without Job::trace, only those applied to TOSA operators.
+  std::vector<Rewrite> rewrites;
+  /// With Job::trace, the IR before the first pass and after each pass that
+  /// ended, in generic form.
+  std::vector<std::string> texts;
+  /// Hashes for the fuzzer: pattern by operator by type.
+  std::vector<uint32_t> features;
+  /// The CPU time of the passes alone, and of the whole job.
+  double passSeconds = 0;
+  double cpuSeconds = 0;
+};
+
+class Compiler {
+public:
+  virtual ~Compiler() = default;
+
+  virtual Compilation run(const Job &job) = 0;
+
+  /// How many jobs with the same passes are worth handing to `prefetch`.
+  virtual size_t batchSize() const { return 1; }
+  /// Says which jobs `run` will be asked for next.
+  virtual void prefetch(llvm::ArrayRef<Job> /*jobs*/) {}
+
+  /// Makes the next job run in a fresh process.
+  virtual void restart() = 0;
+
+  /// Names it for reports and regression entries: "22.1.8", or `--compiler-id`.
+  virtual std::string id() const = 0;
+  /// Whether it is a `--run` command: opaque, with only Finish::Execute.
+  virtual bool isOpaque() const { return false; }
+};
+
+/// Adds a user's dialects to each context. Passes register themselves globally.
+using Extension = std::function<void(mlir::DialectRegistry &)>;
+
+class Coverage;
+
+struct CompilerOptions {
+  /// An mlir-opt-like program to run the passes in, instead of the linked MLIR.
+  std::string opt;
+  /// A command that compiles and runs whole programs.
+  std::string run;
+  std::string id;
+  double timeoutSeconds = 10;
+  Extension extension;
+  /// If set, the blocks that this compiler's jobs reach are recorded there.
+  Coverage *coverage = nullptr;
+};
+
+/// The linked MLIR, in a sandbox.
+std::unique_ptr<Compiler> makeLinkedCompiler(const CompilerOptions &options);
+
+/// The compiler that the options name. An external one is probed first.
+llvm::Expected<std::unique_ptr<Compiler>>
+makeCompiler(const CompilerOptions &options);
+
+} // namespace tosafuzz

@@ -1,0 +1,56 @@
+// Which blocks of the linked MLIR's TOSA code ran, with no rebuild of LLVM.
+
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tosafuzz {
+
+class Coverage {
+public:
+  /// Puts a one-shot breakpoint on each block. Call it once per process, before
+  /// any compiler has run a job. Where that is impossible the result has no
+  /// blocks, and `note` says why.
+  static std::unique_ptr<Coverage> arm();
+  ~Coverage();
+
+  /// A sandbox calls this in each new child, since any child may meet a
+  /// breakpoint. Only the children of a compiler that was given the Coverage
+  /// pass it, and only their blocks count.
+  static void enterChild(Coverage *recording);
+
+  /// A recording child calls this after each job.
+  void finishJob();
+
+  /// The blocks first reached since the last call.
+  std::vector<uint32_t> takeNewBlocks();
+
+  /// How coverage is measured, or why it is not.
+  std::string note() const;
+
+  struct Function {
+    /// Such as "TosaFolders.cpp".
+    std::string file;
+    std::string name;
+    /// Its blocks are numbered consecutively, the same in every process of one
+    /// program.
+    uint32_t firstBlock = 0;
+    uint32_t blockCount = 0;
+  };
+  llvm::ArrayRef<Function> functions() const;
+  uint32_t blockCount() const;
+
+  /// The linked rewrite patterns of TOSA, named as Rewrite::name is.
+  std::vector<std::string> patterns() const;
+
+private:
+  struct State;
+  explicit Coverage(std::unique_ptr<State> state);
+  std::unique_ptr<State> state;
+};
+
+} // namespace tosafuzz

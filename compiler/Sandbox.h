@@ -1,0 +1,74 @@
+// Runs code that may crash, hang or scribble in a child process. The child is
+// forked from this warm process and serves many requests, so a passing request
+// costs two pipe writes and a crash costs one fork.
+
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tosafuzz {
+
+/// Where the child is, in memory that the parent can read after a crash.
+class Breadcrumbs {
+public:
+  void enterStage(int pass, llvm::StringRef stage);
+  /// With empty arguments, leaves the pattern.
+  void enterPattern(llvm::StringRef pattern, llvm::StringRef op);
+
+private:
+  friend class Sandbox;
+  int pass = -1;
+  char stage[96] = {};
+  char pattern[160] = {};
+  char op[64] = {};
+};
+
+struct SandboxReply {
+  enum class End : uint8_t { Replied, Crashed, Hung, Failed };
+  End end = End::Replied;
+  /// The handler's answer; otherwise what happened, in words.
+  std::string bytes;
+  /// The breadcrumbs and the stack, innermost first, of a crash or a hang.
+  int pass = -1;
+  std::string stage;
+  std::string pattern;
+  std::string op;
+  std::vector<std::string> stack;
+};
+
+class Sandbox {
+public:
+  using Handler =
+      std::function<std::string(llvm::StringRef request, Breadcrumbs &)>;
+
+  struct Options {
+    /// CPU time for one request, so that a loaded machine causes no hang.
+    double timeoutSeconds = 10;
+    /// A child that grows by more than this counts as hung.
+    size_t memoryBytes = size_t(4) << 30;
+    /// A child is replaced after this many requests, which frees whatever the
+    /// handler leaks.
+    unsigned requestsPerChild = 2000;
+    /// Runs first in each new child.
+    std::function<void()> onStart;
+  };
+
+  Sandbox(Handler handler, Options options);
+  ~Sandbox();
+
+  SandboxReply call(llvm::StringRef request);
+
+  /// Makes the next request start a new child.
+  void restart();
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace tosafuzz

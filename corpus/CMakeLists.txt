@@ -1,0 +1,1 @@
+tosafuzz_library(corpus tosafuzz-tosa nlohmann_json::nlohmann_json)

@@ -1,0 +1,43 @@
+// One question for the compiler: a program, its inputs, and what to try it
+// with.
+
+#pragma once
+
+#include "tosa/Program.h"
+#include "tosa/Target.h"
+
+namespace tosafuzz {
+
+enum class Oracle : uint8_t { Verifier, Shapes, Rewrite, Lowering, Codegen };
+
+llvm::ArrayRef<Oracle> allOracles();
+llvm::StringRef nameOf(Oracle oracle);
+std::optional<Oracle> parseOracle(llvm::StringRef name);
+
+/// Whether the oracle runs the program and compares values.
+inline bool comparesValues(Oracle oracle) { return oracle >= Oracle::Rewrite; }
+
+struct Case {
+  Program program;
+  /// One per argument; they fix the sizes that the types hide. A `verifier`
+  /// case may have none.
+  std::vector<Tensor> inputs;
+  Oracle oracle = Oracle::Rewrite;
+  /// One pass each, in mlir-opt's syntax and anchored at the module:
+  /// "inline", "func.func(tosa-to-arith{use-32-bit=true})". For `codegen`, the
+  /// compiler adds whatever is still needed to reach machine code.
+  std::vector<std::string> passes;
+  /// The passes are a user's `--passes`. They alone are under test, and their
+  /// output is judged at whatever level it has reached.
+  bool customPasses = false;
+  /// LLVM's optimisation level, 0 to 3, for `codegen`.
+  unsigned optLevel = 0;
+  Target target;
+
+  bool operator==(const Case &) const = default;
+};
+
+/// The shapes of the inputs, or of the declared arguments if there are none.
+std::vector<Shape> argumentShapes(const Case &testCase);
+
+} // namespace tosafuzz

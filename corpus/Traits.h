@@ -1,0 +1,33 @@
+// What a compiler can see of a node, leaving out its sizes and values. Steering
+// and signatures both tell nodes apart by it.
+
+#pragma once
+
+#include "tosa/Program.h"
+
+namespace tosafuzz {
+
+enum class OperandForm : uint8_t {
+  /// An argument of the function or of a region.
+  Argument,
+  /// The result of an operator.
+  Computed,
+  Splat,
+  Dense,
+  Resource,
+};
+
+llvm::StringRef nameOf(OperandForm form);
+
+/// `definition` is the node that defines the operand, or null for an argument.
+OperandForm formOf(const Node *definition);
+
+inline bool isConstant(OperandForm form) { return form >= OperandForm::Splat; }
+
+/// A hash, the same in every process, of the operator, its element types,
+/// flags and keywords, which parameters are constant, and whether its types
+/// hide sizes or ranks. `definitionOf` gives null for an argument.
+uint64_t nodeTraits(const Program &program, const Node &node,
+                    llvm::function_ref<const Node *(ValueId)> definitionOf);
+
+} // namespace tosafuzz

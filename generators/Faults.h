@@ -1,0 +1,18 @@
+// Cases for the `verifier` oracle: legal programs with one thing changed, and
+// programs at the edge of a level or a profile.
+
+#pragma once
+
+#include "generators/Generator.h"
+
+namespace tosafuzz {
+
+/// Perturbs one thing in a legal, static case. Whether the result is still
+/// legal is for checkProgram to say.
+Case injectFault(const Case &legal, Random &random);
+
+/// A program at, or just past, one limit of its target's level. It has no
+/// inputs and is never evaluated.
+Case levelLimitCase(const GeneratorOptions &options, Random &random);
+
+} // namespace tosafuzz

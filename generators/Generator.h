@@ -1,0 +1,64 @@
+// Cases from randomness. Each is legal and predictable by construction, because
+// the generator evaluates as it grows; only `verifier` cases may be illegal.
+// The same Random state and options give the same Case.
+
+#pragma once
+
+#include "corpus/Case.h"
+#include "tosa/Random.h"
+
+#include <functional>
+
+namespace tosafuzz {
+
+struct GeneratorOptions {
+  /// The operators and element types to draw from; empty means all.
+  std::vector<Op> ops;
+  std::vector<Element> types;
+  Target target;
+  /// If set, every case has just these passes, and `customPasses`.
+  std::optional<std::vector<std::string>> passes;
+  /// The mean number of operators besides constants, or 0 for the usual mix.
+  unsigned meanOperators = 0;
+  /// Swarm testing: this picks the part of the features that is left out. With
+  /// 0 nothing is.
+  uint64_t swarm = 0;
+  /// If set, the chance to keep a node with the given nodeTraits. A campaign
+  /// uses it to steer away from what it keeps hitting.
+  std::function<double(Oracle, uint64_t traits)> keepChance;
+};
+
+Case generateCase(Oracle oracle, const GeneratorOptions &options,
+                  Random &random);
+
+/// The opening sweep: one-operator programs over every row that the options
+/// allow. `index` is below sweepLength. Nothing if no program could be made.
+size_t sweepLength(const GeneratorOptions &options);
+std::optional<Case> sweepCase(size_t index, Oracle oracle,
+                              const GeneratorOptions &options, Random &random);
+
+/// A near copy, for the same oracle. It takes any case, a user's too.
+Case mutateCase(const Case &parent, const GeneratorOptions &options,
+                Random &random);
+
+/// A case with parts of both, for the first one's oracle.
+Case crossCases(const Case &first, const Case &second,
+                const GeneratorOptions &options, Random &random);
+
+/// The same program and inputs, put to another oracle with a pipeline for it.
+Case retargetCase(const Case &original, Oracle oracle,
+                  const GeneratorOptions &options, Random &random);
+
+/// A fixed set of pipelines for `check` that covers each pass that an oracle
+/// tests on this program.
+std::vector<std::vector<std::string>> standardPipelines(Oracle oracle,
+                                                        const Program &program);
+
+/// Completes a program's inputs, avoiding unpredictable behaviour where it can.
+/// Hidden sizes get values that make the program legal. `given` has one entry
+/// per argument.
+llvm::Expected<std::vector<Tensor>>
+drawInputs(const Program &program, llvm::ArrayRef<std::optional<Tensor>> given,
+           Random &random);
+
+} // namespace tosafuzz

@@ -1,0 +1,99 @@
+// What an oracle can say about a case.
+
+#pragma once
+
+#include "compiler/Compiler.h"
+#include "corpus/Case.h"
+#include "tosa/Judge.h"
+
+namespace tosafuzz {
+
+enum class Verdict : uint8_t {
+  Pass,
+  Finding,
+  /// Wrong only on a reading of the specification that is in dispute.
+  Disputed,
+  /// The input breaks a REQUIRE.
+  Unpredictable,
+  /// Illegal, and rightly refused.
+  Invalid,
+  /// Nothing was compared, for a stated reason.
+  Unsupported,
+};
+
+llvm::ArrayRef<Verdict> allVerdicts();
+llvm::StringRef nameOf(Verdict verdict);
+
+enum class Kind : uint8_t {
+  Miscompile,
+  Crash,
+  Hang,
+  InvalidIR,
+  RejectsValid,
+  AcceptsInvalid,
+  ShapeInference,
+  LoweringMissing,
+};
+
+llvm::ArrayRef<Kind> allKinds();
+/// "miscompile", "invalid-ir".
+llvm::StringRef nameOf(Kind kind);
+std::optional<Kind> parseKind(llvm::StringRef name);
+
+/// What went wrong, as first seen: before reduction and blame.
+struct Failure {
+  Kind kind = Kind::Miscompile;
+  /// The pass or stage that it showed in; empty for wrong values, which show
+  /// only at the end.
+  std::string stage;
+  /// The index of that pass in Case::passes, or -1.
+  int pass = -1;
+  /// The pattern that crashed or hung.
+  std::string pattern;
+  /// The operator at fault, where that is plain, as nameOf(Op) spells it.
+  std::string op;
+  /// The name of the rule that is broken.
+  std::string rule;
+  /// A line for people: a diagnostic, a signal, or the first wrong element.
+  std::string message;
+  /// Tells failures of one kind apart. It holds no size, type or value:
+  /// "values", "shape", a diagnostic's wording, a stack's top frame.
+  std::string symptom;
+  std::vector<WrongResult> wrong;
+  std::vector<std::string> stack;
+  /// Anything else that the reader should know, such as that the interpreter
+  /// and the JIT disagree.
+  std::string note;
+  /// The passes that were run, if they are not the case's own: the `verifier`
+  /// and `shapes` oracles choose theirs.
+  std::vector<std::string> passes;
+  bool beyondSpec = false;
+};
+
+struct Outcome {
+  Verdict verdict = Verdict::Pass;
+  /// Why, for a verdict other than Pass and Finding.
+  std::string reason;
+  /// Set for a Finding.
+  std::optional<Failure> failure;
+  /// The tool or its set-up failed. The verdict is Unsupported.
+  bool toolError = false;
+
+  /// How many result elements were compared, and how many of those were tight.
+  int64_t compared = 0;
+  int64_t tight = 0;
+  /// From `verifier`: the rule that the program breaks, and whether the
+  /// compiler refused it.
+  std::string brokenRule;
+  bool refused = false;
+  /// From `shapes`: sizes that the operands fix but inference left unknown.
+  int64_t sizesLeftUnknown = 0;
+
+  /// From the compiler: feedback, the rewrites applied, and CPU time.
+  std::vector<uint32_t> features;
+  std::vector<Rewrite> rewrites;
+  double passSeconds = 0;
+  double compilerSeconds = 0;
+};
+
+} // namespace tosafuzz

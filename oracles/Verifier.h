@@ -1,0 +1,16 @@
+// Are legal programs accepted and illegal ones refused, and do text and
+// bytecode read back the same?
+
+#pragma once
+
+#include "oracles/Verdict.h"
+
+namespace tosafuzz {
+
+/// The passes that hold a module to a target.
+std::vector<std::string> validationPasses(const Target &target);
+
+Job verifierJob(const Case &testCase);
+Outcome judgeVerifier(Compiler &compiler, const Case &testCase);
+
+} // namespace tosafuzz

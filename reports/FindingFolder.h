@@ -1,0 +1,42 @@
+// A finding on disk: docs/formats.md describes the folder.
+
+#pragma once
+
+#include "oracles/Finding.h"
+
+namespace tosafuzz {
+
+/// What a campaign knows about a finding besides the finding itself.
+struct Sightings {
+  /// It is an open entry of a regression corpus.
+  bool known = false;
+  uint64_t hits = 1;
+  double firstSeenSeconds = 0;
+  /// It no longer fails with the compiler that is now under test.
+  bool fixed = false;
+};
+
+struct StoredFinding {
+  std::string folder;
+  Finding finding;
+  Sightings sightings;
+  /// The kSignatureVersion that its signature was made with.
+  int signatureVersion = 0;
+};
+
+/// A readable folder name that only this signature has.
+std::string folderName(llvm::StringRef signature);
+
+/// Writes the whole folder below `parent`, all or nothing, and returns its
+/// path. `compiler` is how it was run, for `repro.sh` and `issue.md`.
+llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
+                                         const Finding &finding,
+                                         const Sightings &sightings,
+                                         const CompilerOptions &compiler);
+
+/// Rewrites only the counts in `finding.json`.
+llvm::Error updateSightings(llvm::StringRef folder, const Sightings &sightings);
+
+llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder);
+
+} // namespace tosafuzz

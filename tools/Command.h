@@ -1,0 +1,72 @@
+// What the sub-commands share: how each joins the command line, the exit
+// statuses, and the flags that choose the compiler and the target.
+
+#pragma once
+
+#include "compiler/Compiler.h"
+#include "corpus/Case.h"
+
+namespace CLI {
+class App;
+} // namespace CLI
+
+namespace tosafuzz {
+
+inline constexpr int kExitPass = 0;
+inline constexpr int kExitFinding = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitUnjudged = 3;
+
+/// The first of 1, 2, 3 and 0 that either status is.
+int worstStatus(int first, int second);
+
+/// Prints "tosafuzz: error: ..." and returns `status`.
+int reportError(llvm::Error error, int status = kExitUsage);
+
+/// A sub-command that has declared its flags. `run` is called once they are
+/// parsed, and gives the exit status.
+struct Command {
+  CLI::App *app = nullptr;
+  std::function<int()> run;
+};
+
+/// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and `--timeout`.
+struct CompilerFlags {
+  CompilerOptions options;
+  std::string baselineOpt;
+
+  void addTo(CLI::App &app);
+};
+
+/// `--oracle`, `--passes`, `--profile`, `--extensions` and `--level`.
+struct OracleFlags {
+  std::vector<std::string> oracleNames;
+  std::optional<std::string> pipeline;
+  std::optional<std::vector<std::string>> profiles;
+  std::optional<std::vector<std::string>> extensions;
+  std::optional<std::string> level;
+
+  void addTo(CLI::App &app);
+  void addTargetTo(CLI::App &app);
+
+  /// Those named, or else those that apply. With `--passes` one oracle that
+  /// compares values is enough, since the output's level decides how it is run.
+  std::vector<Oracle> oracles(const Compiler &compiler) const;
+  std::optional<std::vector<std::string>> passes() const;
+  /// `base`, changed as the flags say.
+  Target target(Target base = {}) const;
+};
+
+// One file each. The Extension belongs in CompilerOptions and ReadOptions.
+Command addFuzzCommand(CLI::App &app, const Extension &extension);
+Command addCheckCommand(CLI::App &app, const Extension &extension);
+Command addEvalCommand(CLI::App &app, const Extension &extension);
+Command addGenCommand(CLI::App &app, const Extension &extension);
+Command addReproCommand(CLI::App &app, const Extension &extension);
+Command addReduceCommand(CLI::App &app, const Extension &extension);
+Command addReplayCommand(CLI::App &app, const Extension &extension);
+Command addPromoteCommand(CLI::App &app, const Extension &extension);
+Command addMergeCommand(CLI::App &app, const Extension &extension);
+Command addReportCommand(CLI::App &app, const Extension &extension);
+
+} // namespace tosafuzz
