@@ -1,0 +1,73 @@
+// Regression corpora: one folder per root cause, with its reduced case and
+// what is expected of each compiler. docs/regressions.md describes them.
+
+#pragma once
+
+#include "oracles/Finding.h"
+
+#include <set>
+
+namespace tosafuzz {
+
+/// The folder that holds the shipped `regressions/` and `seeds/`, found from
+/// the running program's path; empty if there is none. In a build tree it is
+/// the checkout's `corpus/`, or a copy of that once the checkout is gone.
+std::string dataFolder();
+
+/// The folder of that name in dataFolder, or empty if it does not exist.
+std::string shippedRegressions();
+std::string shippedSeeds();
+
+/// Whether a compiler has the bug.
+struct Expectation {
+  /// Compiler::id.
+  std::string compiler;
+  bool open = true;
+};
+
+struct Regression {
+  std::string folder;
+  std::string signature;
+  int signatureVersion = 0;
+  /// One line on what goes wrong, and where upstream tracks it.
+  std::string summary;
+  std::string link;
+  /// In the order that they were recorded. Never empty.
+  std::vector<Expectation> statuses;
+
+  /// As in Failure, Blame and Finding.
+  Kind kind = Kind::Miscompile;
+  std::string symptom;
+  std::string pass;
+  std::string pattern;
+  std::vector<std::string> ops;
+  bool beyondSpec = false;
+  bool flaky = false;
+  Case reduced;
+
+  /// A compiler without a status of its own inherits that of the nearest
+  /// earlier release or, if its id is no version, the last one recorded.
+  bool isOpenFor(llvm::StringRef compiler) const;
+  void setStatus(llvm::StringRef compiler, bool open);
+};
+
+/// An entry that is open for the compiler that the finding was made with.
+Regression makeRegression(const Finding &finding);
+
+/// The entries' folders at or below `path`, sorted. Finding folders count too.
+llvm::Expected<std::vector<std::string>> listRegressions(llvm::StringRef path);
+
+/// Reads an entry, or a finding folder as one.
+llvm::Expected<Regression> readRegression(llvm::StringRef folder);
+
+/// Writes `entry.folder`.
+llvm::Error writeRegression(const Regression &entry);
+
+/// The signatures of the entries in `corpora` that are open for the compiler:
+/// a campaign's known findings. Pass shippedRegressions() among them; an empty
+/// path is skipped. The compiler is run only for signatures of another version
+/// of the recipe, which are recomputed.
+llvm::Expected<std::set<std::string>>
+knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora);
+
+} // namespace tosafuzz
