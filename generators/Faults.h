@@ -11,6 +11,11 @@ namespace tosafuzz {
 /// legal is for checkProgram to say.
 Case injectFault(const Case &legal, Random &random);
 
+/// A part of `whole` at the edge of what a legal program needs: just enough, or
+/// one profile or extension short. It has a profile, and no extension without a
+/// profile that the extension goes with.
+Target edgeTarget(const Program &program, const Target &whole, Random &random);
+
 /// A program at, or just past, one limit of its target's level. It has no
 /// inputs and is never evaluated.
 Case levelLimitCase(const GeneratorOptions &options, Random &random);
