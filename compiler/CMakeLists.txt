@@ -1,0 +1,30 @@
+# MLIR's static archives rather than libMLIR.so, which is stripped: stack traces
+# and coverage need the symbols. Each archive adds to every link and start-up,
+# so these are only what TOSA programs meet on their way to machine code.
+set(mlir_archives
+  MLIRAsmParser MLIRBytecodeReader MLIRBytecodeWriter MLIRIR MLIRParser MLIRPass
+  MLIRTransforms MLIRTransformUtils
+
+  MLIRTosaDialect MLIRTosaTransforms MLIRTosaToArith MLIRTosaToLinalg
+  MLIRTosaToMLProgram MLIRTosaToSCF MLIRTosaToTensor
+
+  MLIRAffineTransforms MLIRArithTransforms MLIRArithValueBoundsOpInterfaceImpl
+  MLIRBufferizationPipelines MLIRBufferizationTransforms
+  MLIRControlFlowTransforms MLIRFuncInlinerExtension MLIRFuncTransforms
+  MLIRIndexDialect MLIRLinalgTransforms MLIRMathTransforms MLIRMemRefTransforms
+  MLIRMLProgramTransforms MLIRQuantDialect MLIRQuantTransforms MLIRSCFTransforms
+  MLIRTensorInferTypeOpInterfaceImpl MLIRTensorTilingInterfaceImpl
+  MLIRTensorTransforms MLIRUBDialect MLIRVectorTransforms
+
+  MLIRAffineToStandard MLIRArithToAPFloat MLIRArithToLLVM
+  MLIRBufferizationToMemRef MLIRControlFlowToLLVM MLIRFuncToLLVM MLIRIndexToLLVM
+  MLIRMathToFuncs MLIRMathToLibm MLIRMathToLLVM MLIRMemRefToLLVM
+  MLIRReconcileUnrealizedCasts MLIRSCFToControlFlow MLIRTensorToLinalg
+  MLIRUBToLLVM MLIRVectorToLLVMPass MLIRVectorToSCF
+
+  MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
+  MLIRTargetLLVMIRExport)
+
+tosafuzz_library(compiler tosafuzz-tosa)
+target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
+target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})

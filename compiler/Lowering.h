@@ -1,0 +1,33 @@
+// The stock passes that take IR of any level, TOSA included, to the LLVM
+// dialect. Finish::Execute adds them, and scripts hand them to mlir-opt.
+
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+#include <vector>
+
+namespace tosafuzz {
+
+struct LoweringStep {
+  /// As in Job::passes.
+  llvm::StringLiteral pass;
+  /// The step has work to do when the name of some operation starts with one of
+  /// these space-separated words, or when one of them is `kTensors` or `kFp8`
+  /// and the IR computes on such values.
+  llvm::StringLiteral triggers;
+
+  static constexpr llvm::StringLiteral kTensors = "<tensors>";
+  static constexpr llvm::StringLiteral kFp8 = "<fp8>";
+};
+
+/// In the order in which they run.
+llvm::ArrayRef<LoweringStep> loweringSteps();
+
+/// Every step's pass, which suits IR of any level. With `fp8` the program then
+/// needs libmlir_apfloat_wrappers.so beside libmlir_c_runner_utils.so.
+std::vector<std::string> passesToLLVM(bool fp8);
+
+} // namespace tosafuzz
