@@ -13,4 +13,9 @@ std::vector<std::string> validationPasses(const Target &target);
 Job verifierJob(const Case &testCase);
 Outcome judgeVerifier(Compiler &compiler, const Case &testCase);
 
+/// Sets the verdict for a legal program that the compiler refused. That is
+/// `rejects-valid` unless no input can keep the program within its REQUIREs.
+void settleRefusal(Outcome &outcome, const Program &program,
+                   const Compilation &compilation);
+
 } // namespace tosafuzz

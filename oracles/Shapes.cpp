@@ -1,0 +1,255 @@
+#include "oracles/Shapes.h"
+
+#include "oracles/Outcomes.h"
+#include "oracles/Verifier.h"
+#include "tosa/Check.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz {
+namespace {
+
+constexpr llvm::StringLiteral kPassName = "tosa-infer-shapes";
+constexpr llvm::StringLiteral kPass = "func.func(tosa-infer-shapes)";
+
+Failure inferenceFailure(Op op, std::string symptom, std::string message) {
+  Failure failure{Kind::ShapeInference, kPassName.str(), 0};
+  failure.op = nameOf(op);
+  failure.symptom = std::move(symptom);
+  failure.message = std::move(message);
+  return failure;
+}
+
+Failure wrongType(Op op, const Type &stated, const Shape &truth) {
+  return inferenceFailure(
+      op, stated.shape.size() == truth.size() ? "wrong size" : "wrong rank",
+      nameOf(op).str() + " is inferred to give " + toString(stated) +
+          ", but gives " +
+          toString(Type{stated.element, truth, true, stated.quantized}));
+}
+
+bool hasStaticOperands(const Program &program, const Node &node,
+                       llvm::ArrayRef<const Node *> defined) {
+  return llvm::all_of(node.operands, [&](ValueId id) {
+    const Type &type = program.types[id];
+    return type.element == Element::Index
+               ? defined[id] && isConstant(defined[id]->op)
+               : type.isStatic();
+  });
+}
+
+/// The first operator whose own inference is wrong. Inference sees only the
+/// declared types, which are true, so whatever it states must be true too.
+std::optional<Failure> judgeOperators(const Program &program,
+                                      llvm::ArrayRef<InferredType> inferred,
+                                      llvm::ArrayRef<Shape> truth) {
+  std::vector<const Node *> defined = definitions(program);
+  for (const InferredType &answer : inferred) {
+    const Node &node = *defined[answer.value];
+    Type stated = answer.type;
+    stated.element = program.types[answer.value].element;
+    if (!answer.failed && !stated.admits(truth[answer.value]))
+      return wrongType(node.op, stated, truth[answer.value]);
+  }
+  // Failing is also how an operator says that it cannot tell, which leaves the
+  // IR as it was. That is wrong only when nothing is hidden from it.
+  for (const InferredType &answer : inferred) {
+    const Node &node = *defined[answer.value];
+    if (answer.failed && node.regions.empty() &&
+        hasStaticOperands(program, node, defined))
+      return inferenceFailure(node.op, "failed",
+                              "the shape inference of " +
+                                  nameOf(node.op).str() +
+                                  " fails on legal, static operands");
+  }
+  return std::nullopt;
+}
+
+int64_t countUnknown(const Program &program,
+                     llvm::ArrayRef<InferredType> inferred,
+                     llvm::ArrayRef<Shape> truth) {
+  std::vector<const Node *> defined = definitions(program);
+  int64_t count = 0;
+  for (const InferredType &answer : inferred)
+    if (hasStaticOperands(program, *defined[answer.value], defined))
+      count += answer.failed || !answer.type.ranked
+                   ? std::ssize(truth[answer.value])
+                   : llvm::count(answer.type.shape, kDynamic);
+  return count;
+}
+
+/// The first declared type that is not true. Regions come before their
+/// operator, whose results are inferred from them.
+std::optional<Failure> judgeGraph(const Program &program, const Graph &graph,
+                                  llvm::ArrayRef<Shape> truth) {
+  for (const Node &node : graph.nodes) {
+    auto judge = [&](const ValueIds &ids) -> std::optional<Failure> {
+      for (ValueId id : ids)
+        if (!program.types[id].admits(truth[id]))
+          return wrongType(node.op, program.types[id], truth[id]);
+      return std::nullopt;
+    };
+    for (const Graph &region : node.regions) {
+      if (std::optional<Failure> failure = judge(region.arguments))
+        return failure;
+      if (std::optional<Failure> failure = judgeGraph(program, region, truth))
+        return failure;
+    }
+    if (std::optional<Failure> failure = judge(node.results))
+      return failure;
+  }
+  return std::nullopt;
+}
+
+/// Declares what inference has found, and says whether any of it was new.
+bool refine(Program &program, llvm::ArrayRef<InferredType> inferred) {
+  bool changed = false;
+  std::vector<const Node *> defined = definitions(program);
+  for (const InferredType &answer : inferred) {
+    if (answer.failed || !answer.type.ranked ||
+        !defined[answer.value]->regions.empty())
+      continue;
+    Type &type = program.types[answer.value];
+    Type old = type;
+    if (!std::exchange(type.ranked, true))
+      type.shape = answer.type.shape;
+    for (auto [size, stated] : llvm::zip(type.shape, answer.type.shape))
+      size = size == kDynamic ? stated : size;
+    changed |= type != old;
+  }
+  return changed;
+}
+
+class ShapesOracle {
+public:
+  ShapesOracle(Compiler &compiler, const Case &testCase,
+               std::vector<Shape> truth)
+      : compiler(compiler), testCase(testCase), truth(std::move(truth)) {}
+
+  Outcome run() {
+    if (askOperators() &&
+        !llvm::all_of(testCase.program.types, std::mem_fn(&Type::isStatic)))
+      runPass();
+    return std::move(outcome);
+  }
+
+private:
+  /// Returns false once there is a verdict.
+  bool askOperators() {
+    Compilation asked = runJob(compiler, shapesJob(testCase), outcome);
+    if (settleTrouble(outcome, asked))
+      return false;
+    if (asked.status != Status::Done) {
+      settleRefusal(outcome, testCase.program, asked);
+      return false;
+    }
+    inferred = std::move(asked.inferred);
+    outcome.sizesLeftUnknown = countUnknown(testCase.program, inferred, truth);
+    std::optional<Failure> failure =
+        judgeOperators(testCase.program, inferred, truth);
+    if (failure)
+      report(std::move(*failure));
+    return !failure;
+  }
+
+  void runPass() {
+    Job job{testCase.program};
+    job.passes = {kPass.str()};
+    job.finish = Finish::Import;
+    Compilation compilation = runJob(compiler, job, outcome);
+    std::optional<Failure> failure;
+    if (compilation.status == Status::InvalidIR ||
+        compilation.status == Status::PassFailed)
+      failure = failureOf(Kind::ShapeInference, compilation);
+    else if (compilation.status == Status::Done && compilation.program)
+      failure = judgeOutput(*compilation.program);
+    else if (!settleTrouble(outcome, compilation))
+      decline(outcome, Verdict::Unsupported, compilation.message);
+    if (failure)
+      report(firstWrongStep().value_or(std::move(*failure)));
+    else if (outcome.failure)
+      outcome.failure->passes = job.passes;
+  }
+
+  std::optional<Failure> judgeOutput(const Program &output) {
+    llvm::Expected<std::vector<Shape>> shapes =
+        trueShapes(output, argumentShapes(testCase));
+    if (shapes)
+      return judgeGraph(output, output.body, *shapes);
+    Failure failure{Kind::ShapeInference, kPassName.str(), 0};
+    failure.message = llvm::toString(shapes.takeError());
+    failure.symptom = "illegal output";
+    return failure;
+  }
+
+  /// A wrong size often shows only further on, in a user's verifier. Following
+  /// the pass one operator at a time finds where it came from.
+  std::optional<Failure> firstWrongStep() {
+    constexpr int kMaxSteps = 16;
+    Job job = shapesJob(testCase);
+    for (int step = 0; step < kMaxSteps && refine(job.program, inferred);
+         ++step) {
+      inferred = runJob(compiler, job, outcome).inferred;
+      if (std::optional<Failure> failure =
+              judgeOperators(job.program, inferred, truth))
+        return failure;
+    }
+    return std::nullopt;
+  }
+
+  void report(Failure failure) {
+    failure.passes = {kPass.str()};
+    fail(outcome, std::move(failure));
+  }
+
+  Compiler &compiler;
+  const Case &testCase;
+  std::vector<Shape> truth;
+  std::vector<InferredType> inferred;
+  Outcome outcome;
+};
+
+} // namespace
+
+Job shapesJob(const Case &testCase) {
+  Job job{testCase.program};
+  job.finish = Finish::InferTypes;
+  return job;
+}
+
+Outcome judgeShapes(Compiler &compiler, const Case &testCase) {
+  const Program &program = testCase.program;
+  Outcome outcome;
+  Legality legality = checkProgram(program, testCase.target);
+  if (!legality.isLegal()) {
+    decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
+    return outcome;
+  }
+  if (testCase.inputs.empty() &&
+      llvm::any_of(program.body.arguments,
+                   [&](ValueId id) { return !program.types[id].isStatic(); })) {
+    decline(outcome, Verdict::Unsupported, "no inputs fix the hidden sizes");
+    return outcome;
+  }
+  llvm::Expected<std::vector<Shape>> truth =
+      trueShapes(program, argumentShapes(testCase));
+  if (!truth) {
+    decline(outcome, Verdict::Invalid, llvm::toString(truth.takeError()));
+    return outcome;
+  }
+  // Inference may build on any declared type, so each must be true.
+  if (std::optional<Failure> untrue =
+          judgeGraph(program, program.body, *truth)) {
+    decline(outcome, Verdict::Invalid,
+            "with these inputs " + untrue->op +
+                " does not give the shape that it declares");
+    return outcome;
+  }
+  outcome = ShapesOracle(compiler, testCase, std::move(*truth)).run();
+  if (outcome.failure)
+    outcome.failure->beyondSpec =
+        legality.conformance == Conformance::BeyondSpec;
+  return outcome;
+}
+
+} // namespace tosafuzz
