@@ -11,11 +11,21 @@
 
 namespace tosafuzz {
 
+inline constexpr int kStatsFormatVersion = 1;
+
 struct Stats {
   using Counts = std::map<std::string, uint64_t>;
+  using Seconds = std::map<std::string, double>;
 
+  /// Compiler::id.
+  std::string compiler;
   double seconds = 0;
+  /// Of the workers and all their child processes.
   double cpuSeconds = 0;
+  /// The parts of cpuSeconds: "fresh", "triage" and "restarts".
+  Seconds cpuSplit;
+  /// The fresh part, by oracle.
+  Seconds oracleSeconds;
   /// By oracle, and by verdict.
   Counts cases;
   Counts verdicts;
@@ -23,6 +33,29 @@ struct Stats {
   uint64_t comparedCases = 0;
   uint64_t comparedElements = 0;
   uint64_t tightElements = 0;
+  /// Sizes that the operands fix but shape inference left unknown.
+  uint64_t sizesLeftUnknown = 0;
+  /// Why cases were `unsupported`.
+  Counts unsupported;
+
+  /// Cases, and those of them that reached something new, by where they came
+  /// from: "sweep", "fresh", "mutation" and so on.
+  Counts origins;
+  Counts discoveries;
+  uint64_t corpusEntries = 0;
+
+  /// Failing cases, by signature.
+  Counts hits;
+  /// Different failures that still wait for triage.
+  uint64_t awaitingTriage = 0;
+  /// Failures that triage could not make recur.
+  uint64_t unconfirmed = 0;
+  /// Workers that ended before they were told to.
+  uint64_t workerRestarts = 0;
+  /// Failures of this tool, by message.
+  Counts toolErrors;
+  /// The most memory that a worker and its children held.
+  uint64_t peakWorkerBytes = 0;
 
   struct FileCoverage {
     uint64_t hit = 0;
@@ -30,7 +63,12 @@ struct Stats {
   };
   /// By source file.
   std::map<std::string, FileCoverage> coverage;
+  /// Coverage::note.
+  std::string coverageNote;
+  /// Each as "File.cpp: function".
   std::vector<std::string> unreachedFunctions;
+  /// How often each rewrite pattern succeeded, and those that never did.
+  Counts patterns;
   std::vector<std::string> unreachedPatterns;
 
   struct RowCounts {
@@ -52,10 +90,29 @@ struct Stats {
     double seconds = 0;
     uint64_t blocks = 0;
     uint64_t findings = 0;
+    uint64_t cases = 0;
+    /// The largest worker's memory, its children included.
+    uint64_t workerBytes = 0;
+    double cpuSeconds = 0;
+    double freshSeconds = 0;
   };
-  /// Thinned as it grows.
+  /// Running totals, thinned as they grow.
   std::vector<Sample> history;
+
+  uint64_t caseCount() const;
+  /// The share of compared elements that were tight.
+  double sharpness() const;
+  /// Summed over the source files.
+  FileCoverage totalCoverage() const;
+
+  /// Adds the counts and times of later work, and continues the history with
+  /// its history. What is a state rather than a count, such as coverage, stays.
+  void add(const Stats &later);
+  void addSample(const Sample &sample);
 };
+
+std::string toJson(const Stats &stats, bool indented = true);
+llvm::Expected<Stats> parseStats(llvm::StringRef json);
 
 llvm::Expected<Stats> readStats(llvm::StringRef campaignFolder);
 llvm::Error writeStats(llvm::StringRef campaignFolder, const Stats &stats);
