@@ -1,0 +1,1 @@
+tosafuzz_library(oracles tosafuzz-corpus tosafuzz-compiler)

@@ -1,0 +1,98 @@
+#include "oracles/Outcomes.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tosafuzz {
+
+Compilation runJob(Compiler &compiler, const Job &job, Outcome &outcome) {
+  Compilation compilation = compiler.run(job);
+  llvm::append_range(outcome.features, compilation.features);
+  llvm::append_range(outcome.rewrites, compilation.rewrites);
+  outcome.passSeconds += compilation.passSeconds;
+  outcome.compilerSeconds += compilation.cpuSeconds;
+  if (compilation.pass >= static_cast<int>(job.passes.size()))
+    compilation.pass = -1;
+  return compilation;
+}
+
+Failure failureOf(Kind kind, const Compilation &compilation) {
+  Failure failure{kind, compilation.stage, compilation.pass,
+                  compilation.pattern};
+  llvm::StringRef op = compilation.op;
+  op.consume_front("tosa.");
+  failure.op = op;
+  failure.message = compilation.message;
+  failure.stack = compilation.stack;
+  // Where undefined behaviour strikes, or time runs out, varies from run to
+  // run, so a crash and a hang are told apart by their pattern alone.
+  if (kind != Kind::Crash && kind != Kind::Hang)
+    failure.symptom = wordingOf(compilation.message);
+  return failure;
+}
+
+void fail(Outcome &outcome, Failure failure) {
+  outcome.verdict = Verdict::Finding;
+  outcome.failure = std::move(failure);
+}
+
+void decline(Outcome &outcome, Verdict verdict, std::string reason) {
+  outcome.verdict = verdict;
+  outcome.reason = std::move(reason);
+}
+
+bool settleTrouble(Outcome &outcome, const Compilation &compilation) {
+  switch (compilation.status) {
+  case Status::Crashed:
+    fail(outcome, failureOf(Kind::Crash, compilation));
+    return true;
+  case Status::Hung:
+    fail(outcome, failureOf(Kind::Hang, compilation));
+    return true;
+  case Status::InvalidIR:
+    fail(outcome, failureOf(Kind::InvalidIR, compilation));
+    return true;
+  case Status::ToolError:
+    outcome.toolError = true;
+    [[fallthrough]];
+  case Status::Unsupported:
+    decline(outcome, Verdict::Unsupported, compilation.message);
+    return true;
+  default:
+    return false;
+  }
+}
+
+std::string wordingOf(llvm::StringRef diagnostic) {
+  constexpr size_t kMaxWords = 12;
+  llvm::StringRef rest = diagnostic.split('\n').first;
+  if (rest.starts_with("'") && rest.contains("' op "))
+    rest = rest.split("' op ").second;
+  // What is in quotes or brackets is a type, a name or a value.
+  std::string plain;
+  int depth = 0;
+  bool quoted = false;
+  for (auto [index, c] : llvm::enumerate(rest)) {
+    bool apostrophe = !quoted && index > 0 && llvm::isAlpha(rest[index - 1]);
+    if ((c == '\'' && !apostrophe) || c == '"')
+      quoted = !quoted;
+    else if (llvm::StringRef("([{").contains(c) ||
+             (c == '<' && index > 0 && llvm::isAlpha(rest[index - 1])))
+      ++depth;
+    else if (llvm::StringRef(")]}>").contains(c) && depth > 0)
+      --depth;
+    else if (!quoted && depth == 0)
+      plain += c;
+  }
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(plain, words, " \t,:;");
+  llvm::erase_if(words, [](llvm::StringRef word) {
+    return !llvm::all_of(word.rtrim('.'), [](char c) {
+      return llvm::isAlpha(c) || c == '_' || c == '-' || c == '\'';
+    }) || llvm::none_of(word, llvm::isAlpha);
+  });
+  words.truncate(std::min(words.size(), kMaxWords));
+  return llvm::join(words, " ");
+}
+
+} // namespace tosafuzz
