@@ -35,14 +35,14 @@ struct SymbolTable {
     for (llvm::object::ELFSymbolRef symbol :
          llvm::cast<llvm::object::ELFObjectFileBase>(file.getBinary())
              ->symbols()) {
-      if (symbol.getELFType() != llvm::ELF::STT_FUNC || symbol.getSize() == 0)
+      if (symbol.getELFType() != STT_FUNC || symbol.getSize() == 0)
         continue;
       auto start = llvm::expectedToOptional(symbol.getValue());
       auto name = llvm::expectedToOptional(symbol.getName());
       if (start && name)
         symbols.push_back({*start + bias, symbol.getSize(), name->data()});
     }
-    llvm::stable_sort(symbols, [](const Symbol &a, const Symbol &b) {
+    llvm::sort(symbols, [](const Symbol &a, const Symbol &b) {
       return a.start < b.start;
     });
   }
