@@ -24,6 +24,9 @@ struct Legality {
   std::vector<Violation> violations;
   /// For a program beyond the specification, what takes it there.
   std::string reason;
+  /// The REQUIREs that constants and shapes break whatever the inputs are. A
+  /// compiler may accept or refuse such a program.
+  std::vector<Violation> unpredictable;
 
   bool isLegal() const { return conformance != Conformance::Illegal; }
 };

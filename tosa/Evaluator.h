@@ -10,6 +10,11 @@
 
 namespace tosafuzz {
 
+/// Past these limits an evaluation is Unsupported, before it allocates.
+inline constexpr int64_t kMaxTensorElements = int64_t{1} << 26;
+inline constexpr int64_t kMaxOperatorSteps = int64_t{1} << 35;
+inline constexpr int kMaxRegionDepth = 256;
+
 /// Why an evaluation gave no results.
 struct Stop {
   enum class Cause : uint8_t {
@@ -37,6 +42,7 @@ struct EvalOptions {
   /// Follow one conforming implementation, which rounds each operator to
   /// nearest and flushes nothing, so that every set is a single value.
   bool nominal = false;
+  /// Of all loops together.
   int64_t maxLoopIterations = 100'000;
   /// Called with the share of the work that is done.
   std::function<void(double)> progress;
@@ -70,9 +76,15 @@ public:
   std::optional<Stop> step(const Node &node);
 
 private:
+  class Run;
+  friend Evaluation evaluate(const Program &, llvm::ArrayRef<Tensor>,
+                             const EvalOptions &);
+
   const Program *program;
   EvalOptions options;
   std::vector<std::optional<Allowed>> values;
+  /// What was last written, in the order of Program::variables.
+  std::vector<std::optional<Allowed>> variables;
 };
 
 } // namespace tosafuzz

@@ -70,9 +70,18 @@ struct OpInfo {
   std::vector<Attr> attrs;
   /// The specification's rows first, then those beyond it.
   std::vector<Row> rows;
+  /// How many results it has, or nothing for a list.
+  std::optional<unsigned> results = 1;
+  unsigned regions = 0;
 };
 
 const OpInfo &infoOf(Op op);
+
+/// Whether a program may leave the attribute out.
+inline bool isOptional(Attr attr) {
+  return attr == Attr::NanMode || attr == Attr::LocalBound ||
+         attr == Attr::Form;
+}
 
 /// The description of an operand by position, lists included.
 const OperandInfo &operandInfo(Op op, size_t index);

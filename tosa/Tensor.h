@@ -44,6 +44,13 @@ public:
   /// One word per element.
   std::vector<int64_t> expandedWords() const;
 
+  /// The same elements under a shape of the same size; any shape for a splat.
+  Tensor reshaped(Shape shape) const {
+    Tensor tensor = *this;
+    tensor.sizes = std::move(shape);
+    return tensor;
+  }
+
   /// Bitwise: NaN equals NaN, and the zeros differ.
   bool operator==(const Tensor &other) const;
 

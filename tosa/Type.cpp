@@ -1,6 +1,7 @@
 #include "tosa/Type.h"
 
 #include "tosa/Enums.h"
+#include "tosa/Format.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
@@ -90,15 +91,7 @@ const llvm::fltSemantics &semanticsOf(Element element) {
 }
 
 double roundTo(Element element, double value) {
-  if (element == Element::F64)
-    return value;
-  if (element == Element::F32)
-    return static_cast<float>(value);
-  llvm::APFloat rounded(value);
-  bool inexact = false;
-  rounded.convert(semanticsOf(element), llvm::APFloat::rmNearestTiesToEven,
-                  &inexact);
-  return rounded.convertToDouble();
+  return formatOf(element).round(value);
 }
 
 int64_t elementCount(llvm::ArrayRef<int64_t> shape) {

@@ -1,0 +1,156 @@
+#include "tosa/ops/Accuracy.h"
+
+namespace tosafuzz {
+namespace {
+
+/// The neighbouring doubles of a positive one.
+double above(double value) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) + 1);
+}
+double below(double value) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) - 1);
+}
+
+/// The format's values in least..most, where 0 <= least, with the overflow
+/// rule, and all the reals that round to one of them. Zeros are the caller's.
+FloatSet acceptedMagnitudes(const Format &format, double least, double most) {
+  FloatSet set;
+  if (most > format.largest)
+    set.specials = format.hasInfinity ? FloatSet::PlusInfinity : FloatSet::NaN;
+  if (format.isDouble()) {
+    set.low = std::clamp(least, FloatSet::kTiny, below(FloatSet::kHuge));
+    set.high = std::clamp(most, FloatSet::kTiny, FloatSet::kHuge);
+    return set;
+  }
+
+  if (least > format.largest) {
+    double overflows = format.largest + format.spacing(format.largest) / 2;
+    set.low = std::clamp(least * (1 - format.epsilon), above(overflows),
+                         FloatSet::kHuge / 2);
+  } else if (least == 0) {
+    set.low = FloatSet::kTiny;
+  } else {
+    double first = format.nearestMagnitude(least);
+    if (first < least)
+      first += format.spacing(least);
+    double edge = first - format.spacing(below(first)) / 2;
+    set.low = format.nearestMagnitude(edge) == first ? edge : above(edge);
+  }
+
+  if (most > format.largest) {
+    set.high =
+        std::clamp(most * (1 + format.epsilon), set.low, FloatSet::kHuge);
+  } else {
+    double last = format.nearestMagnitude(most);
+    if (last > most)
+      last -= format.spacing(most);
+    double edge = last + format.spacing(last) / 2;
+    set.high = format.nearestMagnitude(edge) == last ? edge : below(edge);
+  }
+  return set;
+}
+
+/// The results that pass when the check's ref_min and ref_max are as given.
+FloatSet accepted(const Format &format, double low, double high) {
+  if (!(low <= high))
+    return FloatSet::anything();
+  FloatSet set;
+  if (high > 0)
+    set |= acceptedMagnitudes(format, std::max(low, 0.0), high);
+  if (low < 0)
+    set |= -acceptedMagnitudes(format, std::max(-high, 0.0), -low);
+  if (format.flushes ? low < format.leastNormal && high > -format.leastNormal
+                     : low <= 0 && high >= 0)
+    set.specials |= FloatSet::Zeros;
+  return set;
+}
+
+/// Moves an upper end out by what the host's arithmetic and libm may have lost.
+double outward(const Format &format, double high) {
+  high = std::max(high, -FloatSet::kHuge);
+  if (format.isDouble())
+    return high + 2 * format.spacing(std::abs(high));
+  return high + (std::abs(high) * 0x1p-50 + std::numeric_limits<double>::min());
+}
+
+/// The most that a reference in low..high plus its ulps can be. Below zero that
+/// may be at a power of two inside the interval, where the ulp doubles.
+double upperEnd(const Format &format, double low, double high, double ulps) {
+  if (std::isinf(high))
+    return high;
+  double end = high + ulps * format.spacing(std::abs(high));
+  double power = 2 * binadeOf(std::abs(high));
+  if (high < 0 && -power >= low && power > 0)
+    end = std::max(end, ulps * format.spacing(power) - power);
+  return end;
+}
+
+} // namespace
+
+FloatSet withinBound(const Format &format, double low, double high,
+                     double bound) {
+  if (!std::isfinite(bound))
+    return FloatSet::anything();
+  return accepted(format, -outward(format, bound - low),
+                  outward(format, high + bound));
+}
+
+FloatSet withinUlps(const Format &format, double low, double high, double ulps,
+                    bool exact) {
+  exact &= low == high;
+  if (exact && low == 0)
+    return FloatSet::only(FloatSet::Zeros);
+  if (exact && ulps == 0.5 && format.round(low) == low &&
+      std::abs(low) < format.largest) {
+    // No wider type rounds such a result, so nothing lies between it and the
+    // one other value that can pass: the next below a power of two.
+    double magnitude = std::abs(low);
+    FloatSet set = FloatSet::of(magnitude);
+    if (magnitude == binadeOf(magnitude) && magnitude > format.leastNormal)
+      set.low -= format.spacing(magnitude) / 2;
+    if (format.flushes && magnitude <= format.leastNormal)
+      set.specials = FloatSet::Zeros;
+    return low < 0 ? -set : set;
+  }
+  return accepted(format, -outward(format, upperEnd(format, -high, -low, ulps)),
+                  outward(format, upperEnd(format, low, high, ulps)));
+}
+
+FloatSet converted(const Format &format, const FloatSet &value) {
+  FloatSet set;
+  forEachPiece(value, [&](Piece x) {
+    if (x.isSpecial()) {
+      set |= FloatSet::of(format.round(x.low));
+      return;
+    }
+    bool negative = x.low < 0;
+    double least = negative ? -x.high : x.low, most = x.magnitude();
+    double first = std::max(0.0, -upperEnd(format, -most, -least, 1));
+    double last = upperEnd(format, least, most, 0.5);
+    if (most <= format.largest)
+      last = std::min(last, format.largest);
+    FloatSet part = acceptedMagnitudes(format, first, last);
+    if (first == 0 || (format.flushes && first < format.leastNormal))
+      part.specials |= FloatSet::PlusZero;
+    set |= negative ? -part : part;
+  });
+  return set;
+}
+
+FloatSet applyMax(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
+  bool aMay = a.may(FloatSet::NaN), bMay = b.may(FloatSet::NaN);
+  FloatSet set;
+  if (ignoreNan ? aMay && bMay : aMay || bMay)
+    set.specials = FloatSet::NaN;
+  auto addWinners = [&](const FloatSet &one, const FloatSet &other) {
+    if (ignoreNan && other.may(FloatSet::NaN))
+      set |= one.atLeast(-kInfinity);
+    else if (!other.must(FloatSet::NaN))
+      set |= one.atLeast(other.min());
+  };
+  addWinners(a, b);
+  addWinners(b, a);
+  return set.withEitherZero();
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,82 @@
+// The specification's floating-point checks, turned round: from a reference
+// value and an error bound to the set of results that pass.
+
+#pragma once
+
+#include "tosa/FloatSet.h"
+
+namespace tosafuzz {
+
+/// Reals of one sign, or a single special value. An end that is zero or
+/// infinite is approached but not reached.
+struct Piece {
+  double low, high;
+
+  bool isPoint() const { return !(low < high); }
+  bool isSpecial() const {
+    return isPoint() && (low == 0 || !std::isfinite(low));
+  }
+  double magnitude() const { return std::max(-low, high); }
+};
+
+/// Splits a set where the operators have poles and special cases.
+template <typename Visit>
+void forEachPiece(const FloatSet &set, Visit visit) {
+  Piece pieces[7];
+  int count = 0;
+  auto magnitudes = [](double least, double most) {
+    return Piece{least <= std::numeric_limits<double>::min() ? 0 : least,
+                 most == FloatSet::kHuge ? kInfinity : most};
+  };
+  if (set.low == set.high) {
+    pieces[count++] = {set.low, set.low};
+  } else {
+    if (set.high > 0)
+      pieces[count++] = magnitudes(set.low, set.high);
+    if (set.low < 0) {
+      Piece mirror = magnitudes(-set.high, -set.low);
+      pieces[count++] = {-mirror.high, -mirror.low};
+    }
+  }
+  static constexpr double kSpecials[] = {-0.0, 0.0, -kInfinity, kInfinity,
+                                         kNaN};
+  for (unsigned bits = set.specials; bits != 0; bits &= bits - 1) {
+    double special = kSpecials[std::countr_zero(bits)];
+    pieces[count++] = {special, special};
+  }
+  for (int i = 0; i < count; ++i)
+    visit(pieces[i]);
+}
+
+/// tosa_reference_check_fp_bnd, for any reference in low..high.
+FloatSet withinBound(const Format &format, double low, double high,
+                     double bound);
+
+/// tosa_reference_check_fp, for any reference in low..high. `exact` says that
+/// the host computed them without rounding.
+FloatSet withinUlps(const Format &format, double low, double high, double ulps,
+                    bool exact = false);
+
+/// calcAbsErrorBound, with a normal_divisor of 1.
+inline double absErrorBound(const Format &format, double magnitude,
+                            double factor, double lowerBound = 0) {
+  return format.epsilon *
+         std::max(lowerBound,
+                  factor * std::max(std::abs(magnitude), format.leastNormal));
+}
+
+/// The err_base of EXP, TANH and POW.
+inline double expErrorBase(const Format &format) {
+  return format.fractionBits >= 23 ? 3 : 1;
+}
+
+/// What a CAST to the format may make of a float.
+FloatSet converted(const Format &format, const FloatSet &value);
+
+/// apply_max_s and apply_min_s.
+FloatSet applyMax(const FloatSet &a, const FloatSet &b, bool ignoreNan);
+inline FloatSet applyMin(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
+  return -applyMax(-a, -b, ignoreNan);
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,137 @@
+// AVG_POOL2D and MAX_POOL2D.
+
+#include "tosa/ops/Dot.h"
+#include "tosa/ops/Scale.h"
+
+namespace tosafuzz {
+namespace {
+
+using enum Element;
+
+void checkPool(Site &site) {
+  const Known &input = site.in[0];
+  site.needRank(0, 4);
+  for (size_t operand = 1; operand < site.in.size(); ++operand)
+    site.needZeroPoint(operand);
+  Sizes kernel = site.list(Attr::Kernel, 2),
+        stride = site.list(Attr::Stride, 2), pad = site.list(Attr::Pad, 4);
+  auto pooled = [&](size_t i) {
+    Size before = pad[2 * i], after = pad[2 * i + 1];
+    site.errorIf(kernel[i] < 1, "window.kernel");
+    site.errorIf(stride[i] < 1, "window.stride");
+    site.errorIf(before < 0 || after < 0, "pad.non-negative");
+    site.errorIf(before >= kernel[i] || after >= kernel[i],
+                 "window.pad-below-kernel");
+    return site.divideExactly(input.dim(i + 1) + before + after - kernel[i],
+                              stride[i]) +
+           1;
+  };
+  site.setResult({input.dim(0), pooled(0), pooled(1), input.dim(3)});
+  for (size_t i = 0; i < 2; ++i) {
+    site.levelCheck(kernel[i], &Limits::kernel, "level.kernel");
+    site.levelCheck(stride[i], &Limits::stride, "level.stride");
+  }
+}
+
+bool affordsWindows(Call &call) {
+  llvm::ArrayRef<int64_t> kernel = call.attrs.ints(Attr::Kernel);
+  const Shape &input = call.in(0).shape();
+  return call.affords(Wide{std::min(kernel[0], input[1])} *
+                      std::min(kernel[1], input[2]) * elementCount(call.shape));
+}
+
+/// Gives, for each result element, the cells of its window that are not
+/// padding.
+void forEachWindow(const Call &call, DotSink sink) {
+  const Shape &input = call.in(0).shape();
+  llvm::ArrayRef<int64_t> kernel = call.attrs.ints(Attr::Kernel),
+                          stride = call.attrs.ints(Attr::Stride),
+                          pad = call.attrs.ints(Attr::Pad);
+  auto span = [&](size_t axis, int64_t position) {
+    Wide first = Wide{position} * stride[axis] - pad[2 * axis];
+    return WideRange(first, first + kernel[axis]).clip(0, input[axis + 1]);
+  };
+  llvm::SmallVector<Terms, 32> cells;
+  for (int64_t n = 0; n < call.shape[0]; ++n)
+    for (int64_t oy = 0; oy < call.shape[1]; ++oy)
+      for (int64_t ox = 0; ox < call.shape[2]; ++ox) {
+        IntRange rows = span(0, oy), columns = span(1, ox);
+        cells.clear();
+        for (int64_t y = rows.low; y < rows.high; ++y)
+          for (int64_t x = columns.low; x < columns.high; ++x)
+            cells.push_back(
+                {((n * input[1] + y) * input[2] + x) * input[3], 0});
+        for (int64_t c = 0; c < input[3]; ++c)
+          sink(
+              {.terms = cells, .inputOffset = c, .divisor = std::ssize(cells)});
+      }
+}
+
+Scale reciprocalScale(int64_t count) {
+  int bits = std::bit_width(static_cast<uint64_t>(count - 1));
+  return {(((int64_t{1} << 30) + 1) << bits) / count, 30 + bits};
+}
+
+void avgPool(Call &call) {
+  if (!affordsWindows(call))
+    return;
+  DotProducts dots{.input = &call.in(0),
+                   .inputZeroPoint = call.parameter(1),
+                   .accumulator = *call.site.row->accumulator,
+                   .length = elementCount(call.attrs.ints(Attr::Kernel))};
+  Allowed sums =
+      dots.evaluate(call, [&](DotSink sink) { forEachWindow(call, sink); });
+  if (call.readsFloats())
+    return call.yield(sums);
+  std::vector<IntRange> means;
+  forEachWindow(call, [&](const Dot &window) {
+    WideRange mean = applyScale(call, sums.rangeAt(std::ssize(means)),
+                                reciprocalScale(window.divisor));
+    means.push_back(call.saturate(mean + call.parameter(2)));
+  });
+  call.yield(std::move(means));
+}
+
+void maxPool(Call &call) {
+  if (!affordsWindows(call))
+    return;
+  bool ignoreNan = call.ignoresNan();
+  withEntryOf(call.element, [&]<typename Entry>(Entry) {
+    std::vector<Entry> maxima;
+    maxima.reserve(elementCount(call.shape));
+    forEachWindow(call, [&](const Dot &window) {
+      auto at = [&](const Terms &cell) {
+        return call.entry<Entry>(call.in(0), window.inputOffset + cell.input);
+      };
+      Entry most = at(window.terms.front());
+      for (const Terms &cell : window.terms)
+        most = applyMax(most, at(cell), ignoreNan);
+      maxima.push_back(most);
+    });
+    call.yield(std::move(maxima));
+  });
+}
+
+} // namespace
+
+void addPoolingOps(Table &table) {
+  auto summingIn = [](Element accumulator) {
+    return [=](Row &row) { row.accumulator = accumulator; };
+  };
+  TypeList integers = {I8, {I16, with({Feature::Int16})}};
+  table
+      .add(Op::AvgPool2D, Family::Pooling,
+           {{"input"},
+            {"input_zp", Role::Parameter},
+            {"output_zp", Role::Parameter}},
+           checkPool, avgPool)
+      .attrs({Attr::Kernel, Attr::Stride, Attr::Pad, Attr::AccType})
+      .rows(integers, summingIn(I32))
+      .rows(fp8s() + TypeList{F16}, summingIn(F16))
+      .rows({F16, BF16, F32}, summingIn(F32));
+  table.add(Op::MaxPool2D, Family::Pooling, {{"input"}}, checkPool, maxPool)
+      .attrs({Attr::Kernel, Attr::Stride, Attr::Pad, Attr::NanMode})
+      .rows(integers + fp8s() + floats() + beyondSpec({I32, U8}));
+}
+
+} // namespace tosafuzz
