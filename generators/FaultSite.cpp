@@ -143,8 +143,8 @@ void FaultSite::setOperandValues(size_t index, const Tensor &values) {
 }
 
 void FaultSite::makeOperandVariable(size_t index) {
-  ValueId id = addValue(operandType(index));
-  node().operands[index] = id;
+  node().operands[index] =
+      program.body.arguments.emplace_back(program.addValue(operandType(index)));
 }
 
 void FaultSite::detachResult(size_t index) {

@@ -28,7 +28,7 @@ public:
   /// one, with as many of its values as fit.
   void setOperandType(size_t index, const Type &type);
   void setOperandValues(size_t index, const Tensor &values);
-  /// Makes an operand unknown at compile time.
+  /// Makes an operand an argument of the function.
   void makeOperandVariable(size_t index);
   /// The result's users get a stand-in of the old type.
   void setResultType(size_t index, const Type &type);

@@ -296,9 +296,24 @@ bool changeConstantOperand(FaultSite &site, Random &random) {
 
 bool makeParameterVariable(FaultSite &site, Random &random) {
   std::optional<size_t> index = pickParameter(site, random);
-  if (!index || !isTensor(site.operandType(*index)))
+  if (!index || (!isTensor(site.operandType(*index)) && random.chance(0.7)))
     return false;
   site.makeOperandVariable(*index);
+  return true;
+}
+
+bool dropAttribute(FaultSite &site, Random &random) {
+  Attributes &attrs = site.node().attrs;
+  if (attrs.entries.empty() || isConstant(site.node().op))
+    return false;
+  attrs.erase(random.pick(attrs.entries).key);
+  return true;
+}
+
+bool dropRegion(FaultSite &site, Random & /*random*/) {
+  if (site.node().regions.empty())
+    return false;
+  site.node().regions.pop_back();
   return true;
 }
 
@@ -384,6 +399,7 @@ constexpr Fault kFaults[] = {
     {14, changeConstantOperand}, {2, makeParameterVariable},
     {1, changeOperandCount},     {1, changeResultCount},
     {30, changeRegionSignature}, {8, changeVariable},
+    {1, dropAttribute},          {1, dropRegion},
 };
 
 const Fault &pickFault(Random &random) {

@@ -3,6 +3,7 @@
 #include "oracles/Outcomes.h"
 #include "oracles/Verifier.h"
 #include "tosa/Check.h"
+#include "tosa/ops/Site.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -28,14 +29,26 @@ Failure wrongType(Op op, const Type &stated, const Shape &truth) {
           toString(Type{stated.element, truth, true, stated.quantized}));
 }
 
-bool hasStaticOperands(const Program &program, const Node &node,
-                       llvm::ArrayRef<const Node *> defined) {
-  return llvm::all_of(node.operands, [&](ValueId id) {
-    const Type &type = program.types[id];
-    return type.element == Element::Index
-               ? defined[id] && isConstant(defined[id]->op)
-               : type.isStatic();
-  });
+/// The result shape that a node's declared operand types and its constants fix,
+/// or nothing if they leave even the rank open.
+std::optional<Shape> fixedShape(const Program &program, const Node &node,
+                                llvm::ArrayRef<const Node *> defined) {
+  Site site(program, node);
+  for (ValueId id : node.operands) {
+    site.in.push_back(knownOf(program.types[id]));
+    if (defined[id] && isConstant(defined[id]->op))
+      site.in.back().value = defined[id]->attrs.tensor(Attr::Values);
+  }
+  site.check();
+  return std::move(site.result);
+}
+
+bool isFullyFixed(const Program &program, const Node &node,
+                  llvm::ArrayRef<const Node *> defined) {
+  std::optional<Shape> shape = fixedShape(program, node, defined);
+  return shape && !llvm::is_contained(*shape, kDynamic) &&
+         llvm::all_of(node.operands,
+                      [&](ValueId id) { return program.types[id].isStatic(); });
 }
 
 /// The first operator whose own inference is wrong. Inference sees only the
@@ -55,8 +68,7 @@ std::optional<Failure> judgeOperators(const Program &program,
   // IR as it was. That is wrong only when nothing is hidden from it.
   for (const InferredType &answer : inferred) {
     const Node &node = *defined[answer.value];
-    if (answer.failed && node.regions.empty() &&
-        hasStaticOperands(program, node, defined))
+    if (answer.failed && isFullyFixed(program, node, defined))
       return inferenceFailure(node.op, "failed",
                               "the shape inference of " +
                                   nameOf(node.op).str() +
@@ -66,15 +78,16 @@ std::optional<Failure> judgeOperators(const Program &program,
 }
 
 int64_t countUnknown(const Program &program,
-                     llvm::ArrayRef<InferredType> inferred,
-                     llvm::ArrayRef<Shape> truth) {
+                     llvm::ArrayRef<InferredType> inferred) {
   std::vector<const Node *> defined = definitions(program);
   int64_t count = 0;
-  for (const InferredType &answer : inferred)
-    if (hasStaticOperands(program, *defined[answer.value], defined))
-      count += answer.failed || !answer.type.ranked
-                   ? std::ssize(truth[answer.value])
-                   : llvm::count(answer.type.shape, kDynamic);
+  for (const InferredType &answer : inferred) {
+    Shape fixed =
+        fixedShape(program, *defined[answer.value], defined).value_or(Shape());
+    Known stated = answer.failed ? Known() : knownOf(answer.type);
+    for (auto [axis, size] : llvm::enumerate(fixed))
+      count += size != kDynamic && !stated.dim(axis).known ? 1 : 0;
+  }
   return count;
 }
 
@@ -140,11 +153,12 @@ private:
     if (settleTrouble(outcome, asked))
       return false;
     if (asked.status != Status::Done) {
-      settleRefusal(outcome, testCase.program, asked);
+      settleRefusal(outcome, checkProgram(testCase.program, testCase.target),
+                    asked);
       return false;
     }
     inferred = std::move(asked.inferred);
-    outcome.sizesLeftUnknown = countUnknown(testCase.program, inferred, truth);
+    outcome.sizesLeftUnknown = countUnknown(testCase.program, inferred);
     std::optional<Failure> failure =
         judgeOperators(testCase.program, inferred, truth);
     if (failure)

@@ -1,92 +1,12 @@
 #include "oracles/Verifier.h"
 
 #include "oracles/Outcomes.h"
-#include "tosa/Check.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
 namespace {
-
-/// Larger operands are not worth making up values for.
-constexpr int64_t kMaxProbedElements = 1 << 20;
-
-enum class Probe : uint8_t { Zeros, Ones, Positions };
-
-Tensor probeValues(const Type &type, Probe probe) {
-  Shape shape = type.shape;
-  if (isFloat(type.element))
-    return Tensor::ofFloats(type.element, shape,
-                            probe == Probe::Zeros ? 0.0 : 1.0);
-  std::vector<int64_t> values{probe == Probe::Ones};
-  if (probe == Probe::Positions && !shape.empty()) {
-    values.resize(elementCount(shape));
-    for (auto [index, value] : llvm::enumerate(values))
-      value = static_cast<int64_t>(index) % shape.back();
-  }
-  return Tensor::ofInts(type.element, shape, std::move(values));
-}
-
-/// The REQUIRE that a node breaks with its constants and shapes, whichever of
-/// several harmless values its other operands take.
-std::optional<Stop> unavoidableStop(const Program &program, const Node &node,
-                                    llvm::ArrayRef<const Node *> defined) {
-  auto valuesOf = [&](ValueId id) {
-    return defined[id] && isConstant(defined[id]->op)
-               ? defined[id]->attrs.tensor(Attr::Values)
-               : nullptr;
-  };
-  for (ValueId id : llvm::concat<const ValueId>(node.operands, node.results)) {
-    const Type &type = program.types[id];
-    if (!type.isStatic() || elementCount(type.shape) > kMaxProbedElements)
-      return std::nullopt;
-  }
-  std::optional<Stop> stop;
-  for (Probe probe : {Probe::Zeros, Probe::Ones, Probe::Positions}) {
-    Evaluator evaluator(program, {.nominal = true});
-    for (ValueId id : node.operands)
-      evaluator.bind(id, Allowed(valuesOf(id)
-                                     ? *valuesOf(id)
-                                     : probeValues(program.types[id], probe)));
-    stop = evaluator.step(node);
-    if (!stop || stop->cause != Stop::Cause::Unpredictable)
-      return std::nullopt;
-  }
-  return stop;
-}
-
-/// Whether a read or a write disagrees with its variable's declaration.
-bool misusesVariable(const Program &program, const Node &node) {
-  const Type &type =
-      program.types[node.op == Op::VariableRead ? node.results.front()
-                                                : node.operands.front()];
-  return llvm::none_of(program.variables, [&](const Variable &variable) {
-    return variable.name == node.attrs.text(Attr::Name) &&
-           variable.type.element == type.element &&
-           (!variable.type.isStatic() || type.admits(variable.type.shape));
-  });
-}
-
-/// Why an operator of the given name can never run predictably, if so. The
-/// specification lets a compiler refuse such a program.
-std::optional<std::string> whyDoomed(const Program &program,
-                                     std::optional<Op> op) {
-  std::vector<const Node *> defined = definitions(program);
-  std::optional<std::string> reason;
-  walk(program.body, [&](const Node &node) {
-    if (reason || (op && node.op != *op) || !node.regions.empty())
-      return;
-    if (infoOf(node.op).family == Family::Variable) {
-      if (misusesVariable(program, node))
-        reason = nameOf(node.op).str() + " does not match a declared variable";
-    } else if (std::optional<Stop> stop =
-                   unavoidableStop(program, node, defined)) {
-      reason = stop->message;
-    }
-  });
-  return reason;
-}
 
 /// Whether the types around a violation tell a compiler all that it needs.
 bool isVisible(const Program &program, const Violation &violation) {
@@ -152,13 +72,13 @@ std::vector<std::string> validationPasses(const Target &target) {
           "tosa-validate{strict-op-spec-alignment=true}"};
 }
 
-void settleRefusal(Outcome &outcome, const Program &program,
+void settleRefusal(Outcome &outcome, const Legality &legality,
                    const Compilation &compilation) {
-  if (std::optional<std::string> reason =
-          whyDoomed(program, parseOp(compilation.op)))
-    decline(outcome, Verdict::Unpredictable, std::move(*reason));
-  else
+  if (legality.unpredictable.empty())
     fail(outcome, failureOf(Kind::RejectsValid, compilation));
+  else
+    decline(outcome, Verdict::Unpredictable,
+            toString(legality.unpredictable.front()));
 }
 
 Job verifierJob(const Case &testCase) {
@@ -180,7 +100,7 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
   } else if (!legality.isLegal()) {
     settleIllegal(outcome, testCase.program, legality.violations, compilation);
   } else if (compilation.status != Status::Done) {
-    settleRefusal(outcome, testCase.program, compilation);
+    settleRefusal(outcome, legality, compilation);
   }
   if (outcome.failure) {
     outcome.failure->passes = std::move(job.passes);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "oracles/Verdict.h"
+#include "tosa/Check.h"
 
 namespace tosafuzz {
 
@@ -15,7 +16,7 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase);
 
 /// Sets the verdict for a legal program that the compiler refused. That is
 /// `rejects-valid` unless no input can keep the program within its REQUIREs.
-void settleRefusal(Outcome &outcome, const Program &program,
+void settleRefusal(Outcome &outcome, const Legality &legality,
                    const Compilation &compilation);
 
 } // namespace tosafuzz
