@@ -1,0 +1,63 @@
+#include "oracles/Reference.h"
+
+#include "oracles/Outcomes.h"
+#include "oracles/Retyping.h"
+
+namespace tosafuzz {
+
+Verdict verdictFor(const Stop &stop) {
+  if (stop.cause == Stop::Cause::Unpredictable)
+    return Verdict::Unpredictable;
+  return stop.cause == Stop::Cause::Illegal ? Verdict::Invalid
+                                            : Verdict::Unsupported;
+}
+
+std::optional<Reference> consultReference(const Case &testCase,
+                                          Outcome &outcome) {
+  Legality legality = checkProgram(testCase.program, testCase.target);
+  if (!legality.isLegal()) {
+    decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
+    return std::nullopt;
+  }
+  Evaluation evaluation = evaluate(testCase.program, testCase.inputs);
+  if (evaluation.stop) {
+    decline(outcome, verdictFor(*evaluation.stop), evaluation.stop->message);
+    return std::nullopt;
+  }
+  return Reference{testCase, std::move(legality), std::move(evaluation)};
+}
+
+/// What sort of thing the compiler got wrong.
+static llvm::StringRef symptomOf(const WrongResult &wrong) {
+  if (wrong.elements.empty())
+    return "shape";
+  llvm::StringRef allowed = wrong.elements.front().allowed;
+  if (allowed == "nan")
+    return "lost nan";
+  if (allowed.ltrim("+-") == "inf")
+    return "lost infinity";
+  return "values";
+}
+
+void compareResults(const Reference &reference, std::vector<Tensor> results,
+                    Outcome &outcome) {
+  const Case &testCase = reference.testCase;
+  restoreResultTypes(testCase, results);
+  Judgement judgement = judgeResults(testCase.program, testCase.inputs,
+                                     reference.evaluation, results);
+  outcome.compared = judgement.compared;
+  outcome.tight = judgement.tight;
+  if (judgement.disputed)
+    decline(
+        outcome, Verdict::Disputed,
+        "a result is allowed only by the lenient reading of the specification");
+  if (judgement.wrong.empty())
+    return;
+  Failure failure{Kind::Miscompile};
+  failure.message = toString(judgement.wrong.front());
+  failure.symptom = symptomOf(judgement.wrong.front());
+  failure.wrong = std::move(judgement.wrong);
+  fail(outcome, std::move(failure));
+}
+
+} // namespace tosafuzz

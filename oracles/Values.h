@@ -1,0 +1,25 @@
+// The oracles that compare values. They differ in how far the passes go, and so
+// in what runs the result: the reference evaluator for `rewrite`, the
+// interpreter for `lowering`, and the JIT for `codegen`.
+
+#pragma once
+
+#include "oracles/Verdict.h"
+
+namespace tosafuzz {
+
+Job valuesJob(const Case &testCase);
+
+/// Judges what `job` gives by the case's program and inputs. The job is
+/// valuesJob, or a variation such as IR from the middle of a pass.
+Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job);
+
+/// Has the JIT repeat a mismatch that the interpreter found. Says what came of
+/// it, or nothing if there is no such mismatch to confirm.
+std::string confirmWithJit(Compiler &compiler, const Case &testCase,
+                           const Failure &failure);
+
+/// Whether a pass leaves the TOSA dialect.
+bool isLoweringPass(llvm::StringRef pass);
+
+} // namespace tosafuzz

@@ -1,0 +1,106 @@
+// The cheap first guess at a failure's cause: where it showed, and what the few
+// operators are like that are enough to show it.
+
+#include "corpus/Traits.h"
+#include "oracles/Values.h"
+#include "reports/Signature.h"
+#include "reports/Triage.h"
+#include "reports/reduce/Subgraph.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <set>
+
+namespace tosafuzz {
+
+/// With more suspects than this, naming them would make every guess new.
+static constexpr size_t kMaxSuspects = 3;
+
+/// The case with no more passes than it needs to fail, and not the JIT unless
+/// only the JIT shows the failure.
+static Case cheapestForm(Compiler &compiler, const Case &testCase,
+                         const Failure &failure) {
+  Case cheap = testCase;
+  if (!comparesValues(cheap.oracle) || failure.kind == Kind::LoweringMissing)
+    return cheap;
+  if (failure.pass >= 0 && failure.kind != Kind::RejectsValid) {
+    cheap.passes.resize(failure.pass + 1);
+    cheap.customPasses = true;
+  } else if (cheap.oracle == Oracle::Codegen && !cheap.customPasses) {
+    while (!cheap.passes.empty() && !isLoweringPass(cheap.passes.back()))
+      cheap.passes.pop_back();
+    cheap.oracle = Oracle::Lowering;
+    if (cheap.passes.empty() || !tryCase(compiler, cheap))
+      return testCase;
+  }
+  return cheap;
+}
+
+/// The operators that the failure names, if it names just one.
+static std::optional<size_t> namedOperator(const Program &program,
+                                           const Failure &failure) {
+  std::vector<size_t> named = operatorPositions(program);
+  llvm::erase_if(named, [&](size_t position) {
+    return nameOf(program.body.nodes[position].op) != failure.op;
+  });
+  bool namesSource =
+      failure.kind != Kind::Miscompile && failure.kind != Kind::InvalidIR;
+  if (!namesSource || named.size() != 1)
+    return std::nullopt;
+  return named.front();
+}
+
+Guess guessCause(Compiler &compiler, const Case &testCase,
+                 const Failure &failure) {
+  Case suspects = testCase;
+  std::string symptom = failure.symptom;
+  std::vector<size_t> positions;
+  if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
+    positions = {*named};
+    // Only the form of its operands counts, so their values need not be known.
+    suspects.oracle = Oracle::Verifier;
+    suspects = subgraphOf(suspects, knownValues(suspects), positions)
+                   .value_or(suspects);
+  } else if (failure.kind != Kind::Hang) {
+    positions = searchSubgraphs(
+        cheapestForm(compiler, testCase, failure), /*thorough=*/false,
+        [&](Case part) {
+          std::optional<Failing> failing = tryCase(compiler, std::move(part));
+          if (!failing || failing->failure.kind != failure.kind ||
+              (failure.kind != Kind::Miscompile &&
+               failing->failure.symptom != failure.symptom))
+            return false;
+          suspects = std::move(failing->testCase);
+          symptom = failing->failure.symptom;
+          return true;
+        });
+  }
+
+  std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,
+                              failure.pattern};
+  words.insert(failure.pass >= 0 ? failure.stage
+                                 : nameOf(testCase.oracle).str());
+  Guess guess;
+  if (!positions.empty() && positions.size() <= kMaxSuspects) {
+    walk(suspects.program.body, [&](const Node &node) {
+      if (!isConstant(node.op))
+        words.insert(nameOf(node.op).str());
+    });
+    if (failure.kind != Kind::AcceptsInvalid)
+      for (std::string &mark : marksOf(suspects.program, failure.kind))
+        words.insert(std::move(mark));
+    const Program &program = testCase.program;
+    std::vector<const Node *> definedBy = definitions(program);
+    guess.culprit = nodeTraits(program, program.body.nodes[positions.back()],
+                               [&](ValueId id) { return definedBy[id]; });
+  } else {
+    words.insert(failure.op);
+    words.insert(testCase.passes.begin(), testCase.passes.end());
+  }
+  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  return guess;
+}
+
+} // namespace tosafuzz

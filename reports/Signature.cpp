@@ -1,0 +1,144 @@
+#include "reports/Signature.h"
+
+#include "corpus/Traits.h"
+#include "tosa/Operators.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+namespace tosafuzz {
+namespace {
+
+using Marks = std::set<std::string>;
+
+void markTypes(const Program &program, Marks &marks) {
+  for (const Type &type : program.types) {
+    if (!type.ranked)
+      marks.insert("unranked");
+    else if (!type.isStatic())
+      marks.insert("dynamic");
+    if (!type.quantized.empty())
+      marks.insert("quantized");
+    else if (isUnsigned(type.element))
+      marks.insert("unsigned");
+  }
+}
+
+void markAttributes(const Node &node, Marks &marks) {
+  for (const Attribute &entry : node.attrs.entries) {
+    llvm::ArrayRef<llvm::StringLiteral> keywords = infoOf(entry.key).keywords;
+    // These two say how a result is judged or a multiplier is typed, and one
+    // cause often shows under either setting.
+    if (entry.key == Attr::LocalBound || entry.key == Attr::Scale32)
+      continue;
+    if (node.attrs.flag(entry.key))
+      marks.insert(nameOf(entry.key).str());
+    else if (!keywords.empty() &&
+             node.attrs.text(entry.key) != keywords.front())
+      marks.insert(node.attrs.text(entry.key).lower());
+  }
+}
+
+void markOperands(const Node &node, llvm::ArrayRef<const Node *> definedBy,
+                  Marks &marks) {
+  size_t data = 0;
+  size_t constants = 0;
+  for (auto [index, operand] : llvm::enumerate(node.operands)) {
+    bool constant = isConstant(formOf(definedBy[operand]));
+    if (operandInfo(node.op, index).role == Role::Data) {
+      ++data;
+      constants += constant ? 1 : 0;
+    } else if (!constant) {
+      marks.insert("runtime-parameter");
+    }
+  }
+  if (constants != 0)
+    marks.insert(constants == data ? "all-constant" : "part-constant");
+}
+
+llvm::StringRef classOf(Element element) {
+  if (element == Element::Bool)
+    return "bool";
+  return isFloat(element) ? "float" : "int";
+}
+
+void markArithmetic(const Program &program, const Node &node, Marks &marks) {
+  if (node.operands.empty() || node.results.empty() || !node.regions.empty())
+    return;
+  ValueId operand =
+      node.op == Op::Select ? node.operands.back() : node.operands.front();
+  std::string mark = classOf(program.types[operand].element).str();
+  if (infoOf(node.op).family == Family::Conversion)
+    mark += "-to-" + classOf(program.types[node.results.front()].element).str();
+  marks.insert(mark);
+}
+
+/// Letters, digits and a few signs; anything else becomes one dash.
+std::string slug(llvm::StringRef text) {
+  std::string out;
+  for (char c : text) {
+    if (llvm::isAlnum(c) || llvm::StringRef("._+").contains(c))
+      out += c;
+    else if (!out.empty() && out.back() != '-')
+      out += '-';
+  }
+  return llvm::StringRef(out).rtrim("-.").str();
+}
+
+/// The operators that name the cause. A pattern says by itself which others it
+/// needs; without one, all that are left count.
+std::string operatorsOf(const Program &program, const Blame &blame,
+                        const Failure &failure) {
+  bool isPlain = !blame.pattern.empty() || failure.kind > Kind::InvalidIR;
+  if (isPlain && !blame.op.empty())
+    return blame.op;
+  Marks names;
+  walk(program.body, [&](const Node &node) {
+    if (!isConstant(node.op))
+      names.insert(nameOf(node.op).str());
+  });
+  return llvm::join(names, "+");
+}
+
+} // namespace
+
+std::vector<std::string> marksOf(const Program &program, Kind kind) {
+  Marks marks;
+  markTypes(program, marks);
+  std::vector<const Node *> definedBy = definitions(program);
+  walk(program.body, [&](const Node &node) {
+    markAttributes(node, marks);
+    markOperands(node, definedBy, marks);
+    // The other kinds have a diagnostic or a stack to tell their causes apart.
+    if (kind == Kind::Miscompile)
+      markArithmetic(program, node, marks);
+  });
+  return {marks.begin(), marks.end()};
+}
+
+std::string signatureOf(const Failing &reduced, const Blame &blame) {
+  const Failure &failure = reduced.failure;
+  const Program &program = reduced.testCase.program;
+  std::string step =
+      blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
+  std::string marks = llvm::join(marksOf(program, failure.kind), "+");
+  std::string symptom = failure.symptom;
+  if (failure.kind == Kind::LoweringMissing) {
+    // Which pass notices that nothing lowered it depends on their order.
+    step = symptom = "";
+  } else if (failure.kind == Kind::AcceptsInvalid) {
+    step = marks = "";
+    symptom = failure.rule;
+  } else if (failure.kind == Kind::ShapeInference) {
+    step = marks = "";
+  }
+  std::string signature = nameOf(failure.kind).str();
+  for (const std::string &part :
+       {step, operatorsOf(program, blame, failure), marks, symptom})
+    if (std::string text = slug(part); !text.empty())
+      signature += "/" + text;
+  return signature;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,207 @@
+#include "reports/reduce/Reducer.h"
+
+#include "compiler/Wire.h"
+#include "generators/Generator.h"
+#include "oracles/Values.h"
+#include "reports/reduce/Edits.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/xxhash.h"
+
+namespace tosafuzz {
+namespace {
+
+/// Bounds on the work, in counts so that a reduction repeats. Each hang that is
+/// kept costs a whole timeout.
+constexpr int kMaxAttempts = 2500;
+constexpr int kMaxHangs = 8;
+
+/// Whether two failures look alike before either is blamed.
+bool looksAlike(const Failure &first, const Failure &second) {
+  if (first.kind != second.kind ||
+      patternFamily(first.pattern) != patternFamily(second.pattern))
+    return false;
+  if (first.kind == Kind::LoweringMissing)
+    return first.op == second.op;
+  // A wrong value shows in many ways, depending on what uses it.
+  return first.kind == Kind::Miscompile ||
+         (first.rule == second.rule && first.symptom == second.symptom);
+}
+
+class Reducer {
+public:
+  Reducer(Compiler &compiler, Failing failing)
+      : compiler(compiler), wasCustom(failing.testCase.customPasses),
+        current(cutPipeline(compiler, std::move(failing))) {}
+
+  Reduction run() {
+    // Cutting brings in nothing but arguments, so it cannot wake another bug,
+    // and it is cheap enough for a whole model. Every later edit might, so from
+    // then on the blame must stay the same.
+    std::vector<size_t> origin = cutOperators();
+    current = cutPipeline(compiler, std::move(current));
+    blame = blameStep(compiler, current, /*withIR=*/false);
+    simplify();
+    if (standardizeOracle())
+      simplify();
+    return {std::move(current), std::move(origin)};
+  }
+
+private:
+  bool hasBudget() const {
+    return attempts < kMaxAttempts && hangs < kMaxHangs;
+  }
+
+  /// Adopts the candidate if it fails in the same way.
+  bool offer(Case candidate) {
+    if (!hasBudget() || llvm::errorToBool(checkStructure(candidate.program)))
+      return false;
+    tidy(candidate);
+    if (candidate == current.testCase ||
+        !seen.insert(llvm::xxh3_64bits(toWire(candidate)) >> 1).second)
+      return false;
+    ++attempts;
+    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
+    if (!failing)
+      return false;
+    hangs += failing->failure.kind == Kind::Hang ? 1 : 0;
+    if (!looksAlike(failing->failure, current.failure) ||
+        (blame && !keepsBlame(*failing)))
+      return false;
+    current = std::move(*failing);
+    return true;
+  }
+
+  bool keepsBlame(Failing &failing) {
+    failing = cutPipeline(compiler, std::move(failing));
+    if (!looksAlike(failing.failure, current.failure))
+      return false;
+    Blame now = blameStep(compiler, failing, /*withIR=*/false);
+    if (patternFamily(now.pattern) != patternFamily(blame->pattern) ||
+        (now.pattern.empty() && now.pass != blame->pass))
+      return false;
+    // Another operator is the same cause only if it took the blamed one's
+    // place.
+    if (now.op != blame->op && !now.pattern.empty() && !swapping)
+      return false;
+    blame = std::move(now);
+    return true;
+  }
+
+  std::vector<size_t> cutOperators() {
+    return searchSubgraphs(Case(current.testCase), /*thorough=*/true,
+                           [&](Case part) { return offer(std::move(part)); });
+  }
+
+  bool applyAll(Edits (*list)(const Case &)) {
+    bool changed = false;
+    swapping = list == typeEdits;
+    Edits edits = list(current.testCase);
+    for (size_t next = 0; next < edits.size() && hasBudget();) {
+      Case candidate = current.testCase;
+      if (edits[next](candidate) && offer(std::move(candidate))) {
+        edits = list(current.testCase);
+        changed = true;
+      } else {
+        ++next;
+      }
+    }
+    swapping = false;
+    return changed;
+  }
+
+  /// Starts from the IR just before the guilty step, so that the passes and
+  /// rewrites that only led there drop out.
+  bool skipAhead() {
+    const Case &testCase = current.testCase;
+    if (!comparesValues(testCase.oracle) || testCase.passes.empty() ||
+        (testCase.passes.size() == 1 && operatorCount(testCase.program) == 1 &&
+         blame->op == nameOf(testCase.program.body.nodes.back().op)))
+      return false;
+    Job job;
+    job.text = blameStep(compiler, current, /*withIR=*/true).before;
+    job.finish = Finish::Import;
+    std::optional<Program> program =
+        job.text.empty() ? std::nullopt : compiler.run(job).program;
+    if (!program || program->body.arguments.size() != testCase.inputs.size())
+      return false;
+    Case candidate = testCase;
+    candidate.program = std::move(*program);
+    candidate.passes = {testCase.passes.back()};
+    return offer(std::move(candidate));
+  }
+
+  /// A gap in the lowering is one only while the pipeline is complete.
+  void useStandardLowering() {
+    Case candidate = current.testCase;
+    candidate.oracle = Oracle::Lowering;
+    candidate.optLevel = 0;
+    candidate.passes =
+        standardPipelines(Oracle::Lowering, candidate.program).front();
+    offer(std::move(candidate));
+  }
+
+  void simplify() {
+    bool isGap = current.failure.kind == Kind::LoweringMissing;
+    if (isGap)
+      useStandardLowering();
+    for (bool changed = true; changed && hasBudget();) {
+      changed = !isGap && applyAll(pipelineEdits);
+      if (!isGap && skipAhead()) {
+        cutOperators();
+        changed = true;
+      }
+      for (auto *list : {structureEdits, revealEdits, formEdits, sizeEdits,
+                         attributeEdits, typeEdits})
+        changed |= applyAll(list);
+      // Plainer values can tie a failure to one type or size, so they go last.
+      changed = changed || applyAll(valueEdits);
+    }
+  }
+
+  /// Moves the case to the oracle and pass where its cause is at home, so that
+  /// it is one finding whichever pipeline met it.
+  bool standardizeOracle() {
+    Case candidate = current.testCase;
+    if (!comparesValues(candidate.oracle) || wasCustom)
+      return false;
+    candidate.customPasses = false;
+    if (blame->pattern == kFold && blame->pass != "canonicalize") {
+      candidate.oracle = Oracle::Rewrite;
+      candidate.passes.back() = "func.func(canonicalize)";
+      return llvm::none_of(candidate.passes, isLoweringPass) &&
+             offer(std::move(candidate));
+    }
+    bool inferring = blame->pass == "tosa-infer-shapes";
+    if (!inferring && current.failure.stage != "verify" &&
+        current.failure.passes.empty())
+      return false;
+    candidate.oracle = inferring ? Oracle::Shapes : Oracle::Verifier;
+    candidate.passes.clear();
+    tidy(candidate);
+    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
+    if (!failing)
+      return false;
+    current = std::move(*failing);
+    blame = blameStep(compiler, current, /*withIR=*/false);
+    return true;
+  }
+
+  Compiler &compiler;
+  /// The passes are a user's, so no other pass may take their place.
+  bool wasCustom;
+  Failing current;
+  std::optional<Blame> blame;
+  bool swapping = false;
+  llvm::DenseSet<uint64_t> seen;
+  int attempts = 0;
+  int hangs = 0;
+};
+
+} // namespace
+
+Reduction reduce(Compiler &compiler, Failing failing) {
+  return Reducer(compiler, std::move(failing)).run();
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,175 @@
+#include "reports/reduce/Subgraph.h"
+
+#include "tosa/Check.h"
+#include "tosa/Evaluator.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace tosafuzz {
+
+/// Marks what a node uses, in its regions too.
+static void markUses(const Node &node, llvm::BitVector &used) {
+  for (ValueId operand : node.operands)
+    used.set(operand);
+  for (const Graph &region : node.regions) {
+    for (const Node &inner : region.nodes)
+      markUses(inner, used);
+    for (ValueId result : region.results)
+      used.set(result);
+  }
+}
+
+static bool hasInputs(const Case &testCase) {
+  return testCase.oracle != Oracle::Verifier;
+}
+
+KnownValues knownValues(const Case &testCase) {
+  KnownValues values(testCase.program.types.size());
+  if (!hasInputs(testCase) ||
+      !checkProgram(testCase.program, testCase.target).isLegal()) {
+    walk(testCase.program.body, [&](const Node &node) {
+      if (const Tensor *constant = node.attrs.tensor(Attr::Values);
+          constant && node.results.size() == 1)
+        values[node.results.front()] = *constant;
+    });
+    return values;
+  }
+  Evaluation run = evaluate(testCase.program, testCase.inputs,
+                            {.keepValues = true, .nominal = true});
+  for (auto [value, allowed] : llvm::zip(values, run.values))
+    if (allowed)
+      value = allowed->representative();
+  return values;
+}
+
+std::vector<size_t> operatorPositions(const Program &program) {
+  std::vector<size_t> positions;
+  for (auto [position, node] : llvm::enumerate(program.body.nodes))
+    if (!isConstant(node.op))
+      positions.push_back(position);
+  return positions;
+}
+
+ValueId addArgument(Case &testCase, const Type &type,
+                    const std::optional<Tensor> &value) {
+  ValueId id = testCase.program.addValue(type);
+  testCase.program.body.arguments.push_back(id);
+  if (hasInputs(testCase))
+    testCase.inputs.push_back(*value);
+  return id;
+}
+
+void tidy(Case &testCase) {
+  Graph &body = testCase.program.body;
+  llvm::SmallSetVector<ValueId, 8> results(body.results.begin(),
+                                           body.results.end());
+  body.results.assign(results.begin(), results.end());
+  // To a verifier, an operator without results that are used matters too.
+  if (testCase.oracle != Oracle::Verifier)
+    removeDeadCode(testCase.program);
+  llvm::BitVector used(testCase.program.types.size());
+  for (const Node &node : body.nodes)
+    markUses(node, used);
+  for (ValueId result : body.results)
+    used.set(result);
+  llvm::erase_if(body.nodes, [&](const Node &node) {
+    return isConstant(node.op) && node.results.size() == 1 &&
+           !used.test(node.results.front()) && body.nodes.size() > 1;
+  });
+  if (!hasInputs(testCase))
+    testCase.inputs.clear();
+  for (size_t i = body.arguments.size(); i-- > 0;) {
+    if (used.test(body.arguments[i]))
+      continue;
+    body.arguments.erase(body.arguments.begin() + i);
+    if (hasInputs(testCase))
+      testCase.inputs.erase(testCase.inputs.begin() + i);
+  }
+  renumber(testCase.program);
+}
+
+std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
+                               llvm::ArrayRef<size_t> kept) {
+  const Program &whole = testCase.program;
+  llvm::BitVector usedInside(whole.types.size());
+  llvm::BitVector usedOutside(whole.types.size());
+  for (auto [position, node] : llvm::enumerate(whole.body.nodes))
+    markUses(node,
+             llvm::binary_search(kept, position) ? usedInside : usedOutside);
+  for (ValueId result : whole.body.results)
+    usedOutside.set(result);
+
+  Case part = testCase;
+  Graph &body = part.program.body;
+  body.nodes.clear();
+  body.results.clear();
+  for (auto [position, node] : llvm::enumerate(whole.body.nodes)) {
+    bool isKept = llvm::binary_search(kept, position);
+    if (isKept ||
+        (isConstant(node.op) && llvm::any_of(node.results, [&](ValueId id) {
+           return usedInside.test(id);
+         }))) {
+      body.nodes.push_back(node);
+      for (ValueId id : node.results)
+        if (isKept && whole.types[id].element != Element::Index &&
+            (usedOutside.test(id) || !usedInside.test(id)))
+          body.results.push_back(id);
+      continue;
+    }
+    for (ValueId id : node.results) {
+      if (!usedInside.test(id))
+        continue;
+      bool isShape = whole.types[id].element == Element::Index;
+      if (!values[id] && (isShape || hasInputs(part)))
+        return std::nullopt;
+      if (isShape) {
+        body.nodes.push_back({Op::ConstShape, {}, {id}});
+        body.nodes.back().attrs.set(Attr::Values, *values[id]);
+        continue;
+      }
+      body.arguments.push_back(id);
+      if (hasInputs(part))
+        part.inputs.push_back(*values[id]);
+    }
+  }
+  tidy(part);
+  return part;
+}
+
+std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
+                                    llvm::function_ref<bool(Case)> fails) {
+  std::vector<size_t> kept = operatorPositions(testCase.program);
+  if (kept.size() < 2)
+    return kept;
+  KnownValues values = knownValues(testCase);
+  auto keepOnly = [&](std::vector<size_t> candidate) {
+    std::optional<Case> part = subgraphOf(testCase, values, candidate);
+    if (!part || !fails(std::move(*part)))
+      return false;
+    kept = std::move(candidate);
+    return true;
+  };
+  auto keepWindow = [&](size_t start, size_t length) {
+    return keepOnly({kept.begin() + start, kept.begin() + start + length});
+  };
+  // The middle window catches neighbours that the halves part.
+  for (size_t size = kept.size(); size > 1; size = kept.size()) {
+    size_t half = size / 2;
+    if (!keepWindow(0, half) && !keepWindow(half, size - half) &&
+        (size < 3 || !keepWindow(size / 4, std::max<size_t>(2, size - half))))
+      break;
+  }
+  for (size_t chunk = (kept.size() + 3) / 4; thorough && chunk != 0; chunk /= 2)
+    for (size_t start = 0; start < kept.size() && kept.size() > 1;) {
+      std::vector<size_t> rest = kept;
+      rest.erase(rest.begin() + start,
+                 rest.begin() + std::min(start + chunk, rest.size()));
+      if (rest.empty() || !keepOnly(std::move(rest)))
+        start += chunk;
+    }
+  return kept;
+}
+
+} // namespace tosafuzz

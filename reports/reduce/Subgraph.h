@@ -1,0 +1,39 @@
+// Cuts a case down to some of its operators, feeding them the values that they
+// had in the whole program.
+
+#pragma once
+
+#include "corpus/Case.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tosafuzz {
+
+/// The value of everything in one plain run, by ValueId; nothing where that is
+/// not known, as in a `verifier` case.
+using KnownValues = std::vector<std::optional<Tensor>>;
+KnownValues knownValues(const Case &testCase);
+
+/// The positions of the body's nodes besides constants.
+std::vector<size_t> operatorPositions(const Program &program);
+
+/// The case with only the operators at the given positions, which are sorted.
+/// What they took from the others becomes an argument, and what they gave to
+/// the others a result. Nothing if a value that is needed is not known.
+std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
+                               llvm::ArrayRef<size_t> kept);
+
+/// Appends an argument, with `value` as its input if the case has inputs.
+ValueId addArgument(Case &testCase, const Type &type,
+                    const std::optional<Tensor> &value);
+
+/// Removes dead nodes, unused arguments and repeated results, and renumbers.
+void tidy(Case &testCase);
+
+/// Searches for the fewest operators that still fail. `fails` is asked about
+/// subgraphs, and its last yes is the answer, whose positions are returned.
+/// Only halving, without `thorough`, costs about twice the whole case.
+std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
+                                    llvm::function_ref<bool(Case)> fails);
+
+} // namespace tosafuzz
