@@ -33,6 +33,9 @@ struct Case {
   /// LLVM's optimisation level, 0 to 3, for `codegen`.
   unsigned optLevel = 0;
   Target target;
+  /// Also require that the IR after each pass prints and parses again, which
+  /// costs more than most passes do.
+  bool reparse = false;
 
   bool operator==(const Case &) const = default;
 };

@@ -227,6 +227,7 @@ Case toCase(const Json &json) {
   for (const Json &pass : itemsOf(json, "passes"))
     testCase.passes.push_back(textOf(pass));
   testCase.customPasses = json.value("custom_passes", false);
+  testCase.reparse = json.value("reparse", false);
   if (json.contains("opt_level"))
     testCase.optLevel = integerOf(json.at("opt_level"), 0, 3);
   if (json.contains("target"))

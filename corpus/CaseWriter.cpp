@@ -109,6 +109,8 @@ Json fromCase(const Case &testCase) {
   json["passes"] = testCase.passes;
   if (testCase.customPasses)
     json["custom_passes"] = true;
+  if (testCase.reparse)
+    json["reparse"] = true;
   if (testCase.optLevel != 0)
     json["opt_level"] = testCase.optLevel;
   if (testCase.target != Target())

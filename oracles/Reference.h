@@ -11,6 +11,7 @@ namespace tosafuzz {
 struct Reference {
   const Case &testCase;
   Legality legality;
+  /// Cheap to copy, so cases that differ only in their passes can share it.
   Evaluation evaluation;
 
   bool isConforming() const {

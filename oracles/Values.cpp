@@ -17,6 +17,7 @@ bool isLoweringPass(llvm::StringRef pass) {
 Job valuesJob(const Case &testCase) {
   Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
   job.optLevel = testCase.optLevel;
+  job.reparse = testCase.reparse;
   if (testCase.customPasses) {
     job.finish = Finish::AtItsLevel;
   } else if (testCase.oracle == Oracle::Rewrite) {
@@ -101,11 +102,16 @@ static void judgeCompilation(const Reference &reference,
 Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job) {
   Outcome outcome;
   std::optional<Reference> reference = consultReference(testCase, outcome);
-  if (!reference)
-    return outcome;
+  return reference ? judgeValues(compiler, *reference, job) : outcome;
+}
+
+Outcome judgeValues(Compiler &compiler, const Reference &reference,
+                    const Job &job) {
+  const Case &testCase = reference.testCase;
+  Outcome outcome;
   Compilation compilation = runJob(compiler, job, outcome);
   if (compilation.status != Status::Refused) {
-    judgeCompilation(*reference, std::move(compilation), outcome);
+    judgeCompilation(reference, std::move(compilation), outcome);
   } else if (!job.text.empty()) {
     fail(outcome, failureOf(Kind::InvalidIR, compilation));
   } else {
@@ -118,7 +124,7 @@ Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job) {
             "the verifier refuses it: " + compilation.message);
   }
   if (outcome.failure)
-    outcome.failure->beyondSpec = !reference->isConforming();
+    outcome.failure->beyondSpec = !reference.isConforming();
   return outcome;
 }
 

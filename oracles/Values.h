@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "oracles/Verdict.h"
+#include "oracles/Reference.h"
 
 namespace tosafuzz {
 
@@ -13,6 +13,10 @@ Job valuesJob(const Case &testCase);
 /// Judges what `job` gives by the case's program and inputs. The job is
 /// valuesJob, or a variation such as IR from the middle of a pass.
 Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job);
+
+/// The same, for a caller that has consulted the reference already.
+Outcome judgeValues(Compiler &compiler, const Reference &reference,
+                    const Job &job);
 
 /// Has the JIT repeat a mismatch that the interpreter found. Says what came of
 /// it, or nothing if there is no such mismatch to confirm.

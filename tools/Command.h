@@ -57,6 +57,10 @@ struct OracleFlags {
   Target target(Target base = {}) const;
 };
 
+/// `--ops` and `--types`.
+void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
+                   std::vector<Element> &types);
+
 // One file each. The Extension belongs in CompilerOptions and ReadOptions.
 Command addFuzzCommand(CLI::App &app, const Extension &extension);
 Command addCheckCommand(CLI::App &app, const Extension &extension);

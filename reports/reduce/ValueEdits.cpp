@@ -146,6 +146,7 @@ Edits pipelineEdits(const Case &testCase) {
       });
   }
   edits.emplace_back([](Case &c) { return std::exchange(c.optLevel, 0) != 0; });
+  edits.emplace_back([](Case &c) { return std::exchange(c.reparse, false); });
   return edits;
 }
 

@@ -1,0 +1,3 @@
+#include "tools/ToolMain.h"
+
+int main(int argc, char **argv) { return tosafuzz::toolMain(argc, argv); }
