@@ -17,7 +17,8 @@ set(mlir_archives
   MLIRTensorTransforms MLIRUBDialect MLIRVectorTransforms
 
   MLIRAffineToStandard MLIRArithToAPFloat MLIRArithToLLVM
-  MLIRBufferizationToMemRef MLIRControlFlowToLLVM MLIRFuncToLLVM MLIRIndexToLLVM
+  MLIRBufferizationToMemRef MLIRControlFlowToLLVM MLIRConvertToLLVMPass
+  MLIRFuncToLLVM MLIRIndexToLLVM
   MLIRMathToFuncs MLIRMathToLibm MLIRMathToLLVM MLIRMemRefToLLVM
   MLIRReconcileUnrealizedCasts MLIRSCFToControlFlow MLIRTensorToLinalg
   MLIRUBToLLVM MLIRVectorToLLVMPass MLIRVectorToSCF
@@ -28,3 +29,5 @@ set(mlir_archives
 tosafuzz_library(compiler tosafuzz-tosa)
 target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
 target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
+set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS
+  "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")

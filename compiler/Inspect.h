@@ -1,0 +1,26 @@
+// The questions that a job puts to its IR without running it.
+
+#pragma once
+
+#include "compiler/JobState.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace tosafuzz {
+
+/// Job::reparse.
+bool checkReparses(JobState &state);
+/// Job::forbidTosa.
+bool checkNoTosa(JobState &state);
+/// Finish::RoundTrip.
+bool checkRoundTrips(JobState &state);
+/// Finish::InferTypes. The module must come from ExportOptions::locateNodes.
+void inferTypes(JobState &state);
+
+/// The attributes on TOSA operators that do not define them and whose names are
+/// not yet in `seen`, as Compilation::strayAttributes lists them.
+std::vector<std::string>
+findStrayAttributes(mlir::Operation *module,
+                    llvm::DenseSet<mlir::StringAttr> &seen);
+
+} // namespace tosafuzz

@@ -1,0 +1,236 @@
+// The linked MLIR as a Compiler. The parent prepares a Session and never runs a
+// job in it; the sandbox's children inherit it warm.
+
+#include "compiler/Coverage.h"
+#include "compiler/Execute.h"
+#include "compiler/Export.h"
+#include "compiler/IR.h"
+#include "compiler/Import.h"
+#include "compiler/Inspect.h"
+#include "compiler/Jit.h"
+#include "compiler/PassRunner.h"
+#include "compiler/Registry.h"
+#include "compiler/Text.h"
+#include "compiler/Tracer.h"
+#include "compiler/Wire.h"
+#include "compiler/interpreter/Interpreter.h"
+
+#include <ctime>
+
+namespace tosafuzz {
+namespace {
+
+double cpuSeconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) +
+         static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
+class Session {
+public:
+  explicit Session(const Extension &extension)
+      : context(makeContext(extension)), tracer(*context), passes(*context) {
+    // Loading a dialect later would make every canonicalizer start afresh.
+    context->loadAllAvailableDialects();
+    passes.prepare("func.func(canonicalize)");
+    passes.prepare("canonicalize");
+  }
+
+  Compilation run(const Job &job, Breadcrumbs &breadcrumbs);
+
+  Jit jit;
+
+private:
+  bool load(JobState &state);
+  bool runPass(llvm::StringRef pass, JobState &state);
+  bool runPasses(JobState &state);
+  bool finish(JobState &state);
+
+  std::unique_ptr<mlir::MLIRContext> context;
+  Tracer tracer;
+  PassRunner passes;
+};
+
+class LinkedCompiler final : public Compiler {
+public:
+  explicit LinkedCompiler(const CompilerOptions &options)
+      : options(options),
+        sandbox(std::bind_front(&LinkedCompiler::serve, this),
+                {.timeoutSeconds = options.timeoutSeconds, .onStart = [this] {
+                   Coverage::enterChild(this->options.coverage);
+                 }}) {}
+
+  Compilation run(const Job &job) override;
+  void restart() override { sandbox.restart(); }
+  std::string id() const override {
+    return options.id.empty() ? linkedVersion() : options.id;
+  }
+
+private:
+  std::string serve(llvm::StringRef request, Breadcrumbs &breadcrumbs);
+
+  CompilerOptions options;
+  /// Made for the first job, so that a command which runs none does not pay.
+  std::optional<Session> session;
+  Sandbox sandbox;
+};
+
+} // namespace
+
+bool Session::load(JobState &state) {
+  const Job &job = state.job;
+  state.enterStage("verify");
+  {
+    FirstError error(*context);
+    state.module =
+        job.text.empty()
+            ? exportProgram(*context, job.program,
+                            {.locateNodes = job.finish == Finish::InferTypes})
+            : parseModule(*context, job.text);
+    if (!state.module)
+      return state.stop(Status::Refused, error.message, error.op());
+  }
+  if (job.trace)
+    state.result.texts.push_back(genericText(*state.module));
+  return verify(state, Status::Refused);
+}
+
+bool Session::runPass(llvm::StringRef pass, JobState &state) {
+  double start = cpuSeconds();
+  bool succeeded = true;
+  if (stageOf(pass) == kFoldPass) {
+    state.enterStage(kFoldPass);
+    FirstError ignored(*context);
+    tracer.foldAll();
+  } else {
+    succeeded = passes.run(pass, state, Status::PassFailed);
+  }
+  state.result.passSeconds += cpuSeconds() - start;
+  return succeeded;
+}
+
+bool Session::runPasses(JobState &state) {
+  const Job &job = state.job;
+  Compilation &result = state.result;
+  llvm::DenseSet<mlir::StringAttr> strays;
+  findStrayAttributes(*state.module, strays);
+  for (const std::string &pass : job.passes) {
+    ++result.pass;
+    if (job.finish == Finish::Execute || job.finish == Finish::AtItsLevel)
+      noteSignature(state);
+    if (!runPass(pass, state))
+      return false;
+    bool isValid = verify(state, Status::InvalidIR);
+    if (job.trace)
+      result.texts.push_back(genericText(*state.module));
+    if (!isValid || (job.reparse && !checkReparses(state)))
+      return false;
+    llvm::append_range(result.strayAttributes,
+                       findStrayAttributes(*state.module, strays));
+  }
+  return !job.forbidTosa || checkNoTosa(state);
+}
+
+static bool importResult(JobState &state) {
+  state.enterStage("import");
+  llvm::Expected<Program> program = importModule(*state.module);
+  if (!program)
+    return state.stop(Status::Unsupported, llvm::toString(program.takeError()));
+  state.result.program = std::move(*program);
+  return true;
+}
+
+static bool interpretResult(JobState &state) {
+  state.enterStage("interpret");
+  Interpretation outcome = interpret(*state.module, state.job.inputs);
+  if (outcome.status != Status::Done)
+    return state.stop(outcome.status, outcome.message, outcome.op);
+  state.result.results = std::move(outcome.results);
+  return true;
+}
+
+/// Takes back a stop for want of support, so that another way can be tried.
+static bool resume(JobState &state) {
+  if (state.result.status != Status::Unsupported)
+    return false;
+  state.stop(Status::Done, "");
+  return true;
+}
+
+bool Session::finish(JobState &state) {
+  ++state.result.pass;
+  switch (state.job.finish) {
+  case Finish::Nothing:
+    break;
+  case Finish::Import:
+    return importResult(state);
+  case Finish::Interpret:
+    return interpretResult(state);
+  case Finish::Execute:
+    return execute(state, passes, jit);
+  case Finish::AtItsLevel:
+    return importResult(state) || (resume(state) && interpretResult(state)) ||
+           (resume(state) && execute(state, passes, jit));
+  case Finish::RoundTrip:
+    state.enterStage("round-trip");
+    return checkRoundTrips(state);
+  case Finish::InferTypes:
+    state.enterStage("infer");
+    if (!state.job.text.empty())
+      return state.stop(Status::ToolError,
+                        "only a program's types are inferred");
+    inferTypes(state);
+    break;
+  }
+  return true;
+}
+
+Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
+  double start = cpuSeconds();
+  JobState state{job, breadcrumbs, *context};
+  tracer.watch(&state);
+  if (load(state) && runPasses(state))
+    finish(state);
+  tracer.watch(nullptr);
+  state.module = nullptr;
+  state.result.cpuSeconds = cpuSeconds() - start;
+  return std::move(state.result);
+}
+
+std::string LinkedCompiler::serve(llvm::StringRef request,
+                                  Breadcrumbs &breadcrumbs) {
+  std::string reply = toWire(session->run(fromWire<Job>(request), breadcrumbs));
+  if (options.coverage)
+    options.coverage->finishJob();
+  return reply;
+}
+
+Compilation LinkedCompiler::run(const Job &job) {
+  if (!session)
+    session.emplace(options.extension);
+  if (job.finish == Finish::Execute)
+    session->jit.prepare();
+
+  SandboxReply reply = sandbox.call(toWire(job));
+  if (reply.end == SandboxReply::End::Replied)
+    return fromWire<Compilation>(reply.bytes);
+
+  Compilation result;
+  result.status = reply.end == SandboxReply::End::Crashed ? Status::Crashed
+                  : reply.end == SandboxReply::End::Hung  ? Status::Hung
+                                                          : Status::ToolError;
+  result.pass = reply.pass;
+  result.stage = std::move(reply.stage);
+  result.pattern = std::move(reply.pattern);
+  result.op = std::move(reply.op);
+  result.message = std::move(reply.bytes);
+  result.stack = std::move(reply.stack);
+  return result;
+}
+
+std::unique_ptr<Compiler> makeLinkedCompiler(const CompilerOptions &options) {
+  return std::make_unique<LinkedCompiler>(options);
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,23 @@
+// The dialects and passes of the linked MLIR: those that a TOSA program meets
+// on its way to machine code.
+
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace mlir {
+class DialectRegistry;
+class MLIRContext;
+} // namespace mlir
+
+namespace tosafuzz {
+
+/// A single-threaded context that loads dialects as they are needed.
+std::unique_ptr<mlir::MLIRContext>
+makeContext(const std::function<void(mlir::DialectRegistry &)> &extension = {});
+
+/// Makes the stock passes known by name. Further calls do nothing.
+void registerPasses();
+
+} // namespace tosafuzz
