@@ -22,21 +22,30 @@ struct StoredFinding {
   Sightings sightings;
   /// The kSignatureVersion that its signature was made with.
   int signatureVersion = 0;
+  /// The `--opt`, `--run` and `--timeout` that it was found with.
+  CompilerOptions compiler;
 };
 
 /// A readable folder name that only this signature has.
 std::string folderName(llvm::StringRef signature);
 
 /// Writes the whole folder below `parent`, all or nothing, and returns its
-/// path. `compiler` is how it was run, for `repro.sh` and `issue.md`.
+/// path. `compiler` is how it was run, for `repro.sh` and `issue.md`. Those
+/// take a run or two of it, in `running` or else in a new one.
 llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
                                          const Finding &finding,
                                          const Sightings &sightings,
-                                         const CompilerOptions &compiler);
+                                         const CompilerOptions &compiler,
+                                         Compiler *running = nullptr);
 
 /// Rewrites only the counts in `finding.json`.
 llvm::Error updateSightings(llvm::StringRef folder, const Sightings &sightings);
 
 llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder);
+
+/// The same without Finding::original, which may be a whole model.
+llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder);
+
+bool isFindingFolder(llvm::StringRef path);
 
 } // namespace tosafuzz

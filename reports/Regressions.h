@@ -37,7 +37,9 @@ struct Regression {
 
   /// As in Failure, Blame and Finding.
   Kind kind = Kind::Miscompile;
+  std::string stage;
   std::string symptom;
+  std::string message;
   std::string pass;
   std::string pattern;
   std::vector<std::string> ops;
@@ -57,16 +59,23 @@ Regression makeRegression(const Finding &finding);
 /// The entries' folders at or below `path`, sorted. Finding folders count too.
 llvm::Expected<std::vector<std::string>> listRegressions(llvm::StringRef path);
 
+/// Whether it is an entry's folder, and not a finding's.
+bool isRegressionEntry(llvm::StringRef path);
+
 /// Reads an entry, or a finding folder as one.
 llvm::Expected<Regression> readRegression(llvm::StringRef folder);
 
 /// Writes `entry.folder`.
 llvm::Error writeRegression(const Regression &entry);
 
-/// The signatures of the entries in `corpora` that are open for the compiler:
-/// a campaign's known findings. Pass shippedRegressions() among them; an empty
-/// path is skipped. The compiler is run only for signatures of another version
-/// of the recipe, which are recomputed.
+/// The entry's signature by today's recipe. If it was stored by another, it is
+/// recomputed, and there is none if the compiler does not have the bug.
+std::vector<std::string> currentSignatures(Compiler &compiler,
+                                           const Regression &entry);
+
+/// The current signatures of the entries in `corpora` that are open for the
+/// compiler: a campaign's known findings. Pass shippedRegressions() among them;
+/// an empty path is skipped.
 llvm::Expected<std::set<std::string>>
 knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora);
 

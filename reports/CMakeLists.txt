@@ -1,0 +1,35 @@
+tosafuzz_library(reports tosafuzz-oracles)
+
+# Each file of assets/ becomes a string literal that C++ can include.
+file(GLOB assets CONFIGURE_DEPENDS assets/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+foreach(asset ${assets})
+  cmake_path(GET asset FILENAME name)
+  file(READ ${asset} text)
+  file(CONFIGURE OUTPUT assets/${name}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
+endforeach()
+target_include_directories(tosafuzz-reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+set_source_files_properties(ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
+  "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
+set_source_files_properties(DataFolder.cpp PROPERTIES COMPILE_DEFINITIONS
+  "INSTALLED_DATA=\"${CMAKE_INSTALL_FULL_DATADIR}/tosafuzz\"")
+
+# The build tree holds the data where an installation does, and a link to the
+# checkout's, which is used for as long as the checkout exists.
+set(corpus ${PROJECT_SOURCE_DIR}/corpus)
+set(data ${PROJECT_BINARY_DIR}/share/tosafuzz)
+file(MAKE_DIRECTORY ${data})
+file(CREATE_LINK ${corpus} ${data}/checkout SYMBOLIC)
+add_custom_target(tosafuzz-data
+  COMMAND ${CMAKE_COMMAND} -Dfrom=${corpus} -Dto=${data}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/CopyData.cmake
+  VERBATIM)
+add_dependencies(tosafuzz-reports tosafuzz-data)
+install(DIRECTORY ${data}/regressions ${data}/seeds
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/tosafuzz)
+
+if(BUILD_TESTING)
+  add_test(NAME replay
+    COMMAND tosafuzz replay --junit ${PROJECT_BINARY_DIR}/replay.xml)
+endif()

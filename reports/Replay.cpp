@@ -1,0 +1,160 @@
+#include "reports/Replay.h"
+
+#include "oracles/Oracles.h"
+#include "reports/Triage.h"
+#include "tosa/Enums.h"
+
+#include "llvm/Support/Errno.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace tosafuzz {
+
+llvm::ArrayRef<Replayed> allReplayed() {
+  static constexpr auto kAll = enumerators<Replayed, 6>();
+  return kAll;
+}
+
+llvm::StringRef nameOf(Replayed result) {
+  static constexpr llvm::StringLiteral kNames[] = {
+      "still fails", "now passes",        "still passes",
+      "regressed",   "fails differently", "cannot be judged"};
+  return kNames[static_cast<size_t>(result)];
+}
+
+bool isSameBug(Compiler &compiler, const Regression &entry,
+               const Failure &failure) {
+  // What undefined behaviour does is not the same from one run to the next.
+  if (failure.kind != entry.kind)
+    return entry.flaky;
+  bool looksAlike =
+      failure.stage == entry.stage && failure.symptom == entry.symptom;
+  // Two causes may both give wrong values, but hardly the same ones.
+  if (looksAlike &&
+      (failure.kind != Kind::Miscompile || failure.message == entry.message))
+    return true;
+  if (entry.signatureVersion != kSignatureVersion)
+    return looksAlike;
+  Finding now = explain(compiler, entry.reduced, failure);
+  if (now.signature == entry.signature)
+    return true;
+  // Not every compiler can name its patterns, and signatures hold those names.
+  if (now.blame.pattern.empty() != entry.pattern.empty())
+    return looksAlike && now.blame.pass == entry.pass;
+  return llvm::any_of(
+      triage(compiler, entry.reduced, failure, {.findAll = false}),
+      [&](const Finding &found) { return found.signature == entry.signature; });
+}
+
+ReplayResult replayEntry(Compiler &compiler, const Regression &entry) {
+  compiler.restart();
+  Outcome outcome = judgeCase(compiler, entry.reduced);
+  bool open = entry.isOpenFor(compiler.id());
+  if (outcome.verdict == Verdict::Unpredictable ||
+      outcome.verdict == Verdict::Unsupported)
+    return {entry.folder, Replayed::Unjudged, outcome.reason};
+  if (!outcome.failure)
+    return {entry.folder, open ? Replayed::NowPasses : Replayed::StillPasses,
+            entry.summary};
+  const Failure &failure = *outcome.failure;
+  if (isSameBug(compiler, entry, failure))
+    return {entry.folder, open ? Replayed::StillFails : Replayed::Regressed,
+            entry.summary};
+  return {entry.folder, Replayed::FailsDifferently,
+          nameOf(failure.kind).str() +
+              (failure.stage.empty() ? "" : " in " + failure.stage) + ": " +
+              failure.message + " (recorded: " + entry.summary + ")"};
+}
+
+namespace {
+
+/// Where a worker leaves one result for its parent. Zeros mean none.
+struct Slot {
+  static constexpr size_t kMaxDetail = 1000;
+  bool done;
+  Replayed result;
+  double seconds;
+  char detail[kMaxDetail + 1];
+};
+
+} // namespace
+
+static ReplayResult replayFolder(Compiler &compiler, llvm::StringRef folder) {
+  llvm::Expected<Regression> entry = readRegression(folder);
+  if (!entry)
+    return {.detail = llvm::toString(entry.takeError())};
+  return replayEntry(compiler, *entry);
+}
+
+static void work(llvm::ArrayRef<std::string> folders,
+                 const CompilerOptions &options, std::atomic<size_t> &next,
+                 Slot *slots) {
+  std::unique_ptr<Compiler> compiler;
+  std::string trouble =
+      llvm::toString(makeCompiler(options).moveInto(compiler));
+  for (size_t index = next++; index < folders.size(); index = next++) {
+    auto start = std::chrono::steady_clock::now();
+    ReplayResult result = compiler ? replayFolder(*compiler, folders[index])
+                                   : ReplayResult{.detail = trouble};
+    Slot &slot = slots[index];
+    slot.result = result.result;
+    slot.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
+            .count();
+    result.detail.copy(slot.detail, Slot::kMaxDetail);
+    slot.done = true;
+  }
+}
+
+/// Processes rather than threads, because each compiler forks its sandbox.
+static void runWorkers(unsigned jobs, llvm::function_ref<void()> body) {
+  std::vector<pid_t> workers;
+  for (unsigned job = 0; job < jobs; ++job) {
+    pid_t worker = fork();
+    if (worker == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      body();
+      _exit(0);
+    }
+    if (worker > 0)
+      workers.push_back(worker);
+  }
+  for (pid_t worker : workers)
+    llvm::sys::RetryAfterSignal(-1, waitpid, worker, nullptr, 0);
+}
+
+std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
+                                    const CompilerOptions &options,
+                                    unsigned jobs) {
+  std::vector<ReplayResult> results;
+  for (const std::string &folder : folders)
+    results.push_back(
+        {folder, Replayed::Unjudged, "its worker gave no result"});
+  size_t bytes = sizeof(std::atomic<size_t>) + folders.size() * sizeof(Slot);
+  void *shared = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED)
+    return results;
+  auto *next = new (shared) std::atomic<size_t>(0);
+  auto *slots = reinterpret_cast<Slot *>(next + 1);
+  // A worker that dies takes only its own entry with it.
+  for (size_t taken = 0; taken < folders.size(); taken = *next) {
+    runWorkers(std::min<size_t>(jobs, folders.size() - taken),
+               [&] { work(folders, options, *next, slots); });
+    if (*next == taken)
+      break;
+  }
+  for (auto [index, result] : llvm::enumerate(results))
+    if (const Slot &slot = slots[index]; slot.done)
+      result = {folders[index], slot.result, slot.detail, slot.seconds};
+  munmap(shared, bytes);
+  return results;
+}
+
+} // namespace tosafuzz

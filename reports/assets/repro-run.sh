@@ -1,0 +1,23 @@
+# shellcheck shell=sh disable=SC2034,SC2154,SC2317,SC2329
+# execute INPUT: lowers it, adds driver.mlir and runs that. Sets $ran to right,
+# wrong or no.
+execute() {
+  ran=no libraries=
+  for library in $runtime; do
+    for file in "$bin"/../lib*/"libmlir_$library".*; do
+      [ -e "$file" ] && libraries=$libraries${libraries:+,}$file && break
+    done
+  done
+  [ -r "$here/driver.mlir" ] || unsure "$here/driver.mlir is missing."
+  try "$1" "$tmp/llvm" "$bin/mlir-opt" "--pass-pipeline=$lowering" || return
+  cp "$here/driver.mlir" "$tmp/driver"
+  (cd "$tmp" && sed '/^module.*{$/r driver' llvm >whole)
+  try "$tmp/whole" "$tmp/checks" "$bin/mlir-runner" "-O$level" -e check \
+    -entry-point-result=void "-shared-libs=$libraries"
+  cat "$tmp/checks"
+  if [ "$ended" = crash ] || [ "$ended" = hang ] || grep -q '^WRONG' "$tmp/checks"; then
+    ran=wrong
+  elif grep -q '^checked' "$tmp/checks"; then
+    ran=right
+  fi
+}

@@ -1,0 +1,148 @@
+// `tosafuzz repro`: reruns one finding as recorded, and explains it.
+
+#include "corpus/CaseFormat.h"
+#include "oracles/Oracles.h"
+#include "reports/Explanation.h"
+#include "reports/FindingFolder.h"
+#include "reports/Quoting.h"
+#include "reports/Replay.h"
+#include "reports/Triage.h"
+#include "tools/Command.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tosafuzz {
+namespace {
+
+/// What `git bisect run` takes for "skip this commit".
+constexpr int kExitCannotTell = 125;
+
+struct ReproFlags {
+  std::string path;
+  bool linked = false;
+  CompilerFlags compiler;
+};
+
+struct Recorded {
+  Case testCase;
+  /// Nothing for a bare case, any failure of which is its bug.
+  std::optional<Regression> entry;
+  CompilerOptions compiler;
+};
+
+llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
+  llvm::StringRef name = llvm::sys::path::filename(path);
+  if (name == "finding.json" || name == "entry.json" || name == "case.json") {
+    llvm::StringRef parent = llvm::sys::path::parent_path(path);
+    llvm::StringRef folder = parent.empty() ? "." : parent;
+    if (isFindingFolder(folder) || isRegressionEntry(folder))
+      path = folder;
+  }
+  Recorded recorded;
+  if (!llvm::sys::fs::is_directory(path)) {
+    if (llvm::Error error = readCase(path).moveInto(recorded.testCase))
+      return error;
+    return recorded;
+  }
+  if (!isFindingFolder(path) && !isRegressionEntry(path))
+    return llvm::createStringError(
+        "'" + path + "' is not a finding: it has no finding.json");
+  if (llvm::Error error = readRegression(path).moveInto(recorded.entry))
+    return error;
+  recorded.testCase = recorded.entry->reduced;
+  if (auto stored = llvm::expectedToOptional(readReducedFinding(path)))
+    recorded.compiler = stored->compiler;
+  return recorded;
+}
+
+Outcome rerun(Compiler &compiler, const Recorded &recorded) {
+  constexpr int kFlakyTries = 8;
+  Outcome outcome;
+  for (int tries = recorded.entry && recorded.entry->flaky ? kFlakyTries : 1;
+       tries > 0 && !outcome.failure; --tries) {
+    compiler.restart();
+    outcome = judgeCase(compiler, recorded.testCase);
+  }
+  return outcome;
+}
+
+int runRepro(const ReproFlags &flags, const CLI::App &app) {
+  llvm::Expected<Recorded> recorded = readRecorded(flags.path);
+  if (!recorded)
+    return reportError(recorded.takeError(), kExitCannotTell);
+  llvm::raw_ostream &out = llvm::outs();
+  out.enable_colors(out.has_colors() && !std::getenv("NO_COLOR"));
+
+  CompilerOptions options = flags.compiler.options;
+  if (!flags.linked && options.opt.empty() && options.run.empty()) {
+    options.opt = recorded->compiler.opt;
+    options.run = recorded->compiler.run;
+    if (!options.opt.empty() || !options.run.empty())
+      out << "As recorded, the compiler is "
+          << oneLine(options.run.empty() ? options.opt : options.run) << "\n\n";
+  }
+  if (app.count("--timeout") == 0)
+    options.timeoutSeconds = recorded->compiler.timeoutSeconds;
+  out.flush();
+  std::unique_ptr<Compiler> compiler;
+  if (llvm::Error error = makeCompiler(options).moveInto(compiler))
+    return reportError(std::move(error), kExitCannotTell);
+
+  Outcome outcome = rerun(*compiler, *recorded);
+  std::string id = oneLine(compiler->id());
+  if (outcome.verdict == Verdict::Unpredictable ||
+      outcome.verdict == Verdict::Unsupported) {
+    out << "Cannot tell with " << id << ": " << nameOf(outcome.verdict) << ": "
+        << outcome.reason << '\n';
+    return kExitCannotTell;
+  }
+  if (!outcome.failure) {
+    out << "The bug is gone in " << id << ": " << nameOf(outcome.verdict)
+        << (outcome.reason.empty() ? "" : ": " + outcome.reason) << '\n';
+    return kExitPass;
+  }
+  printExplanation(out,
+                   explain(*compiler, recorded->testCase, *outcome.failure));
+  if (recorded->entry &&
+      !isSameBug(*compiler, *recorded->entry, *outcome.failure)) {
+    out << "\nCannot tell with " << id << ": the case fails, but not as "
+        << recorded->entry->signature << " did.\n";
+    return kExitCannotTell;
+  }
+  out << "\nThe bug is still there in " << id << ".\n";
+  if (!recorded->entry)
+    out << "To reduce it: tosafuzz reduce " << shellWord(flags.path)
+        << " --out DIR\n";
+  return kExitFinding;
+}
+
+} // namespace
+
+Command addReproCommand(CLI::App &app, const Extension &extension) {
+  auto flags = std::make_shared<ReproFlags>();
+  CLI::App *command = app.add_subcommand(
+      "repro", "Rerun one finding as recorded, and explain it");
+  command
+      ->add_option("FINDING", flags->path,
+                   "A finding folder, a regression entry, a case.json or a "
+                   "libFuzzer crash file")
+      ->required();
+  flags->compiler.addTo(*command);
+  flags->compiler.options.extension = extension;
+  command
+      ->add_flag("--linked", flags->linked,
+                 "Use the linked MLIR, not the recorded --opt or --run")
+      ->excludes("--opt", "--run");
+  command->footer(
+      R"(Exits 0 if the bug is gone, 1 if it is still there, and otherwise 125.
+
+Examples:
+  tosafuzz repro campaign/findings/NAME
+  git bisect run tosafuzz repro FINDING --opt ./build-and-run-mlir-opt.sh)");
+  return {command, [flags, command] { return runRepro(*flags, *command); }};
+}
+
+} // namespace tosafuzz
