@@ -1,0 +1,151 @@
+// Whole cases: a grown program, its disguise, and its passes or its fault.
+
+#include "generators/Generator.h"
+
+#include "generators/Disguise.h"
+#include "generators/Faults.h"
+#include "generators/Growth.h"
+#include "generators/Pipelines.h"
+#include "tosa/Check.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz {
+namespace {
+
+/// Applies the style's hiding and quantization, unless the campaign has had
+/// enough of what that gives.
+void disguise(Case &testCase, const Style &style,
+              const GeneratorOptions &options, Random &random) {
+  if (!style.quantized && style.hiding.mode == Hiding::Mode::Nothing)
+    return;
+  const Program plain = testCase.program;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (style.quantized)
+      quantize(testCase.program, random);
+    hideShapes(testCase.program, style.hiding, random);
+    if (random.chance(keepChanceOfChange(plain, testCase, options)) &&
+        checkProgram(testCase.program, testCase.target).isLegal())
+      return;
+    testCase.program = plain;
+  }
+}
+
+std::optional<Case> complete(Builder &b, ValueIds results = {}) {
+  Case testCase = b.finish(std::move(results));
+  if (testCase.program.body.results.empty())
+    return std::nullopt;
+  disguise(testCase, b.style, b.options, b.random);
+  drawPipeline(testCase, b.options, b.random);
+  return testCase;
+}
+
+/// The program that is left when the options allow no other.
+Case constantCase(Oracle oracle, const GeneratorOptions &options,
+                  Random &random) {
+  Builder b(oracle, options, {}, random);
+  return *complete(b, {b.constant(b.drawValues(Element::I32, {2}))});
+}
+
+struct SweepEntry {
+  Op op;
+  /// Null for an operator without typed rows.
+  const Row *row;
+};
+
+std::vector<SweepEntry> sweepEntries(const GeneratorOptions &options) {
+  std::vector<SweepEntry> entries;
+  // The specification's rows first.
+  for (bool beyondSpec : {false, true}) {
+    if (beyondSpec && !mayLeaveSpec(options))
+      break;
+    for (Op op : options.ops.empty() ? allOps() : llvm::ArrayRef(options.ops)) {
+      if (!isGenerated(op))
+        continue;
+      if (infoOf(op).rows.empty() && beyondSpec)
+        entries.push_back({op, nullptr});
+      for (const Row &row : infoOf(op).rows) {
+        bool typed = hasTypedRows(op);
+        if (row.isBeyondSpec() == beyondSpec &&
+            (beyondSpec || row.isIn(options.target)) &&
+            (!typed || options.types.empty() ||
+             llvm::is_contained(options.types, inputElement(op, row))))
+          entries.push_back({op, typed ? &row : nullptr});
+      }
+    }
+  }
+  return entries;
+}
+
+} // namespace
+
+Case generateCase(Oracle oracle, const GeneratorOptions &options,
+                  Random &random) {
+  if (oracle == Oracle::Verifier && random.chance(policy::kLevelLimitCase))
+    return levelLimitCase(options, random);
+  GeneratorOptions relaxed;
+  const GeneratorOptions *current = &options;
+  for (int attempt = 0; attempt < 24; ++attempt) {
+    if (attempt == 4) {
+      // The swarm and the steering may have left nothing.
+      relaxed = options;
+      relaxed.swarm = 0;
+      relaxed.keepChance = nullptr;
+      current = &relaxed;
+    }
+    Builder b(oracle, *current, drawStyle(oracle, *current, random), random);
+    growOperators(b, b.style.operators);
+    std::optional<Case> testCase =
+        b.operators() == 0 ? std::nullopt : complete(b);
+    if (!testCase)
+      continue;
+    if (oracle == Oracle::Verifier && !random.chance(policy::kLegalCase))
+      return injectFault(*testCase, random);
+    return std::move(*testCase);
+  }
+  return constantCase(oracle, options, random);
+}
+
+size_t sweepLength(const GeneratorOptions &options) {
+  return sweepEntries(options).size();
+}
+
+std::optional<Case> sweepCase(size_t index, Oracle oracle,
+                              const GeneratorOptions &options, Random &random) {
+  SweepEntry entry = sweepEntries(options)[index];
+  GeneratorOptions whole = options;
+  whole.swarm = 0;
+  whole.keepChance = nullptr;
+  for (int attempt = 0; attempt < 16; ++attempt) {
+    // Nothing exotic stands between the row and its comparison.
+    Style style = drawStyle(oracle, whole, random);
+    style.beyondSpecRows = entry.row && entry.row->isBeyondSpec();
+    style.quantized = false;
+    style.resource = style.arithConstant = style.runtimeParameter = 0;
+    style.inferredSize = 0;
+    style.shapeExpression =
+        infoOf(entry.op).family == Family::Shape ? policy::kNoOp : 0;
+    if (entry.op == Op::TensorCast)
+      style.hiding = drawHiding(oracle, random);
+    else if (oracle != Oracle::Shapes)
+      style.hiding = {};
+    Builder b(oracle, whole, style, random);
+    if (MaybeValue result = grow(b, {entry.op, std::nullopt, entry.row}))
+      return complete(b, {*result});
+  }
+  return std::nullopt;
+}
+
+Case retargetCase(const Case &original, Oracle oracle,
+                  const GeneratorOptions &options, Random &random) {
+  Case testCase = original;
+  testCase.oracle = oracle;
+  if (oracle >= Oracle::Lowering)
+    revealShapes(testCase, false);
+  if (oracle == Oracle::Shapes && mayLeaveSpec(options))
+    hideShapes(testCase.program, drawHiding(oracle, random), random);
+  drawPipeline(testCase, options, random);
+  return testCase;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,22 @@
+// The passes of a case. A lowering is always complete for its program and in a
+// legal order, so that leftover TOSA is the compiler's fault.
+
+#pragma once
+
+#include "generators/Policy.h"
+
+namespace tosafuzz {
+
+/// Sets the passes, and LLVM's level, for the case's oracle and program.
+void drawPipeline(Case &testCase, const GeneratorOptions &options,
+                  Random &random);
+
+/// Changes a pass, an option or the order.
+void mutatePipeline(Case &testCase, const GeneratorOptions &options,
+                    Random &random);
+
+/// Draws a new pipeline unless the case's still suits its program.
+void refitPipeline(Case &testCase, const GeneratorOptions &options,
+                   Random &random);
+
+} // namespace tosafuzz

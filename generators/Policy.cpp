@@ -1,0 +1,219 @@
+#include "generators/Policy.h"
+
+#include "tosa/Operators.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+
+namespace tosafuzz {
+
+// An operator weighs as much as it has attributes, parameters and rewrites.
+double policy::weightOf(Op op) {
+  switch (op) {
+  case Op::Cast:
+  case Op::Rescale:
+  case Op::Slice:
+    return 4;
+  case Op::Add:
+  case Op::Clamp:
+  case Op::Mul:
+  case Op::Resize:
+  case Op::Select:
+    return 3;
+  case Op::ArgMax:
+  case Op::IntDiv:
+  case Op::Negate:
+  case Op::Sub:
+  case Op::Table:
+    return 2;
+  case Op::Cos:
+  case Op::Sin:
+    return 0.5;
+  case Op::Call:
+  case Op::TensorCast:
+    return 0.4;
+  case Op::Const:
+    return 0.1;
+  default:
+    break;
+  }
+  switch (infoOf(op).family) {
+  case Family::Convolution:
+  case Family::Pooling:
+    return 3;
+  case Family::Layout:
+    return 2.5;
+  case Family::Indexing:
+  case Family::MatMul:
+    return 2;
+  case Family::Variable:
+    return 0.5;
+  case Family::Shape:
+    return 0.3;
+  default:
+    return 1;
+  }
+}
+
+double policy::weightOf(Element element) {
+  switch (element) {
+  case Element::F32:
+  case Element::I8:
+  case Element::I32:
+    return 4;
+  case Element::Bool:
+  case Element::F16:
+  case Element::I16:
+  case Element::I64:
+    return 2;
+  case Element::F8E4M3:
+  case Element::F8E5M2:
+    return 0.7;
+  default:
+    return 1.2;
+  }
+}
+
+std::optional<size_t> drawWeighted(llvm::ArrayRef<double> weights,
+                                   Random &random) {
+  double total = 0;
+  for (double weight : weights)
+    total += weight;
+  double point = random.unit() * total;
+  std::optional<size_t> drawn;
+  for (size_t i = 0; i < weights.size() && point >= 0; ++i) {
+    if (weights[i] > 0)
+      drawn = i;
+    point -= weights[i];
+  }
+  return drawn;
+}
+
+int64_t drawRank(Random &random) {
+  return *drawWeighted({1.2, 4, 5, 4, 4, 1.2, 0.8}, random);
+}
+
+/// Tiny programs reach one rewrite with nothing in the way, and long ones reach
+/// combinations. Machine code costs the same for both, so it gets more.
+static unsigned drawOperatorCount(Oracle oracle, unsigned mean,
+                                  Random &random) {
+  if (mean != 0)
+    return random.between(mean - mean / 2, mean + mean / 2);
+  if (oracle == Oracle::Verifier)
+    return random.pick({1, 1, 1, 1, 1, 2, 3});
+  if (random.chance(oracle == Oracle::Codegen ? 0.1 : 0.3))
+    return random.between(1, 3);
+  return random.between(4, oracle == Oracle::Shapes ? 8 : 20);
+}
+
+Hiding drawHiding(Oracle oracle, Random &random) {
+  Hiding hiding{Hiding::Mode::Independent};
+  bool lowered = oracle >= Oracle::Lowering;
+  if (random.chance(lowered ? 0.6 : 0.15))
+    hiding.mode = random.pick({Hiding::Mode::Batch, Hiding::Mode::OneSize});
+  hiding.onArguments = random.pick({0.0, 0.2, 0.5, 0.5, 1.0});
+  hiding.onResults = random.pick({0.0, 0.2, 0.5, 1.0, 1.0});
+  if (hiding.onArguments == 0 && hiding.onResults == 0)
+    hiding.onArguments = hiding.onResults = 0.3;
+  if (!lowered && random.chance(0.3))
+    hiding.unranked = random.pick({0.1, 0.4});
+  return hiding;
+}
+
+static void allowOptions(Style &style, const GeneratorOptions &options) {
+  for (Op op : options.ops.empty() ? allOps() : llvm::ArrayRef(options.ops))
+    style.ops.set(static_cast<size_t>(op));
+  for (Element type :
+       options.types.empty() ? allElements() : llvm::ArrayRef(options.types))
+    style.elements.set(static_cast<size_t>(type));
+}
+
+/// Drops operators and types, so that those that stay meet each other often. A
+/// user's own focus is left alone.
+static void applySwarm(Style &style, const GeneratorOptions &options,
+                       Random &swarm) {
+  double keepOp = swarm.pick({0.15, 0.3, 0.5, 0.8});
+  if (options.ops.empty() && options.types.empty()) {
+    for (Op op : allOps())
+      style.ops[static_cast<size_t>(op)] = swarm.chance(keepOp);
+    for (Element type : allElements())
+      style.elements[static_cast<size_t>(type)] = swarm.chance(0.8);
+  }
+  for (double *chance : {&style.splat, &style.resource, &style.unitDimension,
+                         &style.runtimeParameter, &style.edgeValues})
+    if (swarm.chance(0.15))
+      *chance = 0;
+}
+
+static void drawDialectFeatures(Style &style, Oracle oracle,
+                                const GeneratorOptions &options,
+                                Random &random) {
+  bool lowered = oracle >= Oracle::Lowering;
+  // A focus on something that only the dialect has must not starve.
+  bool asked = llvm::any_of(options.types, [](Element type) {
+    return isUnsigned(type) || type == Element::I64 || type == Element::F64;
+  });
+  style.beyondSpecRows = random.chance(asked ? 0.9 : lowered ? 0.12 : 0.2);
+  style.quantized = random.chance(lowered ? 0.02 : 0.06);
+  style.captures = random.chance(0.4);
+  style.arithConstant = random.chance(0.04) ? 0.5 : 0;
+  style.inferredSize = random.chance(0.1) ? 0.5 : 0;
+  // No pass lowers the shape operators.
+  style.shapeExpression = random.chance(lowered ? 0.005 : 0.05) ? 0.5 : 0;
+  if (oracle == Oracle::Shapes ||
+      random.chance(oracle == Oracle::Verifier  ? 0
+                    : oracle == Oracle::Rewrite ? 0.25
+                                                : 0.15))
+    style.hiding = drawHiding(oracle, random);
+}
+
+static Element drawFocus(const Style &style, Random &random) {
+  if (style.beyondSpecRows && random.chance(0.7))
+    return random.pick({Element::I64, Element::I64, Element::F64, Element::F64,
+                        Element::U8, Element::U8, Element::U16, Element::U32});
+  return random.pick({Element::F32, Element::F32, Element::I8, Element::I8,
+                      Element::I32, Element::I32, Element::I16, Element::F16,
+                      Element::BF16, Element::Bool});
+}
+
+Style drawStyle(Oracle oracle, const GeneratorOptions &options,
+                Random &random) {
+  Style style;
+  allowOptions(style, options);
+  style.operators = drawOperatorCount(oracle, options.meanOperators, random);
+
+  // Folders want constants, and lowerings and shape inference want arguments.
+  style.argument = oracle == Oracle::Rewrite
+                       ? random.pick({0.0, 0.0, 0.3, 0.5, 0.7, 0.9})
+                       : random.pick({0.2, 0.5, 0.7, 0.9, 1.0});
+  style.splat = oracle == Oracle::Rewrite ? random.pick({0.1, 0.3, 0.5, 1.0})
+                                          : random.pick({0.05, 0.1, 0.3});
+  style.resource = random.chance(0.08) ? random.pick({0.4, 1.0}) : 0;
+  if (options.target.has(Feature::Dynamic) && random.chance(0.12))
+    style.runtimeParameter = random.pick({0.3, 0.7});
+  if (mayLeaveSpec(options))
+    drawDialectFeatures(style, oracle, options, random);
+  style.focus = drawFocus(style, random);
+
+  style.unitDimension = random.pick({0.05, 0.2, 0.2, 0.4, 0.7});
+  style.edgeValues = random.pick({0.1, 0.3, 0.5, 0.8});
+  style.narrowValues = random.chance(0.6);
+  if (random.chance(oracle == Oracle::Codegen ? 0.15 : 0.02)) {
+    style.maxElements = policy::kLargeElements;
+    style.maxSize = 35;
+  }
+  if (oracle == Oracle::Shapes) {
+    style.distinctSizes = random.chance(0.8);
+    style.maxElements = 130;
+    style.maxSize = 7;
+    style.edgeValues = 0;
+  }
+  if (options.swarm != 0) {
+    Random swarm(options.swarm);
+    applySwarm(style, options, swarm);
+  }
+  return style;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,168 @@
+// Every distribution that shapes a campaign, in one place. The recipes of the
+// operator families add only choices that the operator's own geometry fixes.
+
+#pragma once
+
+#include "generators/Generator.h"
+
+#include <bitset>
+
+namespace tosafuzz {
+namespace policy {
+
+// Sizes, in elements of one tensor.
+inline constexpr int64_t kUsualElements = 48;
+inline constexpr int64_t kLargeElements = 512;
+/// A result may be this many times as large as a fresh tensor.
+inline constexpr int64_t kResultGrowth = 4;
+inline constexpr int64_t kMaxRank = 6;
+inline constexpr unsigned kMaxOperators = 40;
+inline constexpr unsigned kMaxNesting = 3;
+inline constexpr int64_t kMaxLoopIterations = 16;
+
+// Redrawing. From the tame attempt on, fresh values are small and finite.
+inline constexpr unsigned kAttempts = 5;
+inline constexpr unsigned kTameAttempt = 3;
+/// A value is loose when less than this share of its elements is tight.
+inline constexpr double kTightShare = 0.8;
+/// Some operators, such as SIN, are never tight, so a few loose results stay.
+inline constexpr double kKeepLoose = 0.12;
+inline constexpr double kUseLoose = 0.1;
+
+// The shape of the graph.
+/// An operator starts from a fresh value rather than an earlier one.
+inline constexpr double kFreshInput = 0.06;
+/// An earlier value is the latest that fits, rather than any.
+inline constexpr double kLatestValue = 0.7;
+/// A further operand is an earlier value, if one fits.
+inline constexpr double kReuseOperand = 0.35;
+/// An earlier value outside an operand's domain is clamped into it.
+inline constexpr double kGuard = 0.5;
+/// A value of the wrong rank or type is reshaped or cast to fit.
+inline constexpr double kGlue = 0.35;
+/// A step of growth is a motif rather than one operator.
+inline constexpr double kMotif = 0.4;
+/// Attributes are drawn from those of the input's producer: the same axis, the
+/// inverse permutation, a slice at the seams of a pad.
+inline constexpr double kEchoProducer = 0.55;
+/// Attributes make the operator do nothing.
+inline constexpr double kNoOp = 0.1;
+/// A binary operator meets one of its identity or absorbing constants.
+inline constexpr double kAlgebraicConstant = 0.25;
+inline constexpr double kSameOperand = 0.06;
+inline constexpr double kBroadcast = 0.35;
+/// An attribute is drawn from the far end of its legal range.
+inline constexpr double kExtremeAttribute = 0.05;
+inline constexpr double kLongList = 0.04;
+inline constexpr double kLocalBound = 0.8;
+inline constexpr double kIgnoreNan = 0.4;
+inline constexpr double kZeroPointOfZero = 0.3;
+/// A value that has other uses is a result too.
+inline constexpr double kExtraResult = 0.06;
+/// An unused value is left dead instead of being a result.
+inline constexpr double kDeadValue = 0.03;
+
+// Pipelines.
+inline constexpr double kPassOption = 0.3;
+/// A lowering is preceded by TOSA-to-TOSA passes.
+inline constexpr double kPassesBeforeLowering = 0.25;
+/// A pass is drawn from those that have something to work on in the program.
+inline constexpr double kRelevantPass = 0.85;
+inline constexpr double kBufferize = 0.5;
+
+// The `verifier` oracle's cases. The rest have a fault injected.
+inline constexpr double kLevelLimitCase = 0.06;
+inline constexpr double kLegalCase = 0.15;
+
+/// How often an operator is drawn, relative to an elementwise one.
+double weightOf(Op op);
+/// How often a row with this element type is drawn.
+double weightOf(Element element);
+
+} // namespace policy
+
+/// Which sizes a program's types hide.
+struct Hiding {
+  enum class Mode : uint8_t {
+    Nothing,
+    /// Each size of an argument or a result by its own chance.
+    Independent,
+    /// The first dimension of everything, as in a batched model.
+    Batch,
+    /// Every dimension of one size, so that it is hidden consistently.
+    OneSize,
+  };
+  Mode mode = Mode::Nothing;
+  double onArguments = 0;
+  double onResults = 0;
+  double unranked = 0;
+};
+
+/// The choices that hold for a whole program. A feature that often stops a
+/// pipeline early is switched on per program, so that most have none of them.
+struct Style {
+  unsigned operators = 1;
+  /// By Op and by Element: what the options and the swarm leave.
+  std::bitset<128> ops;
+  std::bitset<32> elements;
+  /// Fresh values prefer this type.
+  Element focus = Element::F32;
+
+  /// The chances that a fresh operand is an argument, and that its elements
+  /// are all the same.
+  double argument = 0;
+  double splat = 0;
+  /// The chances that a constant is a `dense_resource` or an `arith.constant`.
+  double resource = 0;
+  double arithConstant = 0;
+  /// The chance that a zero point, shift or the like is not a constant.
+  double runtimeParameter = 0;
+  /// The chances that a shape holds a -1, and that shape operators compute it.
+  double inferredSize = 0;
+  double shapeExpression = 0;
+  bool beyondSpecRows = false;
+  bool quantized = false;
+  /// Regions may use the values around them.
+  bool captures = false;
+  Hiding hiding;
+
+  int64_t maxElements = policy::kUsualElements;
+  int64_t maxSize = 5;
+  double unitDimension = 0;
+  /// No two dimensions of a fresh tensor have the same size.
+  bool distinctSizes = false;
+  /// The chance that a fresh tensor holds extremes, NaN and the like.
+  double edgeValues = 0;
+  /// i64 and f64 values fit i32 and f32.
+  bool narrowValues = false;
+
+  bool allows(Op op) const { return ops[static_cast<size_t>(op)]; }
+  bool allows(Element type) const {
+    return elements[static_cast<size_t>(type)];
+  }
+};
+
+/// Whether programs may use what only the dialect has. A narrowed target stands
+/// for a compiler that takes nothing else.
+inline bool mayLeaveSpec(const GeneratorOptions &options) {
+  return options.target.features == kAllFeatures;
+}
+
+Style drawStyle(Oracle oracle, const GeneratorOptions &options, Random &random);
+Hiding drawHiding(Oracle oracle, Random &random);
+int64_t drawRank(Random &random);
+
+/// An index drawn in proportion to the weights, or nothing if all are zero.
+std::optional<size_t> drawWeighted(llvm::ArrayRef<double> weights,
+                                   Random &random);
+
+/// A table's entry, drawn in proportion to the member `weight`.
+template <typename Entry, size_t Count>
+const Entry &drawEntry(const Entry (&table)[Count], Random &random) {
+  double weights[Count];
+  for (size_t i = 0; i < Count; ++i)
+    weights[i] = table[i].weight;
+  return table[*drawWeighted(weights, random)];
+}
+
+} // namespace tosafuzz
