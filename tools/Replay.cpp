@@ -77,7 +77,9 @@ llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
 
 /// What needs attention comes last, next to the totals.
 int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
-  std::ranges::stable_sort(results, {}, &ReplayResult::result);
+  std::ranges::sort(results, {}, [](const ReplayResult &result) {
+    return std::tie(result.result, result.folder);
+  });
   int status = kExitPass;
   for (const ReplayResult &result : results) {
     llvm::outs() << llvm::left_justify(nameOf(result.result), 18)
