@@ -1,0 +1,127 @@
+// Reduction, blame and signatures, on real bugs of the linked MLIR.
+
+#include "reports/Triage.h"
+#include "compiler/Reader.h"
+#include "generators/Generator.h"
+#include "oracles/Oracles.h"
+
+#include <gtest/gtest.h>
+
+using namespace tosafuzz;
+
+namespace {
+
+Case caseOf(const std::string &text, Oracle oracle) {
+  Source source = readSources(text, "test").at(0);
+  EXPECT_EQ(source.error, "");
+  Random random(1);
+  Case testCase{
+      source.program,
+      llvm::cantFail(drawInputs(source.program, source.inputs, random)),
+      oracle};
+  testCase.passes = oracle == Oracle::Rewrite
+                        ? std::vector<std::string>{"func.func(cse)",
+                                                   "func.func(canonicalize)"}
+                        : standardPipelines(oracle, testCase.program).front();
+  return testCase;
+}
+
+/// `x * 0` on a NaN or an infinity, after `padding` harmless operators.
+std::string timesZero(const std::string &shape, const std::string &element,
+                      const std::string &bits, int padding) {
+  std::string text = "!t = tensor<" + shape + element +
+                     ">\n!s = tensor<1xi8>\n" +
+                     "func.func @main(%v0: !t {tosafuzz.input = dense<" + bits +
+                     "> : !t}) -> !t {\n";
+  for (int i = 0; i < padding; ++i)
+    text += "%v" + std::to_string(i + 1) +
+            (i % 2 ? " = tosa.ceil %v" : " = tosa.floor %v") +
+            std::to_string(i) + " : (!t) -> !t\n";
+  return text +
+         R"(%zero = "tosa.const"() <{values = dense<0.0> : !t}> : () -> !t
+    %shift = "tosa.const"() <{values = dense<0> : !s}> : () -> !s
+    %m = tosa.mul %zero, %v)" +
+         std::to_string(padding) + R"(, %shift : (!t, !t, !s) -> !t
+    %r = tosa.abs %m : (!t) -> !t
+    return %r : !t })";
+}
+
+class Triage : public ::testing::Test {
+protected:
+  std::vector<Finding> findingsOf(const Case &testCase) {
+    std::optional<Failure> failure = judgeCase(*compiler, testCase).failure;
+    return failure ? triage(*compiler, testCase, *failure)
+                   : std::vector<Finding>();
+  }
+
+  std::unique_ptr<Compiler> compiler = makeLinkedCompiler({});
+};
+
+} // namespace
+
+TEST_F(Triage, ReducesToTheGuiltyOperatorAndPass) {
+  std::vector<Finding> findings = findingsOf(
+      caseOf(timesZero("3x4x", "f32", "0x7FC00000", 50), Oracle::Rewrite));
+  ASSERT_EQ(findings.size(), 1U);
+  const Finding &finding = findings[0];
+  EXPECT_EQ(finding.ops, std::vector<std::string>{"mul"});
+  EXPECT_EQ(finding.reduced.passes,
+            std::vector<std::string>{"func.func(canonicalize)"});
+  EXPECT_EQ(finding.reduced.inputs.at(0).size(), 1);
+  EXPECT_EQ(finding.blame.pattern, "fold");
+  EXPECT_NE(finding.blame.before.find("tosa.mul"), std::string::npos);
+  EXPECT_EQ(finding.blame.after.find("tosa.mul"), std::string::npos);
+  EXPECT_EQ(operatorCount(finding.original.program), 52U);
+  EXPECT_FALSE(finding.flaky);
+}
+
+TEST_F(Triage, OneCauseHasOneSignatureAcrossTypesShapesAndOracles) {
+  const std::string signature =
+      "miscompile/fold/mul/float+part-constant/lost-nan";
+  for (const Case &testCase :
+       {caseOf(timesZero("2x", "f32", "0x7FC00000", 0), Oracle::Rewrite),
+        caseOf(timesZero("2x1x5x", "f16", "0x7C00", 3), Oracle::Lowering),
+        caseOf(timesZero("", "bf16", "0xFF80", 1), Oracle::Codegen)}) {
+    std::vector<Finding> findings = findingsOf(testCase);
+    ASSERT_EQ(findings.size(), 1U);
+    EXPECT_EQ(findings[0].signature, signature);
+    EXPECT_EQ(findings[0].reduced.oracle, Oracle::Rewrite);
+  }
+}
+
+TEST_F(Triage, TwoIndependentBugsGiveTwoFindings) {
+  std::vector<Finding> findings = findingsOf(caseOf(R"(
+    func.func @main(%x: tensor<2xf32> {tosafuzz.input = dense<[0xFF800000, 0xFF7FFFFF]> : tensor<2xf32>},
+                    %y: tensor<3xf32> {tosafuzz.input = dense<0x7F800000> : tensor<3xf32>})
+        -> (tensor<i32>, tensor<1xf32>) {
+      %a = tosa.argmax %x {axis = 0 : i32} : (tensor<2xf32>) -> tensor<i32>
+      %b = tosa.reduce_min %y {axis = 0 : i32} : (tensor<3xf32>) -> tensor<1xf32>
+      return %a, %b : tensor<i32>, tensor<1xf32>
+    })",
+                                                    Oracle::Lowering));
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_EQ(findings[0].blame.pattern, "ArgMaxConverter");
+  EXPECT_EQ(findings[1].blame.pattern, "ReduceConverter<ReduceMinOp>");
+  EXPECT_EQ(findings[1].blame.pass, "tosa-to-linalg");
+  EXPECT_NE(findings[1].failure.note.find("the JIT confirms"),
+            std::string::npos);
+}
+
+TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
+  auto guess = [&](const Case &testCase) {
+    return guessCause(*compiler, testCase,
+                      *judgeCase(*compiler, testCase).failure);
+  };
+  Guess first =
+      guess(caseOf(timesZero("2x", "f32", "0x7FC00000", 1), Oracle::Rewrite));
+  Guess second =
+      guess(caseOf(timesZero("4x3x", "f32", "0x7F800000", 9), Oracle::Rewrite));
+  EXPECT_EQ(first.key, second.key);
+  ASSERT_TRUE(first.culprit);
+  EXPECT_EQ(first.culprit, second.culprit);
+}
+
+TEST_F(Triage, AFailureThatNeverRecursIsNoFinding) {
+  Case healthy = caseOf(timesZero("2x", "f32", "1.0", 1), Oracle::Rewrite);
+  EXPECT_TRUE(triage(*compiler, healthy, Failure{Kind::Crash}).empty());
+}
