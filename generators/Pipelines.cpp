@@ -299,6 +299,7 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
   testCase.customPasses = options.passes && comparesValues(oracle);
   testCase.optLevel =
       oracle == Oracle::Codegen ? random.pick({0, 0, 0, 1, 2, 3}) : 0;
+  testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
   if (testCase.customPasses)
     testCase.passes = *options.passes;

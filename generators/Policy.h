@@ -64,6 +64,8 @@ inline constexpr double kDeadValue = 0.03;
 
 // Pipelines.
 inline constexpr double kPassOption = 0.3;
+/// The IR after each pass is also printed and parsed again, which is dear.
+inline constexpr double kReparse = 0.03;
 /// A lowering is preceded by TOSA-to-TOSA passes.
 inline constexpr double kPassesBeforeLowering = 0.25;
 /// A pass is drawn from those that have something to work on in the program.
