@@ -140,6 +140,7 @@ private:
     for (auto [id, value] : llvm::zip(ids, values)) {
       const Type &type = program.types[id];
       if (type.element != value.element() ||
+          llvm::is_contained(value.shape(), kDynamic) ||
           (whole && !type.admits(value.shape())))
         return broken("declared " + toString(type) + ", but it is " +
                       toString(Type{value.element(), value.shape()}));
