@@ -1,0 +1,40 @@
+// Shares CPU time between the oracles by what each still discovers per second.
+
+#pragma once
+
+#include "corpus/Case.h"
+
+namespace tosafuzz {
+
+/// Each oracle has a floor, so that none starves, and the rest of the time
+/// follows recent yield. It reads no clock: the same charges give the same
+/// schedule.
+class Scheduler {
+public:
+  explicit Scheduler(llvm::ArrayRef<Oracle> oracles);
+
+  /// The oracle that is furthest behind its share.
+  Oracle next() const;
+  /// Whether the oracle is in use and not far ahead of its share.
+  bool isDue(Oracle oracle) const;
+  double shareOf(Oracle oracle) const;
+
+  /// Both ignore an oracle that is not in use.
+  void charge(Oracle oracle, double seconds);
+  void reward(Oracle oracle, double discoveries);
+
+private:
+  struct Account {
+    Oracle oracle;
+    /// The time spent, each part divided by the share that it was spent under.
+    double virtualTime = 0;
+    /// These two fade as the oracle runs.
+    double seconds = 0;
+    double discoveries = 0;
+  };
+  const Account &furthestBehind() const;
+
+  std::vector<Account> accounts;
+};
+
+} // namespace tosafuzz

@@ -1,0 +1,101 @@
+// Decides which failures are triaged, and when. Triage costs as much as
+// hundreds of cases, and nearly every failure is one that has been seen before.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace tosafuzz {
+
+/// A failing case that waits for triage.
+struct Suspect {
+  /// Guess::key.
+  uint64_t key = 0;
+  /// Coarser than the key: the kind of failure and the operator.
+  uint64_t group = 0;
+  /// It fails with `--baseline-opt`, and not with the compiler under test.
+  bool onBaseline = false;
+  /// The baseline does not fail on it, so it goes first.
+  bool urgent = false;
+  /// The stored case.
+  std::string bytes;
+};
+
+/// What triage has learned, across workers and runs.
+struct TriageMemory {
+  struct Group {
+    uint64_t triaged = 0;
+    /// How many signatures first came from it.
+    uint64_t found = 0;
+  };
+  std::map<uint64_t, Group> groups;
+  /// Empty for a key whose failure did not recur.
+  std::map<uint64_t, std::string> signatureOfKey;
+  std::set<std::string> signatures;
+
+  /// Records a triage, whose first signature is the key's own. Returns how many
+  /// of the signatures are new.
+  size_t learn(uint64_t key, uint64_t group,
+               const std::vector<std::string> &found);
+};
+
+class TriageQueue {
+public:
+  /// Triage may have half of the time at first, when all is new.
+  static constexpr double kOpeningSeconds = 120;
+  static constexpr double kOpeningShare = 0.5;
+  static constexpr double kLaterShare = 0.13;
+
+  explicit TriageQueue(TriageMemory memory);
+
+  enum class Sighting : uint8_t {
+    New,
+    /// A repeat that is worth triage, since a key may hide a second bug. They
+    /// thin out as the key recurs.
+    Sample,
+    Repeat,
+  };
+  /// Counts a failure. The caller must add a new one, and may add a sample.
+  Sighting see(uint64_t key, uint64_t group);
+  void add(Suspect suspect, Sighting sighting = Sighting::New);
+  /// Another worker has queued this key.
+  void claim(uint64_t key) { sightings.try_emplace(key, 1); }
+
+  /// CPU time spent on anything but triage, on guessCause, and on triage.
+  void earn(double seconds);
+  void chargeGuess(double seconds);
+  void chargeTriage(double seconds);
+
+  /// The suspect whose group has had the least triage for what it gave, if
+  /// triage is within its share.
+  std::optional<Suspect> takeIfAffordable();
+  /// The same among new keys, whatever it costs.
+  std::optional<Suspect> takeNew();
+
+  TriageMemory memory;
+
+private:
+  struct Waiting {
+    Suspect suspect;
+    bool isSample = false;
+  };
+  std::optional<Suspect> takeBest();
+  double share() const;
+
+  std::vector<Waiting> waiting;
+  size_t samples = 0;
+  std::unordered_map<uint64_t, uint64_t> sightings;
+  double elapsed = 0;
+  /// The time that triage may still spend, and the part of the recent earnings
+  /// that guesses may take from it.
+  double credit = 2;
+  double guessCredit = 0;
+};
+
+} // namespace tosafuzz
