@@ -211,18 +211,6 @@ void Exporter::addAttributes(const Node &node, mlir::OperationState &state) {
       if (mlir::Attribute value = attribute(node, entry))
         state.addAttribute(isArith ? "value" : nameOf(entry.key), value);
 
-  // In a Program an absent flag or enumeration has its default, but the dialect
-  // wants most of them spelled out.
-  for (mlir::StringAttr name : state.name.getAttributeNames()) {
-    std::optional<Attr> key = parseAttr(name);
-    if (!key || node.attrs.has(*key) || key == Attr::LocalBound)
-      continue;
-    if (infoOf(*key).kind == AttrKind::Flag)
-      state.addAttribute(name, builder.getBoolAttr(false));
-    else if (!infoOf(*key).keywords.empty())
-      state.addAttribute(name, enumerator(context, node.attrs.text(*key)));
-  }
-
   if (node.op == Op::TensorExtractSlice) {
     auto count = static_cast<int32_t>(node.operands.size());
     state.addAttribute("operandSegmentSizes",
