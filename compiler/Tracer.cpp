@@ -44,8 +44,10 @@ static uint64_t fingerprintOf(mlir::Operation *operation) {
   add(operation);
   add(operation->getName().getAsOpaquePointer());
   add(operation->getRawDictionaryAttrs().getAsOpaquePointer());
-  add(operation->getPrevNode());
-  add(operation->getNextNode());
+  if (operation->getBlock()) {
+    add(operation->getPrevNode());
+    add(operation->getNextNode());
+  }
   for (mlir::Value operand : operation->getOperands())
     add(operand.getAsOpaquePointer());
   for (mlir::Value result : operation->getResults()) {
