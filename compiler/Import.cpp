@@ -18,10 +18,7 @@ llvm::Expected<ValueId> Importer::define(mlir::Value value) {
   llvm::Expected<Type> type = importType(value.getType());
   if (!type)
     return type.takeError();
-  if (program.types.size() >= kMaxValues)
-    return llvm::createStringError(
-        "the program, with its calls expanded, is past the limit of %zu values",
-        kMaxValues);
+
   return ids[value] = program.addValue(std::move(*type));
 }
 
@@ -198,6 +195,10 @@ static llvm::Error appendIds(mlir::ValueRange values, ValueIds &list,
 
 llvm::Error Importer::addOperation(mlir::Operation *operation, Graph &graph) {
   culprit = operation;
+  if (++visited > kMaxOperations)
+    return llvm::make_error<LimitError>(
+        "the program, with its calls expanded, is past the limit of " +
+        llvm::Twine(kMaxOperations) + " operations");
   llvm::StringRef name = nameOf(operation);
   std::optional<Op> op = name == "arith.constant" ? Op::Const : parseOp(name);
   if (!op || !operation->isRegistered())
@@ -222,8 +223,9 @@ llvm::Error Importer::addOperation(mlir::Operation *operation, Graph &graph) {
 llvm::Expected<mlir::Block *> Importer::enter(mlir::Region &region) {
   llvm::StringRef owner = nameOf(region.getParentOp());
   if (open.size() > kMaxNesting)
-    return llvm::createStringError(
-        "regions and calls are nested past the limit of %zu", kMaxNesting);
+    return llvm::make_error<LimitError>(
+        "regions and calls are nested past the limit of " +
+        llvm::Twine(kMaxNesting));
   if (region.empty() || region.front().empty())
     return malformed("a region of " + owner + " is empty");
   if (!region.hasOneBlock())

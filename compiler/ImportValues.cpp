@@ -115,7 +115,7 @@ wordsOf(mlir::ElementsAttr elements, Element element, int64_t count) {
 llvm::Error checkConstantSize(const Type &type) {
   if (elementCount(type.shape) <= kMaxConstantElements)
     return llvm::Error::success();
-  return llvm::createStringError(
+  return llvm::make_error<LimitError>(
       "a constant of " + toString(type) + " is past the limit of " +
       llvm::Twine(kMaxConstantElements) + " elements");
 }

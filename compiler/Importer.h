@@ -11,7 +11,7 @@ namespace tosafuzz {
 
 /// Limits of what is imported, far above real use.
 inline constexpr int64_t kMaxConstantElements = int64_t(1) << 27;
-inline constexpr size_t kMaxValues = 1'000'000;
+inline constexpr size_t kMaxOperations = 250'000;
 inline constexpr size_t kMaxNesting = 64;
 
 /// An error for IR that is wrong, as opposed to IR that we cannot handle.
@@ -19,6 +19,14 @@ class MalformedError
     : public llvm::ErrorInfo<MalformedError, llvm::StringError> {
 public:
   explicit MalformedError(const llvm::Twine &message)
+      : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
+  static inline char ID = 0; // NOLINT(readability-identifier-naming)
+};
+
+/// An error for IR that is past one of the limits above.
+class LimitError : public llvm::ErrorInfo<LimitError, llvm::StringError> {
+public:
+  explicit LimitError(const llvm::Twine &message)
       : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
   static inline char ID = 0; // NOLINT(readability-identifier-naming)
 };
@@ -61,6 +69,8 @@ private:
   llvm::Error addAttributes(mlir::Operation *operation, Node &node);
   llvm::Error addRegions(mlir::Operation *operation, Node &node);
   llvm::Error fillGraph(mlir::Block &block, Graph &graph);
+
+  size_t visited = 0;
 };
 
 } // namespace tosafuzz

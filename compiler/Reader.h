@@ -34,6 +34,9 @@ struct Source {
   /// The names of the operations that were replaced by fresh inputs, one entry
   /// per operation.
   std::vector<std::string> skipped;
+  /// How many constants were drawn at random, so that given results mean
+  /// nothing.
+  size_t elidedConstants = 0;
   /// Each with its location: undefined attributes, elided weights.
   std::vector<std::string> warnings;
 };
