@@ -31,3 +31,6 @@ target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
 target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
 set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")
+
+include(${PROJECT_SOURCE_DIR}/cmake/Coverage.cmake)
+tosafuzz_link_for_coverage(tosafuzz-compiler)

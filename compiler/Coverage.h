@@ -12,15 +12,15 @@ namespace tosafuzz {
 
 class Coverage {
 public:
-  /// Puts a one-shot breakpoint on each block. Call it once per process, before
-  /// any compiler has run a job. Where that is impossible the result has no
-  /// blocks, and `note` says why.
+  /// Finds the blocks of TOSA and of the passes that a user linked in. Call it
+  /// before a recording compiler runs a job. Where that is impossible the
+  /// result has no blocks, and `note` says why.
   static std::unique_ptr<Coverage> arm();
   ~Coverage();
 
-  /// A sandbox calls this in each new child, since any child may meet a
-  /// breakpoint. Only the children of a compiler that was given the Coverage
-  /// pass it, and only their blocks count.
+  /// A sandbox calls this in each new child, after installing its own signal
+  /// handlers. A child that passes a Coverage gets a one-shot breakpoint on
+  /// each block not yet reached; no other process has any.
   static void enterChild(Coverage *recording);
 
   /// A recording child calls this after each job.
