@@ -12,7 +12,7 @@ include(cmake/Dependencies.cmake)
 # order.
 function(tosafuzz_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "Main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(Fuzzer)?Main\\.cpp$")
   add_library(tosafuzz-${folder} STATIC ${sources})
   target_include_directories(tosafuzz-${folder} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
