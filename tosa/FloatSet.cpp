@@ -12,8 +12,11 @@ FloatSet FloatSet::atLeast(double bound) const {
 }
 
 FloatSet FloatSet::rounded(const Format &format) const {
+  FloatSet set = *this;
+  if (!format.hasInfinity)
+    set.specials &= ~(MinusInfinity | PlusInfinity);
   if (!hasInterval() || format.isDouble())
-    return *this;
+    return set;
   // What rounds to a zero or overflows is among the specials already.
   auto round = [&](double value) {
     double nearest = format.round(value);
@@ -22,7 +25,7 @@ FloatSet FloatSet::rounded(const Format &format) const {
   double first = round(low), last = round(high), least = format.spacing(0);
   first = first == 0 ? least : std::max(first, -format.largest);
   last = last == 0 ? -least : std::min(last, format.largest);
-  return first <= last ? FloatSet{first, last, specials} : only(specials);
+  return first <= last ? FloatSet{first, last, set.specials} : only(set.specials);
 }
 
 bool FloatSet::intersects(const FloatSet &other) const {

@@ -195,6 +195,9 @@ TEST(Judge, Rewrites) {
   for (double x : {1.1, 1e30, 1e-30})
     EXPECT_TRUE(
         isLegal(tensor("f32", {x}), {{Op::Cast, "f16"}, {Op::Cast, "f32"}}));
+  for (double x : {1e3, kInfinity})
+    EXPECT_TRUE(isLegal(tensor("f32", {x}),
+                        {{Op::Cast, "f8E4M3FN"}, {Op::Cast, "f32"}}));
   for (double x : {-1000.0, -100.0, 100.0, 1000.0})
     EXPECT_TRUE(
         isLegal(tensor("f32", {x}), {{Op::Exp, "f32"}, {Op::Log, "f32"}}));

@@ -17,6 +17,9 @@ FloatSet acceptedMagnitudes(const Format &format, double least, double most) {
   FloatSet set;
   if (most > format.largest)
     set.specials = format.hasInfinity ? FloatSet::PlusInfinity : FloatSet::NaN;
+  // A format without infinities may be held in one that has them.
+  if (!format.hasInfinity && most > formatOf(Element::F16).largest)
+    set.specials |= FloatSet::PlusInfinity;
   if (format.isDouble()) {
     set.low = std::clamp(least, FloatSet::kTiny, below(FloatSet::kHuge));
     set.high = std::clamp(most, FloatSet::kTiny, FloatSet::kHuge);
@@ -91,6 +94,8 @@ FloatSet withinBound(const Format &format, double low, double high,
                      double bound) {
   if (!std::isfinite(bound))
     return FloatSet::anything();
+  // The bound may cancel the reference, and leave only the host's errors.
+  bound *= 1 + 0x1p-40;
   return accepted(format, -outward(format, bound - low),
                   outward(format, high + bound));
 }
@@ -120,6 +125,7 @@ FloatSet converted(const Format &format, const FloatSet &value) {
   FloatSet set;
   forEachPiece(value, [&](Piece x) {
     if (x.isSpecial()) {
+      set |= FloatSet::of(x.low);
       set |= FloatSet::of(format.round(x.low));
       return;
     }
