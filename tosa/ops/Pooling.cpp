@@ -92,6 +92,15 @@ void avgPool(Call &call) {
   call.yield(std::move(means));
 }
 
+/// A wide maximum that ignores NaN may itself round to NaN in f8E4M3.
+FloatSet withRoundings(const Call &call, FloatSet set) {
+  if (std::isnan(call.format.round(set.min())) ||
+      std::isnan(call.format.round(set.max())))
+    set.specials |= FloatSet::NaN;
+  return set;
+}
+IntRange withRoundings(const Call &, IntRange range) { return range; }
+
 void maxPool(Call &call) {
   if (!affordsWindows(call))
     return;
@@ -106,7 +115,7 @@ void maxPool(Call &call) {
       Entry most = at(window.terms.front());
       for (const Terms &cell : window.terms)
         most = applyMax(most, at(cell), ignoreNan);
-      maxima.push_back(most);
+      maxima.push_back(withRoundings(call, most));
     });
     call.yield(std::move(maxima));
   });
