@@ -134,7 +134,7 @@ private:
     Guess guess = guessCause(*triageCompiler, testCase, failure);
     if (guess.culprit)
       explorer.steering.noteCulprit(testCase.oracle, *guess.culprit);
-    if (!passedOver.insert(guess.key).second)
+    if (flags.policy.kinds.empty() || !passedOver.insert(guess.key).second)
       return;
     std::vector<Finding> findings = newFindings(testCase, failure);
     if (findings.empty())

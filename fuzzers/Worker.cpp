@@ -140,6 +140,10 @@ void Worker::report() {
 }
 
 void Worker::finish() {
+  // This reaps their processes, so that `time` and batch systems count them.
+  for (Compiler *each : {compiler.get(), triageCompiler.get(), baseline.get()})
+    if (each)
+      each->restart();
   book(slot.key ? "triage" : "restarts");
   report();
   channel.flush(/*wait=*/true);
