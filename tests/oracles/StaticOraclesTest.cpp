@@ -1,0 +1,217 @@
+// The `verifier` and `shapes` oracles, against a compiler whose answers the
+// test dictates and against the linked MLIR.
+
+#include "compiler/Reader.h"
+#include "oracles/Shapes.h"
+#include "oracles/Verifier.h"
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz {
+namespace {
+
+class ScriptedCompiler : public Compiler {
+public:
+  explicit ScriptedCompiler(std::vector<Compilation> answers)
+      : answers(std::move(answers)) {}
+
+  Compilation run(const Job &job) override {
+    jobs.push_back(job);
+    return answers[std::min(jobs.size(), answers.size()) - 1];
+  }
+  void restart() override {}
+  std::string id() const override { return "scripted"; }
+
+  std::vector<Compilation> answers;
+  std::vector<Job> jobs;
+};
+
+Compilation ending(Status status, std::string op = "",
+                   std::string message = "") {
+  Compilation compilation{status};
+  compilation.op = std::move(op);
+  compilation.message = std::move(message);
+  return compilation;
+}
+
+Case caseOf(llvm::StringRef text, llvm::ArrayRef<Shape> inputs = {}) {
+  std::vector<Source> sources = readSources(text, "test.mlir");
+  EXPECT_EQ(sources.at(0).error, "");
+  Case testCase{sources[0].program};
+  for (const Shape &shape : inputs)
+    testCase.inputs.push_back(Tensor::ofFloats(Element::F32, shape, 1.0));
+  return testCase;
+}
+
+/// One unary operator, with the given types.
+Case unary(const std::string &op, const std::string &in, const std::string &out,
+           llvm::ArrayRef<Shape> inputs = {}) {
+  std::string from = "tensor<" + in + ">", to = "tensor<" + out + ">";
+  return caseOf("func.func @main(%x: " + from + ") -> " + to +
+                    " {\n %r = \"tosa." + op + "\"(%x) : (" + from + ") -> " +
+                    to + "\n return %r : " + to + "\n}",
+                inputs);
+}
+
+Outcome verdictOn(const Case &testCase, const Compilation &answer) {
+  ScriptedCompiler compiler({answer});
+  return judgeVerifier(compiler, testCase);
+}
+
+Compiler &linked() {
+  static const std::unique_ptr<Compiler> kCompiler =
+      makeLinkedCompiler({.timeoutSeconds = 300});
+  return *kCompiler;
+}
+
+TEST(VerifierOracle, ARefusedIllegalProgramIsInvalid) {
+  for (Status status : {Status::Refused, Status::PassFailed}) {
+    Outcome outcome = verdictOn(unary("abs", "2xf32", "3xf32"), ending(status));
+    EXPECT_EQ(outcome.verdict, Verdict::Invalid);
+    EXPECT_TRUE(outcome.refused);
+    EXPECT_NE(findRule(outcome.brokenRule), nullptr);
+  }
+}
+
+TEST(VerifierOracle, AnAcceptedIllegalProgramNamesOperatorAndRule) {
+  Outcome outcome = verdictOn(unary("abs", "2xf32", "3xf32"), {});
+  ASSERT_EQ(outcome.verdict, Verdict::Finding);
+  EXPECT_EQ(outcome.failure->kind, Kind::AcceptsInvalid);
+  EXPECT_EQ(outcome.failure->op, "abs");
+  EXPECT_NE(findRule(outcome.failure->rule), nullptr);
+  EXPECT_EQ(outcome.failure->passes, validationPasses({}));
+  EXPECT_FALSE(outcome.refused);
+}
+
+TEST(VerifierOracle, ACrashIsNoCleanRefusal) {
+  Outcome outcome =
+      verdictOn(unary("abs", "2xf32", "3xf32"), ending(Status::Crashed));
+  ASSERT_EQ(outcome.verdict, Verdict::Finding);
+  EXPECT_EQ(outcome.failure->kind, Kind::Crash);
+  EXPECT_FALSE(outcome.refused);
+}
+
+TEST(VerifierOracle, HiddenSizesExcuseAnAcceptance) {
+  EXPECT_EQ(verdictOn(unary("abs", "2x?xf32", "3x?xf32"), {}).verdict,
+            Verdict::Unsupported);
+}
+
+TEST(VerifierOracle, ARefusalHasTheSameSymptomForAnySize) {
+  auto symptom = [](const std::string &type) {
+    Outcome outcome = verdictOn(
+        unary("abs", type, type),
+        ending(Status::PassFailed, "tosa.abs",
+               "'tosa.abs' op dislikes 'tensor<" + type + ">' a lot"));
+    EXPECT_EQ(outcome.failure.value().kind, Kind::RejectsValid);
+    return outcome.failure->symptom;
+  };
+  EXPECT_EQ(symptom("2xf32"), symptom("5x7xi32"));
+}
+
+TEST(VerifierOracle, AProgramThatMustBreakARequireMayBeRefused) {
+  auto scatter = [](const std::string &rows) {
+    std::string values = "tensor<1x" + rows + "x1xf32>";
+    return caseOf("func.func @main(%v: " + values +
+                  ", %i: tensor<1x3xi32>, %x: tensor<1x3x1xf32>) -> " + values +
+                  " {\n %r = tosa.scatter %v, %i, %x : (" + values +
+                  ", tensor<1x3xi32>, tensor<1x3x1xf32>) -> " + values +
+                  "\n return %r : " + values + "\n}");
+  };
+  Compilation refusal = ending(Status::Refused, "tosa.scatter");
+  EXPECT_EQ(verdictOn(scatter("2"), refusal).verdict, Verdict::Unpredictable);
+  EXPECT_EQ(verdictOn(scatter("3"), refusal).verdict, Verdict::Finding);
+}
+
+TEST(VerifierOracle, OnlyLegalProgramsRoundTripAndBeyondSpecIsNotValidated) {
+  Job conforming = verifierJob(unary("abs", "2xf32", "2xf32"));
+  EXPECT_EQ(conforming.passes, validationPasses({}));
+  EXPECT_EQ(conforming.finish, Finish::RoundTrip);
+  Job beyond = verifierJob(unary("abs", "?xf32", "?xf32"));
+  EXPECT_TRUE(beyond.passes.empty());
+  EXPECT_EQ(beyond.finish, Finish::RoundTrip);
+  EXPECT_EQ(verifierJob(unary("abs", "2xf32", "3xf32")).finish,
+            Finish::Nothing);
+}
+
+TEST(VerifierOracle, MlirIsHeldToTheTarget) {
+  Case testCase = unary("abs", "2xbf16", "2xbf16");
+  testCase.target.features = featuresOf({Feature::ProFp, Feature::Bf16});
+  EXPECT_EQ(judgeVerifier(linked(), testCase).verdict, Verdict::Pass);
+  testCase.target.features = featuresOf({Feature::ProFp});
+  EXPECT_EQ(judgeVerifier(linked(), testCase).verdict, Verdict::Invalid);
+
+  testCase = unary("abs", "1x1x1x1x1x1x1xf32", "1x1x1x1x1x1x1xf32");
+  EXPECT_EQ(judgeVerifier(linked(), testCase).verdict, Verdict::Invalid);
+  testCase.target.level = Level::None;
+  EXPECT_EQ(judgeVerifier(linked(), testCase).verdict, Verdict::Pass);
+}
+
+Compilation inferring(ValueId value, Shape shape) {
+  Compilation compilation;
+  compilation.inferred = {{value, false, {Element::F32, std::move(shape)}}};
+  return compilation;
+}
+
+TEST(ShapesOracle, AWrongSizeIsAFindingEvenWithNothingHidden) {
+  ScriptedCompiler compiler({inferring(1, {3, 2})});
+  Outcome outcome = judgeShapes(compiler, unary("abs", "2x3xf32", "2x3xf32"));
+  ASSERT_EQ(outcome.verdict, Verdict::Finding);
+  EXPECT_EQ(outcome.failure->kind, Kind::ShapeInference);
+  EXPECT_EQ(outcome.failure->op, "abs");
+  EXPECT_EQ(outcome.failure->symptom, "wrong size");
+}
+
+TEST(ShapesOracle, CountsSizesLeftUnknown) {
+  ScriptedCompiler compiler({inferring(1, {kDynamic, 3})});
+  Outcome outcome = judgeShapes(compiler, unary("abs", "2x3xf32", "2x3xf32"));
+  EXPECT_EQ(outcome.verdict, Verdict::Pass);
+  EXPECT_EQ(outcome.sizesLeftUnknown, 1);
+  EXPECT_EQ(compiler.jobs.size(), 1U);
+}
+
+TEST(ShapesOracle, JudgesWhatThePassDeclares) {
+  Case testCase = unary("abs", "?x3xf32", "?x?xf32", {{2, 3}});
+  for (int64_t size : {3, 4}) {
+    Compilation pass;
+    pass.program = testCase.program;
+    pass.program->types[1].shape[1] = size;
+    ScriptedCompiler compiler({inferring(1, {kDynamic, 3}), pass, {}});
+    EXPECT_EQ(judgeShapes(compiler, testCase).verdict,
+              size == 3 ? Verdict::Pass : Verdict::Finding);
+  }
+}
+
+TEST(ShapesOracle, BlamesTheOperatorThatAWrongSizeCameFrom) {
+  Case testCase = caseOf(R"(
+    func.func @main(%x: tensor<2xf32>) -> tensor<?xf32> {
+      %a = tosa.abs %x : (tensor<2xf32>) -> tensor<?xf32>
+      %b = tosa.exp %a : (tensor<?xf32>) -> tensor<?xf32>
+      %c = tosa.sin %b : (tensor<?xf32>) -> tensor<?xf32>
+      return %c : tensor<?xf32>
+    })");
+  ScriptedCompiler compiler({inferring(1, {2}),
+                             ending(Status::InvalidIR, "tosa.sin", "mismatch"),
+                             inferring(2, {5})});
+  Outcome outcome = judgeShapes(compiler, testCase);
+  ASSERT_EQ(outcome.verdict, Verdict::Finding);
+  EXPECT_EQ(outcome.failure->op, "exp");
+}
+
+TEST(ShapesOracle, AsksNothingWhenADeclaredTypeIsUntrue) {
+  ScriptedCompiler compiler({inferring(1, {3})});
+  EXPECT_EQ(
+      judgeShapes(compiler, unary("abs", "?xf32", "3xf32", {{2}})).verdict,
+      Verdict::Invalid);
+  EXPECT_EQ(judgeShapes(compiler, unary("abs", "?xf32", "3xf32")).verdict,
+            Verdict::Unsupported);
+  EXPECT_TRUE(compiler.jobs.empty());
+}
+
+TEST(ShapesOracle, MlirInfersAnElementwiseOperator) {
+  Outcome outcome =
+      judgeShapes(linked(), unary("abs", "?x3xf32", "*xf32", {{2, 3}}));
+  EXPECT_EQ(outcome.verdict, Verdict::Pass) << outcome.reason;
+}
+
+} // namespace
+} // namespace tosafuzz
