@@ -166,11 +166,17 @@ private:
     if (!comparesValues(candidate.oracle) || wasCustom)
       return false;
     candidate.customPasses = false;
-    if (blame->pattern == kFold && blame->pass != "canonicalize") {
-      candidate.oracle = Oracle::Rewrite;
-      candidate.passes.back() = "func.func(canonicalize)";
-      return llvm::none_of(candidate.passes, isLoweringPass) &&
-             offer(std::move(candidate));
+    // What no pattern does is done by a fold, or by the driver that many passes
+    // share.
+    if ((blame->pattern == kFold || blame->pattern.empty()) &&
+        blame->pass != "canonicalize" && !candidate.passes.empty()) {
+      Case plain = candidate;
+      plain.oracle = Oracle::Rewrite;
+      plain.passes.back() = "canonicalize";
+      std::string pass = std::exchange(blame->pass, "canonicalize");
+      if (llvm::none_of(plain.passes, isLoweringPass) && offer(std::move(plain)))
+        return true;
+      blame->pass = pass;
     }
     bool inferring = blame->pass == "tosa-infer-shapes";
     if (!inferring && current.failure.stage != "verify" &&
