@@ -65,8 +65,11 @@ std::vector<ValueId> leavesOf(const Case &testCase) {
 }
 
 bool followShapes(Case &testCase) {
-  return !llvm::errorToBool(
-      updateShapes(testCase.program, argumentShapes(testCase)));
+  Program followed = testCase.program;
+  if (llvm::errorToBool(updateShapes(followed, argumentShapes(testCase))))
+    return testCase.oracle == Oracle::Verifier;
+  testCase.program = std::move(followed);
+  return true;
 }
 
 } // namespace tosafuzz

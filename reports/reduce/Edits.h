@@ -29,7 +29,7 @@ Edits attributeEdits(const Case &testCase);
 Edits typeEdits(const Case &testCase);
 /// Make values zero or one.
 Edits valueEdits(const Case &testCase);
-/// Drop passes and their options.
+/// Drop passes and their options, and widen the target.
 Edits pipelineEdits(const Case &testCase);
 
 // For the files that make edits.
@@ -46,7 +46,8 @@ void setLeaf(Case &testCase, ValueId id, const Tensor &tensor);
 /// Each argument and constant that is a tensor, not a shape.
 std::vector<ValueId> leavesOf(const Case &testCase);
 
-/// Carries an edit through to the declared shapes. False if that breaks a rule.
+/// Carries an edit through to the declared shapes. False if that breaks a rule,
+/// unless the case is the verifier's, which may be illegal.
 bool followShapes(Case &testCase);
 
 } // namespace tosafuzz

@@ -35,6 +35,13 @@ public:
         current(cutPipeline(compiler, std::move(failing))) {}
 
   Reduction run() {
+    if (current.failure.stage == "verify" || !current.failure.passes.empty())
+      moveTo(current.testCase.oracle == Oracle::Shapes &&
+                     current.failure.kind != Kind::RejectsValid
+                 ? Oracle::Shapes
+                 : Oracle::Verifier);
+    if (current.testCase.oracle == Oracle::Verifier)
+      addPlaceholderInputs(current.testCase);
     // Cutting brings in nothing but arguments, so it cannot wake another bug,
     // and it is cheap enough for a whole model. Every later edit might, so from
     // then on the blame must stay the same.
@@ -44,6 +51,8 @@ public:
     simplify();
     if (standardizeOracle())
       simplify();
+    if (current.testCase.oracle == Oracle::Verifier)
+      current.testCase.inputs.clear();
     return {std::move(current), std::move(origin)};
   }
 
@@ -174,23 +183,29 @@ private:
       plain.oracle = Oracle::Rewrite;
       plain.passes.back() = "canonicalize";
       std::string pass = std::exchange(blame->pass, "canonicalize");
-      if (llvm::none_of(plain.passes, isLoweringPass) && offer(std::move(plain)))
+      if (llvm::none_of(plain.passes, isLoweringPass) &&
+          offer(std::move(plain)))
         return true;
       blame->pass = pass;
     }
-    bool inferring = blame->pass == "tosa-infer-shapes";
-    if (!inferring && current.failure.stage != "verify" &&
-        current.failure.passes.empty())
+    if (blame->pass != "tosa-infer-shapes" || !moveTo(Oracle::Shapes))
       return false;
-    candidate.oracle = inferring ? Oracle::Shapes : Oracle::Verifier;
-    candidate.passes.clear();
-    tidy(candidate);
-    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
-    if (!failing)
-      return false;
-    current = std::move(*failing);
     blame = blameStep(compiler, current, /*withIR=*/false);
     return true;
+  }
+
+  /// Hands the program to an oracle that chooses its own passes, if that one
+  /// finds fault with it too.
+  bool moveTo(Oracle oracle) {
+    const Case &testCase = current.testCase;
+    if (oracle == testCase.oracle)
+      return false;
+    Case candidate{testCase.program, testCase.inputs, oracle};
+    candidate.target = testCase.target;
+    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
+    if (failing)
+      current = std::move(*failing);
+    return failing.has_value();
   }
 
   Compiler &compiler;

@@ -41,11 +41,18 @@ bool shrink(Case &testCase, const Dimensions &which, int64_t start,
         tensor = sliceAxis(tensor, axis, start, length);
     setLeaf(testCase, id, tensor);
   }
-  Case asItIs = testCase;
+  // An illegal program has no true shapes to follow, so its declared ones
+  // shrink.
+  if (testCase.oracle == Oracle::Verifier && !which.leaf)
+    for (Type &type : testCase.program.types)
+      for (auto [axis, size] : llvm::enumerate(type.shape))
+        if (size == which.size && which.axis.value_or(axis) == axis &&
+            type.element != Element::Index)
+          size = length;
   if (followShapes(testCase))
     return true;
   // A shape operand may spell the same size.
-  testCase = std::move(asItIs);
+
   walk(testCase.program.body, [&](Node &node) {
     const Tensor *shape = node.attrs.tensor(Attr::Values);
     if (node.op != Op::ConstShape || !shape)

@@ -119,10 +119,9 @@ void addOperandEdits(const Case &testCase, size_t position, const Node &node,
       nodeAt(c, position).operands[index] = lastValue(c);
       return true;
     };
-    if (isData && (form != OperandForm::Argument || isShared) &&
-        (value || testCase.oracle == Oracle::Verifier))
+    if (isData && (form != OperandForm::Argument || isShared) && value)
       edits.emplace_back([=, operand = operand](Case &c) {
-        addArgument(c, Type(c.program.types[operand]), value);
+        addArgument(c, Type(c.program.types[operand]), *value);
         return rewire(c);
       });
     if (value && (form == OperandForm::Computed ||
@@ -141,6 +140,11 @@ void addOperandEdits(const Case &testCase, size_t position, const Node &node,
 
 Edits structureEdits(const Case &testCase) {
   Edits edits;
+  for (size_t i = 0; i < testCase.program.variables.size(); ++i)
+    edits.emplace_back([=](Case &c) {
+      eraseAt(c.program.variables, i);
+      return true;
+    });
   const Graph &body = testCase.program.body;
   for (size_t i = 0; i < body.results.size() && body.results.size() > 1; ++i)
     edits.emplace_back([=](Case &c) {
@@ -184,7 +188,7 @@ Edits structureEdits(const Case &testCase) {
         edits.emplace_back(
             [from = node.results[0], to = node.operands[i]](Case &c) {
               replaceUses(c.program.body, from, to);
-              return c.oracle != Oracle::Verifier && followShapes(c);
+              return followShapes(c);
             });
     }
   });

@@ -21,21 +21,50 @@ static void markUses(const Node &node, llvm::BitVector &used) {
   }
 }
 
-static bool hasInputs(const Case &testCase) {
-  return testCase.oracle != Oracle::Verifier;
+/// A value that only has to have the right type.
+static Tensor placeholder(const Type &type, std::optional<Shape> trueShape) {
+  Shape shape = trueShape.value_or(type.shape);
+  llvm::replace(shape, kDynamic, int64_t(1));
+  return Tensor::ofWords(type.element, std::move(shape), {0});
+}
+
+void addPlaceholderInputs(Case &testCase) {
+  std::vector<Tensor> inputs;
+  for (auto [index, id] : llvm::enumerate(testCase.program.body.arguments)) {
+    const Type &type = testCase.program.types[id];
+    bool fits = index < testCase.inputs.size() &&
+                type.admits(testCase.inputs[index].shape());
+    inputs.push_back(
+        placeholder(type, fits ? std::optional(testCase.inputs[index].shape())
+                               : std::nullopt));
+  }
+  testCase.inputs = std::move(inputs);
+}
+
+/// Values for a program that is never run: constants keep theirs.
+static KnownValues placeholderValues(const Case &testCase) {
+  const Program &program = testCase.program;
+  auto shapes =
+      llvm::expectedToOptional(trueShapes(program, argumentShapes(testCase)));
+  std::vector<const Node *> definedBy = definitions(program);
+  KnownValues values(program.types.size());
+  for (auto [id, type] : llvm::enumerate(program.types)) {
+    if (const Tensor *constant =
+            definedBy[id] ? definedBy[id]->attrs.tensor(Attr::Values) : nullptr)
+      values[id] = *constant;
+    else if (type.element != Element::Index)
+      values[id] = placeholder(type, shapes && type.admits((*shapes)[id])
+                                         ? std::optional((*shapes)[id])
+                                         : std::nullopt);
+  }
+  return values;
 }
 
 KnownValues knownValues(const Case &testCase) {
+  if (testCase.oracle == Oracle::Verifier ||
+      !checkProgram(testCase.program, testCase.target).isLegal())
+    return placeholderValues(testCase);
   KnownValues values(testCase.program.types.size());
-  if (!hasInputs(testCase) ||
-      !checkProgram(testCase.program, testCase.target).isLegal()) {
-    walk(testCase.program.body, [&](const Node &node) {
-      if (const Tensor *constant = node.attrs.tensor(Attr::Values);
-          constant && node.results.size() == 1)
-        values[node.results.front()] = *constant;
-    });
-    return values;
-  }
   Evaluation run = evaluate(testCase.program, testCase.inputs,
                             {.keepValues = true, .nominal = true});
   for (auto [value, allowed] : llvm::zip(values, run.values))
@@ -52,12 +81,10 @@ std::vector<size_t> operatorPositions(const Program &program) {
   return positions;
 }
 
-ValueId addArgument(Case &testCase, const Type &type,
-                    const std::optional<Tensor> &value) {
+ValueId addArgument(Case &testCase, const Type &type, const Tensor &value) {
   ValueId id = testCase.program.addValue(type);
   testCase.program.body.arguments.push_back(id);
-  if (hasInputs(testCase))
-    testCase.inputs.push_back(*value);
+  testCase.inputs.push_back(value);
   return id;
 }
 
@@ -66,9 +93,11 @@ void tidy(Case &testCase) {
   llvm::SmallSetVector<ValueId, 8> results(body.results.begin(),
                                            body.results.end());
   body.results.assign(results.begin(), results.end());
-  // To a verifier, an operator without results that are used matters too.
-  if (testCase.oracle != Oracle::Verifier)
-    removeDeadCode(testCase.program);
+  // To a verifier, a write, a shape or a declaration matters on its own.
+  Program live = testCase.program;
+  removeDeadCode(live);
+  if (testCase.oracle != Oracle::Verifier || operatorCount(live) != 0)
+    testCase.program = std::move(live);
   llvm::BitVector used(testCase.program.types.size());
   for (const Node &node : body.nodes)
     markUses(node, used);
@@ -78,14 +107,12 @@ void tidy(Case &testCase) {
     return isConstant(node.op) && node.results.size() == 1 &&
            !used.test(node.results.front()) && body.nodes.size() > 1;
   });
-  if (!hasInputs(testCase))
-    testCase.inputs.clear();
+
   for (size_t i = body.arguments.size(); i-- > 0;) {
     if (used.test(body.arguments[i]))
       continue;
     body.arguments.erase(body.arguments.begin() + i);
-    if (hasInputs(testCase))
-      testCase.inputs.erase(testCase.inputs.begin() + i);
+    testCase.inputs.erase(testCase.inputs.begin() + i);
   }
   renumber(testCase.program);
 }
@@ -102,6 +129,8 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
     usedOutside.set(result);
 
   Case part = testCase;
+  if (part.oracle == Oracle::Verifier)
+    addPlaceholderInputs(part);
   Graph &body = part.program.body;
   body.nodes.clear();
   body.results.clear();
@@ -122,7 +151,7 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
       if (!usedInside.test(id))
         continue;
       bool isShape = whole.types[id].element == Element::Index;
-      if (!values[id] && (isShape || hasInputs(part)))
+      if (!values[id])
         return std::nullopt;
       if (isShape) {
         body.nodes.push_back({Op::ConstShape, {}, {id}});
@@ -130,8 +159,7 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
         continue;
       }
       body.arguments.push_back(id);
-      if (hasInputs(part))
-        part.inputs.push_back(*values[id]);
+      part.inputs.push_back(*values[id]);
     }
   }
   tidy(part);

@@ -9,8 +9,12 @@
 
 namespace tosafuzz {
 
-/// The value of everything in one plain run, by ValueId; nothing where that is
-/// not known, as in a `verifier` case.
+/// Gives a case that is never run, and may have no inputs, zeros of the right
+/// shapes, so that it can be edited like any other.
+void addPlaceholderInputs(Case &testCase);
+
+/// The value of everything in one plain run, by ValueId; nothing where it never
+/// ran. For a `verifier` case they are placeholders.
 using KnownValues = std::vector<std::optional<Tensor>>;
 KnownValues knownValues(const Case &testCase);
 
@@ -23,9 +27,7 @@ std::vector<size_t> operatorPositions(const Program &program);
 std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
                                llvm::ArrayRef<size_t> kept);
 
-/// Appends an argument, with `value` as its input if the case has inputs.
-ValueId addArgument(Case &testCase, const Type &type,
-                    const std::optional<Tensor> &value);
+ValueId addArgument(Case &testCase, const Type &type, const Tensor &value);
 
 /// Removes dead nodes, unused arguments and repeated results, and renumbers.
 void tidy(Case &testCase);

@@ -49,13 +49,6 @@ void followRescaleFlags(Case &testCase, const Node &node) {
   }
 }
 
-/// Legal programs get their shapes updated; illegal ones must keep their fault.
-bool followIfLegal(Case &testCase) {
-  if (testCase.oracle == Oracle::Verifier)
-    return true;
-  return followShapes(testCase);
-}
-
 int64_t wordFor(Element element, int value) {
   return isFloat(element) ? std::bit_cast<int64_t>(double(value)) : value;
 }
@@ -92,7 +85,7 @@ Edits attributeEdits(const Case &testCase) {
             edited.attrs.set(key, value);
             if (edited.op == Op::Rescale)
               followRescaleFlags(c, edited);
-            return followIfLegal(c);
+            return followShapes(c);
           });
     const Tensor *shape = node.attrs.tensor(Attr::Values);
     if (node.op != Op::ConstShape || !shape || shape->size() > 2 * kMaxRuns)
@@ -107,7 +100,7 @@ Edits attributeEdits(const Case &testCase) {
                 .attrs.set(Attr::Values,
                            Tensor::ofWords(Element::Index, sizes,
                                            {list.begin(), list.end()}));
-            return followIfLegal(c);
+            return followShapes(c);
           });
   });
   return edits;
@@ -147,6 +140,8 @@ Edits pipelineEdits(const Case &testCase) {
   }
   edits.emplace_back([](Case &c) { return std::exchange(c.optLevel, 0) != 0; });
   edits.emplace_back([](Case &c) { return std::exchange(c.reparse, false); });
+  edits.emplace_back(
+      [](Case &c) { return std::exchange(c.target, {}) != Target(); });
   return edits;
 }
 
