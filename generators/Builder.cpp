@@ -108,7 +108,9 @@ ValueId Builder::constant(const Tensor &values) {
       node.attrs.set(Attr::Form, std::string("ARITH"));
   }
   ValueId id = node.results.front();
-  evaluator.bind(id, Allowed(values));
+  // A float constant may flush its subnormals.
+  if (!isFloat(values.element()) || evaluator.step(node))
+    evaluator.bind(id, Allowed(values));
   define(id, {&scopes.back().nodes.emplace_back(std::move(node))});
   return id;
 }
@@ -128,8 +130,9 @@ ValueId Builder::parameter(const Tensor &values) {
 }
 
 std::string Builder::addVariable(Variable variable) {
-  // The evaluator may remember a variable that was undone, so no name recurs.
-  variable.name = "v" + std::to_string(variablesAdded++);
+  if (program.variables.empty())
+    beforeVariables = evaluator;
+  variable.name = "v" + std::to_string(program.variables.size());
   return program.variables.emplace_back(std::move(variable)).name;
 }
 
@@ -206,6 +209,8 @@ MaybeValue Builder::attempt(llvm::function_ref<MaybeValue()> step) {
     saved = evaluator;
   if (MaybeValue result = step())
     return result;
+  if (!saved && !program.variables.empty())
+    saved = std::move(beforeVariables);
   program.types.resize(types);
   program.body.arguments.resize(arguments);
   inputs.erase(inputs.begin() + arguments, inputs.end());

@@ -106,13 +106,14 @@ private:
   void define(ValueId id, Facts known);
 
   Evaluator evaluator;
+  /// Its state when the first variable was declared.
+  std::optional<Evaluator> beforeVariables;
   std::vector<Tensor> inputs;
   std::vector<Facts> facts;
   std::deque<Scope> scopes;
   /// The tensors that later nodes may take as data, oldest first.
   std::vector<ValueId> visible;
   unsigned operatorsAdded = 0;
-  unsigned variablesAdded = 0;
 };
 
 } // namespace tosafuzz

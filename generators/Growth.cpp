@@ -117,7 +117,7 @@ bool isAvailable(const Builder &b, Op op) {
   case Family::Shape:
     return asked || b.style.shapeExpression > 0;
   default:
-    return true;
+    return op != Op::ApplyScale || asked || b.style.beyondSpecRows;
   }
 }
 
@@ -169,8 +169,8 @@ MaybeValue growAfterCast(Builder &b, Op op, ValueId input) {
 
 bool hasTypedRows(Op op) {
   Family family = infoOf(op).family;
-  return family != Family::Control && family != Family::Shape &&
-         family != Family::Foreign;
+  return family != Family::Control && op != Op::Call &&
+         (family != Family::Shape || op == Op::Dim);
 }
 
 bool isGenerated(Op op) {
@@ -190,9 +190,11 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
     return false;
   if (!row.isBeyondSpec())
     return row.isIn(b.options.target);
+  // Where the operator itself is beyond the specification, isAvailable decides.
+  Element element = inputElement(op, row);
   return b.style.beyondSpecRows ||
-         (op == Op::ApplyScale && !b.options.ops.empty() &&
-          mayLeaveSpec(b.options));
+         (op >= Op::ApplyScale &&
+          (element == Element::I32 || element == Element::F32));
 }
 
 const Row *drawRow(Builder &b, Op op,

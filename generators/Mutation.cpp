@@ -282,7 +282,8 @@ Case mutateCase(const Case &parent, const GeneratorOptions &options,
                 Random &random) {
   if (!isRunnable(parent))
     return generateCase(parent.oracle, options, random);
-  if (comparesValues(parent.oracle) && !options.passes && random.chance(0.1)) {
+  if (comparesValues(parent.oracle) && !options.passes &&
+      parent.target == options.target && random.chance(0.1)) {
     Case child = parent;
     mutatePipeline(child, options, random);
     return child;

@@ -139,11 +139,14 @@ ValueId shapeOperand(Builder &b, const Shape &entries) {
 }
 
 MaybeValue growShapeOperator(Builder &b, Op op, ValueId input) {
-  Op user =
-      op == Op::Exp2Shape ? Op::Tile : b.random.pick({Op::Reshape, Op::Tile});
+  Op user = op == Op::Exp2Shape ? Op::Tile
+            : op == Op::Dim     ? Op::Reshape
+                                : b.random.pick({Op::Reshape, Op::Tile});
   Shape entries(b.rank(input), 1);
   if (user == Op::Tile)
     b.random.pick(entries) = 2;
+  else if (op == Op::Dim)
+    entries = b.shape(input);
   else
     entries =
         factorize(b.allowed(input).size(), b.random.between(1, 3), b.random);

@@ -91,9 +91,7 @@ TEST(Generator, TheSweepReachesEveryRow) {
       continue;
     EXPECT_TRUE(ops.contains(op)) << nameOf(op).str();
     for (const Row &row : infoOf(op).rows)
-      EXPECT_TRUE(row.operands.empty() && op != Op::Const
-                      ? true
-                      : reached.contains(&row))
+      EXPECT_TRUE(infoOf(op).regions != 0 || reached.contains(&row))
           << nameOf(op).str() << " " << toString(op, row);
   }
 }
