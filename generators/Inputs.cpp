@@ -24,10 +24,13 @@ using Given = llvm::ArrayRef<std::optional<Tensor>>;
 /// Sizes worth trying for a hidden one, the likeliest first.
 std::vector<int64_t> candidateSizes(const Program &program, Given given) {
   llvm::SetVector<int64_t> sizes;
-  sizes.insert_range(llvm::ArrayRef<int64_t>{2, 1, 3, 4});
-  for (const std::optional<Tensor> &input : given)
+  for (auto [id, input] : llvm::zip_equal(program.body.arguments, given))
     if (input)
-      sizes.insert_range(input->shape());
+      for (auto [stated, size] :
+           llvm::zip(program.types[id].shape, input->shape()))
+        if (stated == kDynamic)
+          sizes.insert(size);
+  sizes.insert_range(llvm::ArrayRef<int64_t>{2, 1, 3, 4});
   for (const Type &type : program.types)
     sizes.insert_range(type.shape);
   for (int64_t size = 5; size <= 33; ++size)
