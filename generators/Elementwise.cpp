@@ -121,6 +121,14 @@ static ValueId drawOtherOperand(Builder &b, const Draft &draft, size_t index,
   Shape shape = drawBroadcast(b, draft.shape);
   if (random.chance(policy::kAlgebraicConstant)) {
     Tensor constant = algebraicConstant(b, element, shape, shift);
+    // A near miss, which a rewrite must leave alone.
+    if (random.chance(0.1)) {
+      std::vector<int64_t> words = random.chance(0.5)
+                                       ? constant.words().vec()
+                                       : constant.expandedWords();
+      words.back() = neighbourOf(element, words.back(), random);
+      constant = Tensor::ofWords(element, shape, std::move(words));
+    }
     if (domain.contains(constant))
       return b.constant(constant);
   }
