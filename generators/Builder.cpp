@@ -124,6 +124,8 @@ ValueId Builder::leaf(const Tensor &values) {
 }
 
 ValueId Builder::parameter(const Tensor &values) {
+  llvm::SaveAndRestore rarer(style.resource,
+                             style.resource * policy::kResourceParameter);
   return scopes.back().seesArguments && random.chance(style.runtimeParameter)
              ? argument(values)
              : constant(values);

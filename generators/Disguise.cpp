@@ -10,8 +10,10 @@
 
 namespace tosafuzz {
 
-/// Constants, shapes and one-element parameters always state their types.
-static llvm::BitVector hideableValues(const Program &program) {
+/// Constants, shapes and one-element parameters always state their types, and
+/// all parameters their `ranks`.
+static llvm::BitVector hideableValues(const Program &program,
+                                      bool ranks = false) {
   llvm::BitVector hideable(program.types.size(), true);
   walk(program.body, [&](const Node &node) {
     for (ValueId id : node.results)
@@ -19,7 +21,7 @@ static llvm::BitVector hideableValues(const Program &program) {
         hideable.reset(id);
     for (auto [index, id] : llvm::enumerate(node.operands))
       if (operandInfo(node.op, index).role != Role::Data &&
-          elementCount(program.types[id].shape) == 1)
+          (ranks || elementCount(program.types[id].shape) == 1))
         hideable.reset(id);
     // Its operands and its result have one type but for the elements.
     if (node.op == Op::ApplyScale)
@@ -42,6 +44,7 @@ void hideShapes(Program &program, const Hiding &hiding, Random &random) {
   }
   std::vector<const Node *> producers = definitions(program);
   llvm::BitVector hideable = hideableValues(program);
+  llvm::BitVector mayBeUnranked = hideableValues(program, true);
   for (ValueId id : hideable.set_bits()) {
     Type &type = program.types[id];
     double chance = producers[id] ? hiding.onResults : hiding.onArguments;
@@ -50,7 +53,7 @@ void hideShapes(Program &program, const Hiding &hiding, Random &random) {
           : hiding.mode == Mode::OneSize ? size == hiddenSize
                                          : random.chance(chance))
         size = kDynamic;
-    if (chance > 0 && random.chance(hiding.unranked)) {
+    if (chance > 0 && mayBeUnranked[id] && random.chance(hiding.unranked)) {
       type.ranked = false;
       type.shape.clear();
     }

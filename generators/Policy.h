@@ -57,6 +57,9 @@ inline constexpr double kLongList = 0.04;
 inline constexpr double kLocalBound = 0.8;
 inline constexpr double kIgnoreNan = 0.4;
 inline constexpr double kZeroPointOfZero = 0.3;
+/// Where data constants are resources, a parameter is one too. Models keep
+/// their weights that way, and seldom a zero point.
+inline constexpr double kResourceParameter = 0.1;
 /// A value that has other uses is a result too.
 inline constexpr double kExtraResult = 0.06;
 /// An unused value is left dead instead of being a result.

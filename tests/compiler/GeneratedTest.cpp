@@ -3,6 +3,8 @@
 #include "compiler/Compiler.h"
 #include "generators/Generator.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <gtest/gtest.h>
 
 #include <map>
@@ -10,9 +12,22 @@
 namespace tosafuzz {
 namespace {
 
+/// Faults of MLIR 22's verifier that legal programs meet. A campaign reports
+/// each, so the generators must not avoid them.
+constexpr llvm::StringLiteral kVerifierFaults[] = {
+    // It crashes on a zero point or a shift that is a dense_resource.
+    "does not provide iteration facilities",
+    // It compares a hidden size as if it were a number.
+    "-9223372036854775808",
+    // It broadcasts the ranked operands alone, though an unranked one may
+    // widen.
+    "not broadcast compatible with broadcasted operands",
+};
+
 TEST(Generated, MlirAcceptsTenThousandPrograms) {
   std::unique_ptr<Compiler> compiler = makeLinkedCompiler({});
   std::map<std::string, std::vector<int>> refusals;
+  int refused = 0;
   for (int seed = 0; seed < 10000; ++seed) {
     Random random(seed);
     Oracle oracle = allOracles()[1 + seed % 3];
@@ -20,9 +35,17 @@ TEST(Generated, MlirAcceptsTenThousandPrograms) {
     if (seed % 4 == 0)
       testCase = mutateCase(testCase, {}, random);
     Compilation compilation = compiler->run({testCase.program});
-    if (compilation.status != Status::Done)
-      refusals[compilation.op + " " + compilation.message].push_back(seed);
+    if (compilation.status == Status::Done)
+      continue;
+    ++refused;
+    if (llvm::none_of(kVerifierFaults, [&](llvm::StringRef fault) {
+          return llvm::StringRef(compilation.message).contains(fault);
+        }))
+      refusals[compilation.stage + " " + compilation.op + " " +
+               compilation.message]
+          .push_back(seed);
   }
+  EXPECT_LT(refused, 500);
   for (const auto &[message, seeds] : refusals)
     ADD_FAILURE() << message << " (" << seeds.size()
                   << " times, first with seed " << seeds.front() << ")";
