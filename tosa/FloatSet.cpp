@@ -25,7 +25,8 @@ FloatSet FloatSet::rounded(const Format &format) const {
   double first = round(low), last = round(high), least = format.spacing(0);
   first = first == 0 ? least : std::max(first, -format.largest);
   last = last == 0 ? -least : std::min(last, format.largest);
-  return first <= last ? FloatSet{first, last, set.specials} : only(set.specials);
+  return first <= last ? FloatSet{first, last, set.specials}
+                       : only(set.specials);
 }
 
 bool FloatSet::intersects(const FloatSet &other) const {

@@ -139,6 +139,9 @@ TEST(Binary, PowDomain) {
   EXPECT_EQ(run(Op::Pow, "f32", {f32(2), f32(kInf)}), "pow.finite");
   EXPECT_EQ(run(Op::Pow, "f32", {f32(0), f32(0)}), "pow.zero-base");
   EXPECT_EQ(run(Op::Pow, "f32", {f32(1e-40), f32(-1)}), "maybe pow.zero-base");
+  Sketch s;
+  s.add(Op::Pow, "f32", {s.input(f32(1e-40)), s.input(f32(-1))});
+  EXPECT_EQ(s.run(), "[anything]");
 }
 
 TEST(Binary, Table) {

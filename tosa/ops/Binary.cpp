@@ -112,8 +112,13 @@ void requirePowDomain(Call &call, const FloatSet &x, const FloatSet &y) {
 
 void pow(Call &call) {
   const Format &format = call.format;
-  call.binary<FloatSet>([&](const FloatSet &base, const FloatSet &exponent) {
-    requirePowDomain(call, base, exponent);
+  Allowed bases = call.broadcast(0), exponents = call.broadcast(1);
+  call.generate([&](int64_t i) {
+    requirePowDomain(call, bases.setAt(i), exponents.setAt(i));
+    FloatSet base = call.read(bases, i), exponent = call.read(exponents, i);
+    // Only flushing leaves the domain here, and makes this result undefined.
+    if (base.min() == 0 && exponent.min() <= 0)
+      return FloatSet::anything();
     return overPieces(base, exponent, [&](Piece x, Piece y) {
       Piece r = image(x, y, [](double a, double b) { return std::pow(a, b); });
       if (call.options.nominal || x.isSpecial() || y.isSpecial()) {

@@ -151,7 +151,7 @@ Allowed floatDots(Call &call, const DotProducts &dots, const Allowed &weight,
         weights += padding ? 0 * magnitude : magnitude;
       }
     }
-    if (!dots.localBound && weights != 0)
+    if (!dots.localBound)
       bound = largestInput * weights;
     bool fits = bound * (1 + (length + 1) * acc.epsilon) <= acc.largest;
     Ball added = dots.bias ? bias[dot.biasIndex] : Ball{0, 0, 0};
