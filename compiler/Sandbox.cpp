@@ -92,6 +92,25 @@ bool receiveMessage(int socket, std::string &bytes) {
   return receiveBytes(socket, bytes.data(), size);
 }
 
+/// The unwinder stops at an address that is in no function. This moves such an
+/// address back to the function that went there.
+void backToAFunction([[maybe_unused]] const siginfo_t &info,
+                     [[maybe_unused]] ucontext_t &context) {
+#ifdef __x86_64__
+  greg_t &next = context.uc_mcontext.gregs[REG_RIP];
+  greg_t &stack = context.uc_mcontext.gregs[REG_RSP];
+  if (info.si_signo == SIGTRAP && info.si_code == SI_KERNEL) {
+    // Unreachable code runs off its function's end, into the padding.
+    next -= 2;
+  } else if (info.si_signo == SIGSEGV &&
+             reinterpret_cast<greg_t>(info.si_addr) == next) {
+    // A call through a bad pointer.
+    next = *reinterpret_cast<greg_t *>(stack);
+    stack += sizeof(greg_t);
+  }
+#endif
+}
+
 void catchFatalSignals() {
   // The handler must also run when the stack has overflowed.
   constexpr size_t kStackBytes = 256 << 10;
@@ -100,7 +119,8 @@ void catchFatalSignals() {
                 0, kStackBytes};
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
-  action.sa_sigaction = [](int signal, siginfo_t *, void *) {
+  action.sa_sigaction = [](int signal, siginfo_t *info, void *context) {
+    backToAFunction(*info, *static_cast<ucontext_t *>(context));
     recordAndExit(signal);
   };
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
