@@ -23,6 +23,7 @@ struct Census {
 
   llvm::SmallSetVector<mlir::OperationName, 32> operations;
   bool tensors = false;
+  bool tensorArithmetic = false;
   bool fp8 = false;
   bool quantized = false;
   bool unsignedValues = false;
@@ -40,7 +41,11 @@ Census::Census(mlir::Operation *module) {
     for (mlir::Region &region : operation->getRegions())
       if (!region.empty())
         types.insert_range(region.getArgumentTypes());
-    if (nameOf(operation).starts_with("arith."))
+    llvm::StringRef dialect = operation->getName().getDialectNamespace();
+    if (dialect == "arith" || dialect == "math")
+      tensorArithmetic |= llvm::any_of(operation->getOperandTypes(),
+                                       llvm::IsaPred<mlir::TensorType>);
+    if (dialect == "arith")
       fp8 |= llvm::any_of(
           llvm::concat<mlir::Value>(mlir::ValueRange(operation->getOperands()),
                                     mlir::ValueRange(operation->getResults())),
@@ -57,6 +62,8 @@ Census::Census(mlir::Operation *module) {
 bool Census::matches(llvm::StringRef triggers) const {
   if (triggers == LoweringStep::kTensors)
     return tensors;
+  if (triggers == LoweringStep::kTensorArithmetic)
+    return tensorArithmetic;
   if (triggers == LoweringStep::kFp8)
     return fp8;
   return llvm::any_of(llvm::split(triggers, ' '), [&](llvm::StringRef prefix) {

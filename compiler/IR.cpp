@@ -1,5 +1,7 @@
 #include "compiler/IR.h"
 
+#include "tosa/Random.h"
+
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,6 +34,50 @@ mlir::OwningOpRef<mlir::ModuleOp> parseModule(mlir::MLIRContext &context,
 
 mlir::Operation *entryOf(mlir::Operation *module) {
   return mlir::SymbolTable::lookupSymbolIn(module, "main");
+}
+
+uint64_t fingerprintOf(mlir::Operation *operation) {
+  uint64_t hash = operation->hashProperties();
+  auto add = [&](const void *pointer) {
+    hash = mixBits(hash, reinterpret_cast<uintptr_t>(pointer));
+  };
+  add(operation);
+  add(operation->getName().getAsOpaquePointer());
+  add(operation->getRawDictionaryAttrs().getAsOpaquePointer());
+  if (operation->getBlock()) {
+    add(operation->getPrevNode());
+    add(operation->getNextNode());
+  }
+  for (mlir::Value operand : operation->getOperands())
+    add(operand.getAsOpaquePointer());
+  for (mlir::Value result : operation->getResults()) {
+    add(result.getType().getAsOpaquePointer());
+    add(result.use_empty() ? nullptr : &*result.use_begin());
+  }
+  for (mlir::Region &region : operation->getRegions())
+    for (mlir::Block &block : region)
+      for (mlir::Type type : block.getArgumentTypes())
+        add(type.getAsOpaquePointer());
+  return hash;
+}
+
+uint64_t fingerprintOfAll(mlir::Operation *root) {
+  uint64_t hash = 0;
+  root->walk([&](mlir::Operation *operation) {
+    hash = mixBits(hash, fingerprintOf(operation));
+  });
+  return hash;
+}
+
+bool fitsItsType(mlir::DenseIntOrFPElementsAttr constant) {
+  mlir::Type element = constant.getElementType();
+  if (constant.isSplat() || !element.isIntOrIndexOrFloat())
+    return true;
+  uint64_t bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+  uint64_t count = constant.getNumElements();
+  return constant.getRawData().size() ==
+         (bits == 1 ? llvm::divideCeil(count, 8)
+                    : count * llvm::divideCeil(bits, 8));
 }
 
 unsigned lineOf(mlir::Location location) {

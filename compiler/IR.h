@@ -25,6 +25,15 @@ inline llvm::StringRef nameOf(mlir::Operation *operation) {
 /// The function `@main` of a module, in whichever dialect, or null.
 mlir::Operation *entryOf(mlir::Operation *module);
 
+/// Changes when the operation does, or its users, or what stands beside it. It
+/// hashes addresses, so it means something only for the same IR in memory.
+uint64_t fingerprintOf(mlir::Operation *operation);
+uint64_t fingerprintOfAll(mlir::Operation *root);
+
+/// A release build of MLIR lets a fold make a constant with too few or too many
+/// elements, and reads past them later.
+bool fitsItsType(mlir::DenseIntOrFPElementsAttr constant);
+
 /// The line of a location, or 0.
 unsigned lineOf(mlir::Location location);
 

@@ -115,15 +115,20 @@ llvm::Expected<AttrValue> Importer::valueOf(mlir::Operation *operation,
                                  nameOf(key) + " is not supported");
 }
 
+/// MLIR adds and drops these freely, so they cannot be told from absent ones.
+static bool isDefault(Attr key, mlir::Attribute attribute) {
+  if (auto flag = llvm::dyn_cast<mlir::BoolAttr>(attribute))
+    return key == Attr::LocalBound && !flag.getValue();
+  return key == Attr::NanMode && keywordOf(attribute) == "PROPAGATE";
+}
+
 llvm::Error Importer::addAttributes(mlir::Operation *operation, Node &node) {
   bool isArith = node.op == Op::Const && !isTosa(operation);
   for (mlir::StringAttr name : operation->getName().getAttributeNames()) {
     std::optional<Attr> key = isArith ? Attr::Values : parseAttr(name);
     mlir::Attribute attribute =
         key ? operation->getInherentAttr(name).value_or(nullptr) : nullptr;
-    // MLIR fills this default in, so it cannot be told from an absent one.
-    if (!attribute ||
-        (key == Attr::NanMode && keywordOf(attribute) == "PROPAGATE"))
+    if (!attribute || isDefault(*key, attribute))
       continue;
     llvm::Expected<AttrValue> value = valueOf(operation, *key, attribute);
     if (!value)

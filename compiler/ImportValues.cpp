@@ -2,6 +2,7 @@
 
 #include "compiler/Bytes.h"
 #include "compiler/Dialect.h"
+#include "compiler/IR.h"
 #include "compiler/Import.h"
 #include "compiler/Importer.h"
 
@@ -95,10 +96,17 @@ wordsOf(mlir::ElementsAttr elements, Element element, int64_t count) {
   if (auto resource = llvm::dyn_cast<mlir::DenseResourceElementsAttr>(elements))
     return resourceWords(resource, element, count);
   auto dense = llvm::dyn_cast<mlir::DenseIntOrFPElementsAttr>(elements);
+  if (dense && !fitsItsType(dense))
+    return llvm::make_error<MalformedError>(
+        "a constant's data does not fit its type");
   if (dense && element != Element::Bool)
     return loadElements(element, attributeBytes(element), dense.getRawData());
 
   std::vector<int64_t> words(elements.isSplat() ? 1 : count);
+  if (dense) {
+    std::copy_n(dense.value_begin<bool>(), words.size(), words.begin());
+    return words;
+  }
   if (auto reals = elements.tryGetValues<llvm::APFloat>();
       reals && isFloat(element)) {
     for (auto [word, real] : llvm::zip(words, *reals))

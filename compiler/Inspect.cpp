@@ -40,20 +40,61 @@ readBack(JobState &state, llvm::StringRef form, llvm::StringRef bytes) {
   return nullptr;
 }
 
+bool checkConstants(JobState &state) {
+  state.module->walk([&](mlir::Operation *operation) {
+    if (!operation->hasTrait<mlir::OpTrait::ConstantLike>())
+      return;
+    auto dense = operation->getAttrOfType<mlir::DenseIntOrFPElementsAttr>(
+        isTosa(operation) ? "values" : "value");
+    if (dense && !dense.getType().hasStaticShape())
+      state.stop(
+          Status::InvalidIR,
+          "a constant's shape is not static, so its text does not parse again",
+          nameOf(operation));
+    else if (dense && !fitsItsType(dense))
+      state.stop(Status::InvalidIR, "a constant's data does not fit its type",
+                 nameOf(operation));
+  });
+  return state.result.status == Status::Done;
+}
+
 bool checkReparses(JobState &state) {
   return static_cast<bool>(
       readBack(state, "custom text", customText(*state.module)));
 }
 
-/// Reading a resource renames it, so modules with resources differ as text.
-static bool areSamePrograms(mlir::Operation *a, mlir::Operation *b) {
-  std::optional<Program> first = llvm::expectedToOptional(importModule(a));
-  return first == llvm::expectedToOptional(importModule(b));
+/// Each node without the nodes of its regions, with the types that it defines.
+static std::vector<std::pair<Node, std::vector<Type>>>
+flatten(const Program &program) {
+  std::vector<std::pair<Node, std::vector<Type>>> nodes;
+  walk(program.body, [&](const Node &node) {
+    auto &[copy, types] = nodes.emplace_back(node, std::vector<Type>());
+    ValueIds defined = node.results;
+    for (Graph &region : copy.regions) {
+      region.nodes.clear();
+      defined.append(region.arguments);
+    }
+    for (ValueId id : defined)
+      types.push_back(program.types[id]);
+  });
+  return nodes;
 }
 
-static unsigned firstDifferentLine(llvm::StringRef a, llvm::StringRef b) {
-  const char *end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
-  return 1 + std::count(a.begin(), end, '\n');
+/// If two modules are different programs, the first operator that differs.
+/// Their text may differ harmlessly: a resource is renamed whenever it is read,
+/// and the custom form leaves defaults out.
+static std::optional<std::string> differenceOf(mlir::Operation *original,
+                                               mlir::Operation *copy) {
+  std::optional<Program> first =
+      llvm::expectedToOptional(importModule(original));
+  std::optional<Program> second = llvm::expectedToOptional(importModule(copy));
+  if (first == second)
+    return std::nullopt;
+  if (first && second)
+    for (auto [a, b] : llvm::zip(flatten(*first), flatten(*second)))
+      if (llvm::StringRef name = nameOf(a.first.op); a != b)
+        return (name.contains('.') ? "" : "tosa.") + name.str();
+  return "";
 }
 
 bool checkRoundTrips(JobState &state) {
@@ -72,12 +113,11 @@ bool checkRoundTrips(JobState &state) {
     mlir::OwningOpRef copy = readBack(state, form, bytes);
     if (!copy)
       return false;
-    std::string again = genericText(*copy);
-    // So do those that spell out a default which the custom form leaves out.
-    if (again != generic && !areSamePrograms(*state.module, *copy))
+    if (genericText(*copy) == generic)
+      continue;
+    if (std::optional<std::string> op = differenceOf(*state.module, *copy))
       return state.stop(Status::InvalidIR,
-                        "the " + form + " reads back as another program",
-                        opOnLine(generic, firstDifferentLine(generic, again)));
+                        "the " + form + " reads back as another program", *op);
   }
   return true;
 }

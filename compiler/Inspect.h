@@ -8,6 +8,8 @@
 
 namespace tosafuzz {
 
+/// Finds the broken constants that folds make and MLIR's verifier lets through.
+bool checkConstants(JobState &state);
 /// Job::reparse.
 bool checkReparses(JobState &state);
 /// Job::forbidTosa.

@@ -17,6 +17,8 @@ struct JobState {
   mlir::MLIRContext &context;
   mlir::OwningOpRef<mlir::ModuleOp> module;
   Compilation result;
+  /// The fingerprint of the module when it was last verified.
+  uint64_t lastVerified = 0;
 
   /// The declared types of `@main` when last seen. The LLVM dialect loses them.
   std::vector<Type> argumentTypes;

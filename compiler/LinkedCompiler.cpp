@@ -121,7 +121,7 @@ bool Session::runPasses(JobState &state) {
       noteSignature(state);
     if (!runPass(pass, state))
       return false;
-    bool isValid = verify(state, Status::InvalidIR);
+    bool isValid = verify(state, Status::InvalidIR) && checkConstants(state);
     if (job.trace)
       result.texts.push_back(genericText(*state.module));
     if (!isValid || (job.reparse && !checkReparses(state)))

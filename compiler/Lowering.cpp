@@ -15,6 +15,7 @@ static constexpr LoweringStep kSteps[] = {
     {"func.func(tosa-to-tensor)", "tosa."},
     {"func.func(tosa-to-arith{include-apply-rescale=true})", "tosa."},
     {"cse", "tosa."},
+    {"convert-elementwise-to-linalg", LoweringStep::kTensorArithmetic},
     {"one-shot-bufferize{bufferize-function-boundaries "
      "allow-return-allocs-from-loops "
      "function-boundary-type-conversion=identity-layout-map}",

@@ -15,11 +15,12 @@ struct LoweringStep {
   /// As in Job::passes.
   llvm::StringLiteral pass;
   /// The step has work to do when the name of some operation starts with one of
-  /// these space-separated words, or when one of them is `kTensors` or `kFp8`
-  /// and the IR computes on such values.
+  /// these space-separated words, or else when it is one of the constants below
+  /// and the IR has such a thing.
   llvm::StringLiteral triggers;
 
   static constexpr llvm::StringLiteral kTensors = "<tensors>";
+  static constexpr llvm::StringLiteral kTensorArithmetic = "<arith on tensors>";
   static constexpr llvm::StringLiteral kFp8 = "<fp8>";
 };
 

@@ -78,10 +78,32 @@ bool PassRunner::run(llvm::StringRef pass, JobState &state, Status onFailure) {
                     error.op());
 }
 
+/// For the verifier's messages that name no operation.
+static std::string firstInvalidOperation(mlir::Operation *module) {
+  std::string name;
+  module->walk([&](mlir::Operation *operation) {
+    if (mlir::succeeded(mlir::verify(operation, /*verifyRecursively=*/false)))
+      return mlir::WalkResult::advance();
+    name = nameOf(operation);
+    return mlir::WalkResult::interrupt();
+  });
+  return name;
+}
+
 bool verify(JobState &state, Status onFailure) {
+  // Most passes of a pipeline find nothing to do in a small program.
+  uint64_t fingerprint = fingerprintOfAll(*state.module);
+  if (std::exchange(state.lastVerified, fingerprint) == fingerprint)
+    return true;
   FirstError error(state.context);
-  return mlir::succeeded(mlir::verify(*state.module)) ||
-         state.stop(onFailure, error.message, error.op());
+  if (mlir::succeeded(mlir::verify(*state.module)))
+    return true;
+  std::string message = error.message.empty()
+                            ? "the verifier failed without a message"
+                            : error.message;
+  std::string op = error.op();
+  return state.stop(onFailure, message,
+                    op.empty() ? firstInvalidOperation(*state.module) : op);
 }
 
 } // namespace tosafuzz

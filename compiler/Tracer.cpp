@@ -35,42 +35,12 @@ void Tracer::watch(JobState *job) {
   snapshotBytes = 0;
 }
 
-/// Changes when the operation does, or its users, or what stands beside it.
-static uint64_t fingerprintOf(mlir::Operation *operation) {
-  uint64_t hash = operation->hashProperties();
-  auto add = [&](const void *pointer) {
-    hash = mixBits(hash, reinterpret_cast<uintptr_t>(pointer));
-  };
-  add(operation);
-  add(operation->getName().getAsOpaquePointer());
-  add(operation->getRawDictionaryAttrs().getAsOpaquePointer());
-  if (operation->getBlock()) {
-    add(operation->getPrevNode());
-    add(operation->getNextNode());
-  }
-  for (mlir::Value operand : operation->getOperands())
-    add(operand.getAsOpaquePointer());
-  for (mlir::Value result : operation->getResults()) {
-    add(result.getType().getAsOpaquePointer());
-    add(result.use_empty() ? nullptr : &*result.use_begin());
-  }
-  return hash;
-}
-
 /// For an operation that may have been erased, and so must be looked for.
 static uint64_t fingerprintIn(mlir::Block &block, mlir::Operation *operation) {
   for (mlir::Operation &candidate : block)
     if (&candidate == operation)
       return fingerprintOf(operation);
   return 0;
-}
-
-static uint64_t fingerprintOfAll(mlir::Operation *root) {
-  uint64_t hash = 0;
-  root->walk([&](mlir::Operation *operation) {
-    hash = mixBits(hash, fingerprintOf(operation));
-  });
-  return hash;
 }
 
 static uint64_t elementCode(mlir::TypeRange types) {
