@@ -1,4 +1,4 @@
-tosafuzz_library(reports tosafuzz-oracles)
+tosafuzz_library(reports tosafuzz-oracles tosafuzz-generators)
 
 # Each file of assets/ becomes a string literal that C++ can include.
 file(GLOB assets CONFIGURE_DEPENDS assets/*)

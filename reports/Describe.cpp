@@ -77,7 +77,9 @@ std::string summaryOf(const Finding &finding) {
     return "Illegal " + subject + " accepted" +
            (failure.rule.empty() ? detail : ", which breaks " + failure.rule);
   case Kind::ShapeInference:
-    return "Wrong inferred shape for " + subject + detail;
+    return failure.symptom.starts_with("wrong")
+               ? cut(failure.message)
+               : "Shape inference of " + subject + " goes wrong" + detail;
   case Kind::LoweringMissing:
     return "No lowering for " + subject + detail;
   }

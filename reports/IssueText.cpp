@@ -63,7 +63,7 @@ std::string litTest(const Finding &finding, const Reproducer &reproducer) {
 {2})",
                    flag, reproducer.program, reproducer.wrongOutput);
   case Evidence::RoundTrip:
-    head = "// RUN: mlir-opt %s --verify-roundtrip\n";
+    head = "// RUN: mlir-opt %s " + flag + " | mlir-opt --verify-roundtrip\n";
     break;
   case Evidence::HasLine:
   case Evidence::LacksLine:
@@ -138,12 +138,18 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       markdownCode(finding.compiler));
   text += markdownBlock("mlir", shownProgram(reproducer)) + "\n";
   std::string file = reproducer.hidden.empty() ? "repro.mlir" : "hidden.mlir";
-  text += markdownBlock("sh", "mlir-opt " + file + " " +
-                                  (reproducer.evidence == Evidence::RoundTrip
-                                       ? "--verify-roundtrip"
-                                       : pipelineFlag(reproducer.pipeline)));
+  std::string command =
+      "mlir-opt " + file + " " + pipelineFlag(reproducer.pipeline);
+  if (reproducer.evidence == Evidence::RoundTrip)
+    command += " | mlir-opt --verify-roundtrip";
+  else if (reproducer.evidence == Evidence::Error &&
+           finding.failure.kind == Kind::InvalidIR)
+    command += " | mlir-opt";
+  text += markdownBlock("sh", command);
   if (!finding.reduced.inputs.empty() && comparesValues(finding.reduced.oracle))
     text += "\nThe `tosafuzz.input` attributes give the arguments' values.\n";
+  if (reproducer.evidence == Evidence::Run)
+    text += "\nThe test at the end runs the command's output.\n";
   if (!reproducer.whyNotShown.empty())
     text += "\nStock tools cannot show this bug. " +
             markdownText(reproducer.whyNotShown) + "\n";

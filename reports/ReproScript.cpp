@@ -63,10 +63,12 @@ gone "the passes give valid IR."
 
 static constexpr llvm::StringLiteral kRoundTripCheck = R"sh(
 readable
+passes || unsure "the passes fail."
 for form in --mlir-print-op-generic=false --mlir-print-op-generic --emit-bytecode; do
-  try "$program" "$tmp/printed" "$opt" "$form" || there "printing with $form fails."
+  try "$program" "$tmp/printed" "$opt" "--pass-pipeline=$pipeline" "$form" ||
+    there "printing with $form fails."
   compile "$tmp/printed" "$tmp/again" || there "what $form prints does not read back."
-  diff "$tmp/in" "$tmp/again" || there "what $form prints reads back differently."
+  diff "$tmp/out" "$tmp/again" || there "what $form prints reads back differently."
 done
 gone "text and bytecode read back the same."
 )sh";

@@ -7,6 +7,7 @@
 #include "compiler/external/Translate.h"
 #include "corpus/Pipeline.h"
 #include "oracles/Retyping.h"
+#include "oracles/Verifier.h"
 #include "reports/Describe.h"
 #include "reports/Driver.h"
 #include "tosa/Check.h"
@@ -67,6 +68,7 @@ public:
         failure.kind != Kind::Miscompile)
       passes.insert(passes.end(), lowering.begin(), added + 1);
 
+    result.evidence = chooseEvidence();
     Invocation invocation =
         respellFor(options, {textOf(testCase.program), passes});
     result.program = invocation.text;
@@ -75,7 +77,6 @@ public:
     result.runtime = {"c_runner_utils"};
     if (usesFp8(testCase.program))
       result.runtime.emplace_back("apfloat_wrappers");
-    result.evidence = chooseEvidence();
     result.script = reproScript(finding, result, options);
     return std::move(result);
   }
@@ -110,22 +111,40 @@ private:
       if (!failure.op.empty())
         result.line += llvm::Regex::escape(failure.op) + "\"";
       return Evidence::HasLine;
+    case Kind::InvalidIR:
+      return byInvalidOutput();
     default:
-      return failure.kind == Kind::RejectsValid ||
-                     compile(testCase.program).status != Status::Done
-                 ? Evidence::Error
-                 : byOutput("MLIR's verifier finds no fault with the passes' "
-                            "output.");
+      return Evidence::Error;
     }
   }
 
-  Compilation compile(const Program &program, Finish finish = Finish::Nothing) {
+  /// What MLIR's verifier lets pass, its validator may not.
+  Evidence byInvalidOutput() {
+    auto succeeds = [&](std::vector<std::string> some) {
+      return compiler
+                 .run({.program = testCase.program,
+                       .passes = std::move(some),
+                       .reparse = true})
+                 .status == Status::Done;
+    };
+    if (!succeeds(passes))
+      return Evidence::Error;
+    std::vector<std::string> validation = validationPasses(testCase.target);
+    std::vector<std::string> both = passes;
+    llvm::append_range(both, validation);
+    if (!succeeds(validation) || succeeds(both))
+      return byOutput("MLIR's own checks do not tell the passes' output from "
+                      "the legal program.");
+    passes = std::move(both);
+    return Evidence::Error;
+  }
+
+  Compilation compile(const Program &program, Finish finish) {
     return compiler.run({.program = program,
                          .inputs = retypedInputs(testCase),
                          .passes = passes,
                          .finish = finish,
-                         .optLevel = testCase.optLevel,
-                         .reparse = true});
+                         .optLevel = testCase.optLevel});
   }
 
   bool recordOutput() {
