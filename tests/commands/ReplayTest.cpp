@@ -1,0 +1,149 @@
+// `repro`, `promote` and `replay`, as a team would use them.
+
+#include "tests/support/Command.h"
+#include "tests/support/Paths.h"
+#include "tosa/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz::testing {
+namespace {
+
+using llvm::cantFail;
+
+/// A reduce_max whose lowering starts from the lowest finite value.
+std::string sampleFinding() {
+  return sourcePath("tests/data/reports/finding-v1");
+}
+
+void expectRun(const std::vector<std::string> &arguments, int status,
+               std::initializer_list<llvm::StringRef> texts = {}) {
+  CommandResult result = runTool(arguments);
+  std::string output = result.out + result.err;
+  EXPECT_EQ(result.status, status) << output;
+  for (llvm::StringRef text : texts)
+    EXPECT_TRUE(llvm::StringRef(output).contains(text))
+        << text.str() << " is not in:\n"
+        << output;
+}
+
+/// The stock mlir-opt, between two pieces of shell.
+std::string wrappedOpt(const ScratchDir &dir, llvm::StringRef before,
+                       llvm::StringRef after) {
+  cantFail(writeFile(dir.path("opt"),
+                     ("#!/bin/sh\nir=$(cat)\n" + before +
+                      "\nprintf '%s\\n' \"$ir\" | '" + mlirBin() +
+                      "/mlir-opt' \"$@\"" + after + "\n")
+                         .str(),
+                     /*executable=*/true));
+  return dir.path("opt");
+}
+
+std::string mendedOpt(const ScratchDir &dir) {
+  return wrappedOpt(dir, "", " | sed 's/-3.40282347E+38/0xFF800000/'");
+}
+
+std::string crashingOpt(const ScratchDir &dir) {
+  return wrappedOpt(
+      dir, "case $*$ir in *to-linalg*tosa.reduce_max*) kill -SEGV $$;; esac",
+      "");
+}
+
+TEST(Repro, ExplainsAFindingOrABareCase) {
+  expectRun({"repro", sampleFinding()}, 1,
+            {"tosa.reduce_max", "Guilty step", "+", "-3.4028235e+38", "-inf",
+             "still there"});
+  ScratchDir dir;
+  std::string bare =
+      dir.write("crash-1", contentsOf(joinPath(sampleFinding(), "case.json")));
+  expectRun({"repro", bare}, 1, {"tosafuzz reduce"});
+}
+
+TEST(Repro, ExitsAsGitBisectExpects) {
+  ScratchDir dir;
+  expectRun({"repro", sampleFinding(), "--opt", mendedOpt(dir)}, 0, {"gone"});
+  expectRun({"repro", sampleFinding(), "--opt", crashingOpt(dir)}, 125,
+            {"but not as"});
+  expectRun({"repro", sampleFinding(), "--opt", dir.path("missing")}, 125);
+  expectRun({"repro", dir.path()}, 125, {"no finding.json"});
+  expectRun({"repro", dir.write("garbage", "garbage")}, 125);
+}
+
+TEST(Replay, FollowsABugThroughItsLife) {
+  ScratchDir dir;
+  std::string corpus = dir.path("our corpus"), junit = dir.path("junit.xml");
+  expectRun({"promote", sampleFinding(), "--to", corpus, "--summary", "<a> & b",
+             "--compiler-id", "fork"},
+            0, {"Added", "open in fork"});
+  auto replay = [&](std::vector<std::string> flags, int status,
+                    llvm::StringRef result, llvm::StringRef xml) {
+    flags.insert(flags.begin(),
+                 {"replay", corpus, "--compiler-id", "fork", "--junit", junit});
+    expectRun(flags, status, {result});
+    EXPECT_TRUE(llvm::StringRef(contentsOf(junit)).contains(xml))
+        << contentsOf(junit);
+  };
+  replay({}, 0, "still fails: 1",
+         R"(<skipped message="still fails: &lt;a&gt; &amp; b"/>)");
+  replay({"--opt", crashingOpt(dir)}, 1, "fails differently: 1",
+         R"(failures="1")");
+  replay({"--opt", mendedOpt(dir), "--update"}, 0, "now passes: 1",
+         R"(failures="0" errors="0" skipped="0")");
+  replay({}, 1, "regressed: 1", R"(<failure message="regressed)");
+
+  std::string entry = cantFail(listFolder(corpus)).at(0);
+  expectRun({"promote", entry, "--link", "https://example.org/7"}, 0,
+            {"Updated", "fixed in fork"});
+  expectRun({"promote", entry, "--status", "open"}, 0, {"open in fork"});
+  dir.write("our corpus/damaged/entry.json", "{");
+  replay({}, 3, "still fails: 1, cannot be judged: 1", R"(errors="1")");
+}
+
+TEST(Replay, ACrashSpoilsNoOtherCase) {
+  ScratchDir dir;
+  expectRun({"reduce", sourcePath("tests/data/reports/crash.mlir"), "--out",
+             dir.path("found")},
+            1);
+  expectRun({"replay", sampleFinding(), dir.path("found"), sampleFinding(),
+             "--jobs", "1"},
+            0, {"replayed on 22.", "still fails: 3"});
+}
+
+TEST(Replay, NamesWhatItCannotRead) {
+  ScratchDir dir;
+  expectRun({"replay", dir.path("missing")}, 2, {"missing"});
+  expectRun({"promote", dir.path(), "--to", dir.path("to")}, 2,
+            {"no finding.json"});
+  EXPECT_FALSE(llvm::sys::fs::exists(dir.path("to")));
+}
+
+TEST(Replay, ListsACorpusBelowAPagesOwnText) {
+  ScratchDir dir;
+  expectRun({"promote", sampleFinding(), "--to", dir.path("corpus"),
+             "--summary", "a | b", "--link", "https://example.org/pull/7"},
+            0);
+  std::string page = dir.write("page.md", "# Ours\n");
+  for (int time = 0; time < 2; ++time)
+    expectRun({"replay", dir.path("corpus"), "--page", page}, 0);
+  std::string text = contentsOf(page);
+  EXPECT_TRUE(text.starts_with("# Ours\n"));
+  EXPECT_EQ(
+      llvm::StringRef(text).count(
+          "| `tosa-to-linalg` | `reduce_max` | a \\| b | open in 22.1.8 | "
+          "[7](https://example.org/pull/7) |"),
+      1U)
+      << text;
+}
+
+TEST(Replay, ThePageOfFindingsIsCurrent) {
+  ScratchDir dir;
+  std::string page = contentsOf(sourcePath("docs/findings.md"));
+  expectRun({"replay", "--page", dir.write("findings.md", page)}, 0);
+  EXPECT_EQ(contentsOf(dir.path("findings.md")), page)
+      << "Run: tosafuzz replay --page docs/findings.md";
+}
+
+} // namespace
+} // namespace tosafuzz::testing

@@ -1,0 +1,131 @@
+// Finding folders and regression entries on disk.
+
+#include "oracles/Oracles.h"
+#include "reports/Replay.h"
+#include "reports/Triage.h"
+#include "tests/reports/Findings.h"
+#include "tosa/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz::testing {
+namespace {
+
+using llvm::cantFail;
+
+Finding wrongAbs() {
+  Finding finding =
+      claimedFinding(caseFromText(kAbsProgram, Oracle::Rewrite, {"cse"}),
+                     {.message = "element [0] is -3",
+                      .wrong = {{0, "", {{0, "3", "-3"}}, 2}}});
+  finding.blame = {"cse", "DropAbs", "abs", "a\nb\n", "a\nc\n"};
+  return finding;
+}
+
+TEST(FindingFolder, NamesAreReadableAndDistinct) {
+  EXPECT_TRUE(folderName("crash/fold/slice").starts_with("crash-fold-slice-"));
+  EXPECT_NE(folderName("a/b"), folderName("a+b"));
+  EXPECT_TRUE(folderName("../..").starts_with("finding-"));
+  EXPECT_LT(folderName(std::string(1000, 'x')).size(), 100U);
+}
+
+TEST(FindingFolder, ReadsBackWhatWasWritten) {
+  ScratchDir dir;
+  Finding finding = wrongAbs();
+  finding.original.passes.emplace_back("inline");
+  std::string folder = writeIn(dir, finding, {.timeoutSeconds = 3});
+  cantFail(updateSightings(folder, {true, 41, 1.5, true}));
+  StoredFinding stored = cantFail(readFinding(folder));
+  EXPECT_EQ(stored.finding.reduced, finding.reduced);
+  EXPECT_EQ(stored.finding.original, finding.original);
+  EXPECT_EQ(stored.finding.blame.after, "a\nc\n");
+  EXPECT_EQ(stored.finding.failure.wrong.at(0).elements.at(0).actual, "-3");
+  EXPECT_EQ(stored.sightings.hits, 41U);
+  EXPECT_TRUE(stored.sightings.known && stored.sightings.fixed);
+  EXPECT_EQ(stored.compiler.timeoutSeconds, 3);
+
+  std::string issue = contentsOf(joinPath(folder, "issue.md"));
+  for (const char *part :
+       {"# [mlir][tosa] cse: Wrong value from abs: -3 instead of 3", "tosa.abs",
+        "--pass-pipeline='builtin.module(cse)'", "| `3` | `-3` |", "`DropAbs`",
+        "-b\n+c", "version `22.", "A fuzzer", "upstream's main"})
+    EXPECT_TRUE(llvm::StringRef(issue).contains(part)) << part << issue;
+}
+
+TEST(FindingFolder, IsReplacedAsAWhole) {
+  ScratchDir dir;
+  Finding finding = wrongAbs();
+  std::string folder = writeIn(dir, finding);
+  std::string leftover =
+      dir.write("it's $here/.staging-2147483646/case.json", "");
+  finding.blame.after.clear();
+  EXPECT_EQ(writeIn(dir, finding), folder);
+  EXPECT_FALSE(llvm::sys::fs::exists(joinPath(folder, "after.mlir")));
+  EXPECT_FALSE(llvm::sys::fs::exists(leftover));
+}
+
+TEST(FindingFolder, ErrorsNameTheFileAndTheCause) {
+  ScratchDir dir;
+  for (auto [text, cause] : {std::pair("{", "parse error"),
+                             {R"({"version": 99})", "newer tosafuzz"},
+                             {R"({"version": 1})", "'signature' not found"}}) {
+    std::string path = dir.write("finding.json", text);
+    std::string error = llvm::toString(readFinding(dir.path()).takeError());
+    EXPECT_NE(error.find(path), std::string::npos) << error;
+    EXPECT_NE(error.find(cause), std::string::npos) << error;
+  }
+}
+
+TEST(Regressions, TheFirstVersionOfEachFormatStillReads) {
+  for (const char *sample : {"finding-v1", "entry-v1"}) {
+    Regression entry = cantFail(readRegression(
+        sourcePath("tests/data/reports/" + std::string(sample))));
+    EXPECT_EQ(entry.kind, Kind::Miscompile);
+    EXPECT_EQ(entry.pass, "tosa-to-linalg");
+    EXPECT_EQ(entry.ops, std::vector<std::string>{"reduce_max"});
+    EXPECT_EQ(replayEntry(sharedCompiler(), entry).result,
+              Replayed::StillFails);
+  }
+}
+
+TEST(Regressions, ACompilerInheritsAStatus) {
+  Regression entry{.statuses = {{"23.1.0", false}, {"22.1.8", true}}};
+  EXPECT_TRUE(entry.isOpenFor("22.1.8"));
+  EXPECT_TRUE(entry.isOpenFor("23.0.0git"));
+  EXPECT_FALSE(entry.isOpenFor("24.0.0git"));
+  EXPECT_TRUE(entry.isOpenFor("21.1.8"));
+  EXPECT_TRUE(entry.isOpenFor("fork"));
+  entry.setStatus("fork", false);
+  EXPECT_FALSE(entry.isOpenFor("fork-tomorrow"));
+  EXPECT_TRUE(entry.isOpenFor("22.1.9"));
+  entry.setStatus("fork", true);
+  EXPECT_EQ(entry.statuses.size(), 3U);
+}
+
+TEST(Regressions, KnownSignaturesAreTheOpenOnesByTodaysRecipe) {
+  ScratchDir dir;
+  Compiler &compiler = sharedCompiler();
+  Regression entry =
+      cantFail(readRegression(sourcePath("tests/data/reports/entry-v1")));
+  std::string current = triage(compiler, entry.reduced,
+                               *judgeCase(compiler, entry.reduced).failure)
+                            .at(0)
+                            .signature;
+  auto add = [&](const char *name, int version, bool open) {
+    entry.folder = dir.path(name);
+    entry.signature = name;
+    entry.signatureVersion = version;
+    entry.setStatus(compiler.id(), open);
+    cantFail(writeRegression(entry));
+  };
+  add("open", kSignatureVersion, true);
+  add("fixed", kSignatureVersion, false);
+  add("outdated", kSignatureVersion - 1, true);
+  EXPECT_EQ(cantFail(knownSignatures(compiler, {"", dir.path()})),
+            (std::set<std::string>{"open", current}));
+}
+
+} // namespace
+} // namespace tosafuzz::testing
