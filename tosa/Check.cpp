@@ -98,8 +98,11 @@ private:
   }
 
   void checkGraph(const Graph &graph, int64_t depth) {
-    for (ValueId id : graph.arguments)
+    for (ValueId id : graph.arguments) {
       facts[id].graph = &graph;
+      if (&graph != &program.body)
+        noteType(program.types[id]);
+    }
     for (const Node &node : graph.nodes) {
       noteUses(graph, node.operands);
       checkNode(node, depth);
@@ -193,8 +196,12 @@ private:
     }
     for (ValueId id : node.results)
       site.errorIf(hasEmptyDimension(program.types[id]), "size.positive");
-    if (node.op != Op::Call)
-      site.levelCheck(depth + 1, &Limits::nesting, "level.nesting");
+    if (node.op == Op::Call)
+      return;
+    site.levelCheck(depth + 1, &Limits::nesting, "level.nesting");
+    // No limit is stated for the ranks in a list, but size binds every tensor.
+    for (ValueId id : llvm::concat<const ValueId>(node.operands, node.results))
+      site.sizeCheck(knownOf(program.types[id]));
   }
 
   void checkLoopCondition(Site &site, const Graph &region) {

@@ -69,6 +69,12 @@ void Site::levelCheck(const Known &tensor) {
   if (!target || tensor.element == Element::Index)
     return;
   levelCheck(tensor.rank(), &Limits::rank, "level.rank");
+  sizeCheck(tensor);
+}
+
+void Site::sizeCheck(const Known &tensor) {
+  if (!target)
+    return;
   Size bytes = tensor.count() * ((bitWidth(tensor.element) + 7) / 8);
   errorIf(bytes >= Wide{1} << limitsOf(target->level).log2Size, "level.size");
 }

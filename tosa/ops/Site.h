@@ -89,6 +89,7 @@ public:
   void levelCheck(Size value, int64_t Limits::*limit, RuleName rule);
   /// The limits on the rank and the size of a tensor.
   void levelCheck(const Known &tensor);
+  void sizeCheck(const Known &tensor);
 
   void needRank(size_t operand, int64_t rank);
   void needAxes(size_t operand);
