@@ -134,6 +134,7 @@ void FaultSite::setOperandType(size_t index, const Type &type) {
       (type.element == Element::Index || elementCount(type.shape) > 0);
   ValueId id =
       staysConstant ? addConstant(refill(*values, type)) : addValue(type);
+  program.types[id] = type;
   node().operands[index] = id;
 }
 

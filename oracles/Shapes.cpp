@@ -61,7 +61,9 @@ std::optional<Failure> judgeOperators(const Program &program,
     const Node &node = *defined[answer.value];
     Type stated = answer.type;
     stated.element = program.types[answer.value].element;
-    if (!answer.failed && !stated.admits(truth[answer.value]))
+    // A failure that has sizes is an answer with an impossible one.
+    if (answer.failed ? !stated.shape.empty()
+                      : !stated.admits(truth[answer.value]))
       return wrongType(node.op, stated, truth[answer.value]);
   }
   // Failing is also how an operator says that it cannot tell, which leaves the
@@ -140,30 +142,24 @@ public:
       : compiler(compiler), testCase(testCase), truth(std::move(truth)) {}
 
   Outcome run() {
-    if (askOperators() &&
+    askOperators();
+    if (outcome.verdict == Verdict::Pass &&
         !llvm::all_of(testCase.program.types, std::mem_fn(&Type::isStatic)))
       runPass();
     return std::move(outcome);
   }
 
 private:
-  /// Returns false once there is a verdict.
-  bool askOperators() {
+  void askOperators() {
     Compilation asked = runJob(compiler, shapesJob(testCase), outcome);
     if (settleTrouble(outcome, asked))
-      return false;
-    if (asked.status != Status::Done) {
-      settleRefusal(outcome, checkProgram(testCase.program, testCase.target),
-                    asked);
-      return false;
-    }
+      return;
+    if (asked.status != Status::Done)
+      return settleRefusal(outcome, testCase, asked);
     inferred = std::move(asked.inferred);
     outcome.sizesLeftUnknown = countUnknown(testCase.program, inferred);
-    std::optional<Failure> failure =
-        judgeOperators(testCase.program, inferred, truth);
-    if (failure)
-      report(std::move(*failure));
-    return !failure;
+    if (auto failure = judgeOperators(testCase.program, inferred, truth))
+      fail(outcome, std::move(*failure));
   }
 
   void runPass() {
@@ -179,10 +175,12 @@ private:
       failure = judgeOutput(*compilation.program);
     else if (!settleTrouble(outcome, compilation))
       decline(outcome, Verdict::Unsupported, compilation.message);
-    if (failure)
-      report(firstWrongStep().value_or(std::move(*failure)));
-    else if (outcome.failure)
-      outcome.failure->passes = job.passes;
+    if (!failure)
+      return;
+    if (failure->message.empty())
+      failure->message = failure->symptom = "failed without a diagnostic";
+    fail(outcome, std::move(*failure));
+    blameFirstWrongStep();
   }
 
   std::optional<Failure> judgeOutput(const Program &output) {
@@ -196,24 +194,26 @@ private:
     return failure;
   }
 
-  /// A wrong size often shows only further on, in a user's verifier. Following
-  /// the pass one operator at a time finds where it came from.
-  std::optional<Failure> firstWrongStep() {
+  /// What the pass does wrong often shows only further on, in a user's
+  /// verifier. Following it one operator at a time finds the wrong size, or
+  /// finds that every size is true and that the verifier is at fault.
+  void blameFirstWrongStep() {
     constexpr int kMaxSteps = 16;
-    Job job = shapesJob(testCase);
-    for (int step = 0; step < kMaxSteps && refine(job.program, inferred);
+    Case refined = testCase;
+    for (int step = 0; step < kMaxSteps && refine(refined.program, inferred);
          ++step) {
-      inferred = runJob(compiler, job, outcome).inferred;
-      if (std::optional<Failure> failure =
-              judgeOperators(job.program, inferred, truth))
-        return failure;
+      Compilation asked = runJob(compiler, shapesJob(refined), outcome);
+      if (asked.status == Status::Refused) {
+        Outcome refusal;
+        settleRefusal(refusal, refined, asked);
+        if (refusal.failure && refusal.failure->op == outcome.failure->op)
+          fail(outcome, std::move(*refusal.failure));
+        return;
+      }
+      inferred = std::move(asked.inferred);
+      if (auto failure = judgeOperators(refined.program, inferred, truth))
+        return fail(outcome, std::move(*failure));
     }
-    return std::nullopt;
-  }
-
-  void report(Failure failure) {
-    failure.passes = {kPass.str()};
-    fail(outcome, std::move(failure));
   }
 
   Compiler &compiler;
@@ -260,9 +260,12 @@ Outcome judgeShapes(Compiler &compiler, const Case &testCase) {
     return outcome;
   }
   outcome = ShapesOracle(compiler, testCase, std::move(*truth)).run();
-  if (outcome.failure)
+  if (outcome.failure) {
+    // The pass is how stock tools ask an operator's inference.
+    outcome.failure->passes = {kPass.str()};
     outcome.failure->beyondSpec =
         legality.conformance == Conformance::BeyondSpec;
+  }
   return outcome;
 }
 

@@ -1,12 +1,20 @@
 #include "oracles/Verifier.h"
 
 #include "oracles/Outcomes.h"
+#include "tosa/Check.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
 namespace {
+
+/// Whether the specification makes an error of a violation. It does not know
+/// the dialect's further operators, and guards variables with REQUIREs.
+bool mustBeRefused(const Violation &violation) {
+  return !violation.rule->name.starts_with("variable.") &&
+         (!violation.op || !infoOf(*violation.op).rows.front().isBeyondSpec());
+}
 
 /// Whether the types around a violation tell a compiler all that it needs.
 bool isVisible(const Program &program, const Violation &violation) {
@@ -30,12 +38,14 @@ void settleIllegal(Outcome &outcome, const Program &program,
     decline(outcome, Verdict::Invalid, toString(violations.front()));
     return;
   }
-  const Violation *violation = llvm::find_if(
-      violations, [&](const Violation &v) { return isVisible(program, v); });
+  const Violation *violation =
+      llvm::find_if(violations, [&](const Violation &v) {
+        return mustBeRefused(v) && isVisible(program, v);
+      });
   if (violation == violations.end()) {
     outcome.brokenRule.clear();
     decline(outcome, Verdict::Unsupported,
-            "hidden sizes may keep the compiler from seeing that " +
+            "the compiler need not notice that " +
                 toString(violations.front()));
     return;
   }
@@ -45,6 +55,34 @@ void settleIllegal(Outcome &outcome, const Program &program,
   failure.message = "accepted, although " + toString(*violation);
   failure.symptom = "accepted";
   fail(outcome, std::move(failure));
+}
+
+/// Whether a diagnostic is one that MLIR generates from an operator's declared
+/// type constraints and traits, which are the dialect's documentation.
+bool citesDeclaration(llvm::StringRef message) {
+  static constexpr llvm::StringLiteral kWordings[] = {
+      "op operand #",           "op result #",
+      "failed to verify that",  "op requires the same",
+      "op requires compatible", "broadcast compatible"};
+  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
+    return message.contains(wording);
+  });
+}
+
+/// Whether an operator has values of one storage type that are quantized in
+/// different ways. Nothing says which such mixtures are allowed.
+bool mixesQuantization(const Program &program, std::optional<Op> op) {
+  bool mixes = false;
+  walk(program.body, [&](const Node &node) {
+    if (op && node.op != *op)
+      return;
+    auto values = llvm::concat<const ValueId>(node.operands, node.results);
+    for (ValueId a : values)
+      for (ValueId b : values)
+        mixes |= program.types[a].element == program.types[b].element &&
+                 program.types[a].quantized != program.types[b].quantized;
+  });
+  return mixes;
 }
 
 Job jobFor(const Case &testCase, const Legality &legality) {
@@ -72,13 +110,26 @@ std::vector<std::string> validationPasses(const Target &target) {
           "tosa-validate{strict-op-spec-alignment=true}"};
 }
 
-void settleRefusal(Outcome &outcome, const Legality &legality,
+void settleRefusal(Outcome &outcome, const Case &testCase,
                    const Compilation &compilation) {
-  if (legality.unpredictable.empty())
-    fail(outcome, failureOf(Kind::RejectsValid, compilation));
-  else
+  Legality legality = checkProgram(testCase.program, testCase.target);
+  std::optional<Op> op = parseOp(compilation.op);
+  if (!legality.unpredictable.empty()) {
     decline(outcome, Verdict::Unpredictable,
             toString(legality.unpredictable.front()));
+  } else if (legality.conformance == Conformance::BeyondSpec &&
+             (citesDeclaration(compilation.message) ||
+              mixesQuantization(testCase.program, op) ||
+              (op && infoOf(*op).family == Family::Foreign))) {
+    decline(outcome, Verdict::Unsupported,
+            "neither the specification nor the dialect clearly allows it: " +
+                compilation.message);
+  } else {
+    Failure failure = failureOf(Kind::RejectsValid, compilation);
+    if (failure.message.empty())
+      failure.message = failure.symptom = "refused without a diagnostic";
+    fail(outcome, std::move(failure));
+  }
 }
 
 Job verifierJob(const Case &testCase) {
@@ -100,7 +151,7 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
   } else if (!legality.isLegal()) {
     settleIllegal(outcome, testCase.program, legality.violations, compilation);
   } else if (compilation.status != Status::Done) {
-    settleRefusal(outcome, legality, compilation);
+    settleRefusal(outcome, testCase, compilation);
   }
   if (outcome.failure) {
     outcome.failure->passes = std::move(job.passes);

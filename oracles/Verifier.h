@@ -4,7 +4,6 @@
 #pragma once
 
 #include "oracles/Verdict.h"
-#include "tosa/Check.h"
 
 namespace tosafuzz {
 
@@ -15,8 +14,9 @@ Job verifierJob(const Case &testCase);
 Outcome judgeVerifier(Compiler &compiler, const Case &testCase);
 
 /// Sets the verdict for a legal program that the compiler refused. That is
-/// `rejects-valid` unless no input can keep the program within its REQUIREs.
-void settleRefusal(Outcome &outcome, const Legality &legality,
+/// `rejects-valid` unless no input can keep the program within its REQUIREs, or
+/// it is beyond the specification and the dialect does not clearly allow it.
+void settleRefusal(Outcome &outcome, const Case &testCase,
                    const Compilation &compilation);
 
 } // namespace tosafuzz

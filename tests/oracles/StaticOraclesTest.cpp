@@ -122,6 +122,66 @@ TEST(VerifierOracle, AProgramThatMustBreakARequireMayBeRefused) {
   EXPECT_EQ(verdictOn(scatter("3"), refusal).verdict, Verdict::Finding);
 }
 
+TEST(VerifierOracle, BeyondTheSpecificationTheDialectsTypesDecide) {
+  Case hidden = unary("abs", "*xf32", "2xf32");
+  auto verdict = [](const Case &testCase, const std::string &message) {
+    return verdictOn(testCase, ending(Status::Refused, "tosa.abs",
+                                      "'tosa.abs' " + message))
+        .verdict;
+  };
+  EXPECT_EQ(verdict(hidden, "op operand #0 must be ranked"),
+            Verdict::Unsupported);
+  EXPECT_EQ(verdict(hidden, "op expected 2"), Verdict::Finding);
+  EXPECT_EQ(verdict(unary("abs", "2xf32", "2xf32"), "op operand #0 must be"),
+            Verdict::Finding);
+  EXPECT_EQ(verdict(unary("abs", "2xi32", "2x!quant.uniform<i32:f32, 0.5>"),
+                    "op has mixed types"),
+            Verdict::Unsupported);
+}
+
+TEST(VerifierOracle, OperatorsThatTheSpecificationLacksNeedNotBeRefused) {
+  Case testCase = caseOf(R"(
+    !t = tensor<2xi32>
+    func.func @main(%x: !t, %m: tensor<2xi48>, %s: tensor<2xi8>) -> !t {
+      %r = tosa.apply_scale %x, %m, %s {rounding_mode = SINGLE_ROUND}
+          : (!t, tensor<2xi48>, tensor<2xi8>) -> !t
+      return %r : !t
+    })");
+  EXPECT_NE(verdictOn(testCase, {}).verdict, Verdict::Finding);
+}
+
+/// A branch that hands its operand through regions that declare `inner`.
+Case branchOver(const std::string &outer, const std::string &inner) {
+  return caseOf("!o = tensor<" + outer + ">\n!i = tensor<" + inner + ">" + R"(
+    func.func @main(%c: tensor<i1>, %x: !o) -> !o {
+      %r = "tosa.cond_if"(%c, %x) ({ ^bb0(%a: !i): "tosa.yield"(%a) : (!i) -> ()
+          }, { ^bb0(%b: !i): "tosa.yield"(%b) : (!i) -> () })
+          : (tensor<i1>, !o) -> !o
+      return %r : !o
+    })");
+}
+
+TEST(VerifierOracle, TheSizeLimitBindsControlFlow) {
+  Outcome outcome = verdictOn(branchOver("536870912xi32", "536870912xi32"),
+                              ending(Status::PassFailed));
+  EXPECT_EQ(outcome.verdict, Verdict::Invalid);
+  EXPECT_EQ(outcome.brokenRule, "level.size");
+}
+
+TEST(VerifierOracle, ARegionThatHidesSizesIsNotValidated) {
+  EXPECT_TRUE(verifierJob(branchOver("2xi32", "?xi32")).passes.empty());
+}
+
+TEST(VerifierOracle, ASpelledOutDefaultNeedNotSurviveARoundTrip) {
+  Case testCase = caseOf(R"(
+    !t = tensor<1x1x1xf32>
+    func.func @main(%x: !t) -> (!t, !t) {
+      %r, %i = tosa.rfft2d %x {local_bound = false} : (!t) -> (!t, !t)
+      return %r, %i : !t, !t
+    })");
+  EXPECT_EQ(judgeVerifier(linked(), testCase).verdict, Verdict::Pass);
+}
+
 TEST(VerifierOracle, OnlyLegalProgramsRoundTripAndBeyondSpecIsNotValidated) {
   Job conforming = verifierJob(unary("abs", "2xf32", "2xf32"));
   EXPECT_EQ(conforming.passes, validationPasses({}));
@@ -195,6 +255,29 @@ TEST(ShapesOracle, BlamesTheOperatorThatAWrongSizeCameFrom) {
   Outcome outcome = judgeShapes(compiler, testCase);
   ASSERT_EQ(outcome.verdict, Verdict::Finding);
   EXPECT_EQ(outcome.failure->op, "exp");
+}
+
+TEST(ShapesOracle, BlamesTheVerifierForRefusingTrueSizes) {
+  Compilation refusal = ending(Status::Refused, "tosa.abs", "mismatch");
+  ScriptedCompiler compiler({inferring(1, {kDynamic, 3}),
+                             ending(Status::InvalidIR, "tosa.abs", "mismatch"),
+                             refusal});
+  Outcome outcome =
+      judgeShapes(compiler, unary("abs", "?x3xf32", "*xf32", {{2, 3}}));
+  ASSERT_EQ(outcome.verdict, Verdict::Finding);
+  EXPECT_EQ(outcome.failure->kind, Kind::RejectsValid);
+}
+
+TEST(ShapesOracle, FailingIsAFindingOnlyWhenNothingIsHidden) {
+  Compilation failure = inferring(1, {});
+  failure.inferred[0].failed = true;
+  Case hidden = unary("abs", "?xf32", "?xf32", {{2}});
+  Compilation pass;
+  pass.program = hidden.program;
+  ScriptedCompiler unsure({failure, pass}), broken({failure});
+  EXPECT_EQ(judgeShapes(unsure, hidden).verdict, Verdict::Pass);
+  EXPECT_EQ(judgeShapes(broken, unary("abs", "2xf32", "2xf32")).verdict,
+            Verdict::Finding);
 }
 
 TEST(ShapesOracle, AsksNothingWhenADeclaredTypeIsUntrue) {
