@@ -129,7 +129,14 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
     step = symptom = "";
   } else if (failure.kind == Kind::AcceptsInvalid) {
     step = marks = "";
-    symptom = failure.rule;
+    // A result of the wrong rank is one more result of the wrong shape.
+    symptom = failure.rule == "result.rank" ? "result.shape" : failure.rule;
+  } else if (failure.kind == Kind::RejectsValid) {
+    // The diagnostic tells causes apart, unless the refusal needs hidden sizes.
+    // Those trip one check after another, each with a wording of its own.
+    bool hides = !llvm::all_of(program.types, std::mem_fn(&Type::isStatic));
+    marks = "";
+    symptom = hides ? "hidden-sizes" : symptom;
   } else if (failure.kind == Kind::ShapeInference) {
     step = marks = "";
   }

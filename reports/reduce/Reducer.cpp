@@ -161,7 +161,7 @@ private:
         changed = true;
       }
       for (auto *list : {structureEdits, revealEdits, formEdits, sizeEdits,
-                         attributeEdits, typeEdits})
+                         attributeEdits, typeEdits, staticEdits})
         changed |= applyAll(list);
       // Plainer values can tie a failure to one type or size, so they go last.
       changed = changed || applyAll(valueEdits);
