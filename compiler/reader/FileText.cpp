@@ -128,6 +128,66 @@ unsigned lineNestedPast(llvm::StringRef text, unsigned limit) {
   return 0;
 }
 
+/// Takes what follows an operation's name, and gives the types that close it.
+static llvm::StringRef takeOperationTail(llvm::StringRef &text) {
+  const char *start = nullptr;
+  const char *end = nullptr;
+  bool isOpen = false;
+  for (int depth = 0; !text.empty();) {
+    llvm::StringRef rest = text;
+    llvm::StringRef token = takeToken(rest);
+    bool continues = rest.ltrim().starts_with(":") ||
+                     rest.ltrim().starts_with("->") || (isOpen && start == end);
+    if (depth == 0 && ((token == "\n" && !continues) || token == "}"))
+      break;
+    text = rest;
+    if (depth == 0 &&
+        (token == ":" || token == "->" || (start && token == "to"))) {
+      start = end = token.end();
+      isOpen = true;
+    } else if (depth == 0 && (token == "{" || token == "loc")) {
+      isOpen = false;
+    } else if (isOpen && !isBlank(token)) {
+      end = token.end();
+    }
+    depth += nestingChange(token);
+  }
+  return llvm::StringRef(start, end - start).trim();
+}
+
+std::string
+withForeignOpsGeneric(llvm::StringRef text,
+                      llvm::ArrayRef<llvm::StringRef> knownDialects) {
+  std::string result;
+  while (!text.empty()) {
+    llvm::StringRef line = text.substr(0, text.find('\n'));
+    bool hasResults = line.ltrim().starts_with("%");
+    llvm::StringRef start =
+        (hasResults ? line.split('=').second : line).ltrim();
+    llvm::StringRef name = start.take_while(isNameCharacter);
+    if (name.contains('.') && llvm::isAlpha(name.front()) &&
+        !llvm::is_contained(knownDialects, name.split('.').first) &&
+        !start.drop_front(name.size()).ltrim().starts_with("=")) {
+      llvm::StringRef rest = text.drop_front(name.end() - text.begin());
+      llvm::StringRef types = takeOperationTail(rest);
+      llvm::StringRef statement(name.begin(), rest.begin() - name.begin());
+      if (!statement.contains("tosa.")) {
+        if (types.consume_front("("))
+          types.consume_back(")");
+        types = !hasResults ? "" : types.empty() ? "none" : types;
+        result.append(text.begin(), name.begin());
+        result += ("\"" + name + "\"() : () -> (" + types + ")").str();
+        result.append(statement.count('\n') - types.count('\n'), '\n');
+        text = rest;
+        continue;
+      }
+    }
+    result += text.take_front(line.size() + 1);
+    text = text.substr(line.size() + 1);
+  }
+  return result;
+}
+
 std::vector<llvm::StringRef> propertyNames(llvm::StringRef operation) {
   std::vector<llvm::StringRef> names;
   llvm::StringRef rest = operation.split(')').second.ltrim();

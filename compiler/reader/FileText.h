@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -29,6 +30,14 @@ std::vector<FilePart> splitParts(llvm::StringRef text);
 /// The line of `text`, from 1, on which brackets nest deeper than `limit`, or
 /// 0.
 unsigned lineNestedPast(llvm::StringRef text, unsigned limit);
+
+/// Only its dialect can parse an operation in custom form. This writes those of
+/// other dialects than the known ones in generic form, without their operands,
+/// taking the types that close the statement for its results, as is the custom.
+/// Lines keep their numbers, and a statement with TOSA inside is left alone.
+std::string
+withForeignOpsGeneric(llvm::StringRef text,
+                      llvm::ArrayRef<llvm::StringRef> knownDialects);
 
 /// The keys between `<{` and `}>` of an operation in generic form, whose text
 /// starts with its name.

@@ -317,15 +317,16 @@ llvm::Error FunctionReader::readResults(mlir::Block &block) {
 }
 
 void FunctionReader::addFurtherResults() {
-  // Tests of passes often return nothing, and would leave nothing to compare.
+  // Tests of passes often return nothing, and the operands of an operation in
+  // foreign syntax are not known.
+  bool keepUnused = source.declaredResults == 0 || firstCut;
   llvm::DenseSet<ValueId> used;
   walk(body, [&](const Node &node) { used.insert_range(node.operands); });
   for (const Node &node : body.nodes)
     for (ValueId id : node.results)
       if (!isConstant(node.op) &&
           importer.program.types[id].element != Element::Index &&
-          (handedOver.contains(id) ||
-           (source.declaredResults == 0 && !used.contains(id))) &&
+          (handedOver.contains(id) || (keepUnused && !used.contains(id))) &&
           !llvm::is_contained(
               llvm::ArrayRef(body.results).take_front(source.declaredResults),
               id))

@@ -54,7 +54,7 @@ public:
 
 private:
   std::optional<Complaint> parse();
-  bool parseText();
+  bool parseText(llvm::StringRef source);
   std::optional<Complaint> complaintAbout(mlir::Operation *operation);
   std::optional<Complaint>
   complaintAbout(llvm::ArrayRef<mlir::Operation *> all);
@@ -72,9 +72,9 @@ private:
 
 } // namespace
 
-bool PartReader::parseText() {
+bool PartReader::parseText(llvm::StringRef source) {
   llvm::SourceMgr buffers;
-  std::string text = std::string(part.firstLine - 1, '\n') + part.text.str();
+  std::string text = std::string(part.firstLine - 1, '\n') + source.str();
   buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, file), {});
   mlir::AsmParserState places;
   if (mlir::failed(mlir::parseAsmSourceFile(
@@ -102,11 +102,14 @@ bool PartReader::parseText() {
   return true;
 }
 
+static bool isAboutForeignSyntax(llvm::StringRef message) {
+  return message.starts_with("Dialect `");
+}
+
 /// Adds the way out to those of the parser's errors that have a usual cause.
 static std::string explain(llvm::StringRef message) {
   llvm::StringRef op = message.split("custom op '").second.split('\'').first;
-  bool isForeign = message.starts_with("Dialect `");
-  if (isForeign)
+  if (isAboutForeignSyntax(message))
     return ("'" + op +
             "' is in the custom syntax of a dialect that is not linked; print "
             "the file with --mlir-print-op-generic, or name a program that has "
@@ -139,8 +142,18 @@ std::optional<Complaint> PartReader::parse() {
     return Complaint{"brackets are nested past the limit of " +
                          std::to_string(kMaxBracketDepth),
                      part.firstLine + line - 1};
-  if (parseText())
+  if (parseText(part.text))
     return std::nullopt;
+  if (isAboutForeignSyntax(error.message)) {
+    FirstError second(context);
+    if (parseText(
+            withForeignOpsGeneric(part.text, context.getAvailableDialects())))
+      return std::nullopt;
+    // Any other error may well be that of a wrong guess.
+    if (isAboutForeignSyntax(second.message) ||
+        second.message.starts_with("custom op 'tosa."))
+      return Complaint{explain(second.message), second.line};
+  }
   return Complaint{explain(error.message),
                    std::max(error.line, part.firstLine)};
 }

@@ -158,6 +158,28 @@ TEST(Reader, CutsOutWhatItCannotEvaluate) {
             (ValueIds{body.nodes[1].results[0], body.nodes[0].results[0]}));
 }
 
+TEST(Reader, CutsOutOperationsInForeignSyntax) {
+  Source source = readOne(R"(
+    func.func @main(%v: !torch.vtensor<[2],f32>) -> !torch.vtensor<[2],f32> {
+      %n = torch.constant.int 1
+      %a = torch_c.to_builtin_tensor %v : !torch.vtensor<[2],f32> -> tensor<2xf32> loc("a")
+      %b = util.unfoldable_constant dense<[1.0, // one
+                                           2.0]> : tensor<2xf32>
+      %c = tosa.sub %a, %b : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+      check.expect_eq_const(%c, dense<0.0> : tensor<2xf32>) : tensor<2xf32>
+      %r = torch_c.from_builtin_tensor %c
+          : tensor<2xf32> -> !torch.vtensor<[2],f32>
+      return %r : !torch.vtensor<[2],f32>
+    })");
+  ASSERT_EQ(source.error, "");
+  EXPECT_EQ(source.skipped.size(), 5U);
+  const Graph &body = source.program.body;
+  ASSERT_EQ(body.nodes.size(), 1U);
+  EXPECT_EQ(body.nodes[0].line, 7U);
+  EXPECT_EQ(body.arguments, body.nodes[0].operands);
+  EXPECT_EQ(body.results, body.nodes[0].results);
+}
+
 TEST(Reader, NamesTheCauseWhenNothingIsLeft) {
   Source source = readOne(
       around(R"(%r = "tfl.thing"(%x) : (tensor<2xi32>) -> tensor<2xi32>)"));
@@ -209,7 +231,8 @@ TEST(Reader, NamesOtherFiles) {
   EXPECT_PRED2(mentions, errorOf("\x93NUMPY\1\0"s), "neither MLIR text");
   EXPECT_PRED2(mentions, errorOf("ML\xEFR\1"), "cannot read the bytecode");
   EXPECT_PRED2(mentions, errorOf("// nothing\n"), "holds no program");
-  EXPECT_PRED2(mentions, errorOf("util.func @f()"), "--mlir-print-op-generic");
+  EXPECT_PRED2(mentions, errorOf("util.func @f() { tosa.yield }"),
+               "--mlir-print-op-generic");
 }
 
 TEST(Reader, RefusesMalformedPrograms) {
