@@ -2,8 +2,10 @@
 
 #include "compiler/Wire.h"
 #include "generators/Generator.h"
+#include "oracles/Oracles.h"
 #include "oracles/Values.h"
 #include "reports/reduce/Edits.h"
+#include "tosa/Check.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/xxhash.h"
@@ -74,6 +76,10 @@ private:
     if (!failing)
       return false;
     hangs += failing->failure.kind == Kind::Hang ? 1 : 0;
+    // Types beyond the specification make a weaker report, often of another
+    // bug.
+    if (swapping && failing->failure.beyondSpec && !current.failure.beyondSpec)
+      return false;
     if (!looksAlike(failing->failure, current.failure) ||
         (blame && !keepsBlame(*failing)))
       return false;
@@ -102,14 +108,39 @@ private:
                            [&](Case part) { return offer(std::move(part)); });
   }
 
+  /// An external compiler answers many candidates for the price of one. Returns
+  /// how many of the edits it was told about.
+  size_t lookAhead(const Edits &edits, size_t first) {
+    size_t count = std::min(compiler.batchSize(), edits.size() - first);
+    if (count < 2 || current.failure.kind == Kind::Hang ||
+        current.failure.kind == Kind::Crash)
+      return count;
+    std::vector<Job> jobs;
+    for (size_t index = first; index < first + count; ++index) {
+      Case candidate = current.testCase;
+      if (!edits[index](candidate) ||
+          llvm::errorToBool(checkStructure(candidate.program)))
+        continue;
+      tidy(candidate);
+      if (!comparesValues(candidate.oracle) ||
+          checkProgram(candidate.program, candidate.target).isLegal())
+        jobs.push_back(firstJob(candidate));
+    }
+    compiler.prefetch(jobs);
+    return count;
+  }
+
   bool applyAll(Edits (*list)(const Case &)) {
     bool changed = false;
     swapping = list == typeEdits;
     Edits edits = list(current.testCase);
-    for (size_t next = 0; next < edits.size() && hasBudget();) {
+    for (size_t next = 0, told = 0; next < edits.size() && hasBudget();) {
+      if (next >= told)
+        told = next + lookAhead(edits, next);
       Case candidate = current.testCase;
       if (edits[next](candidate) && offer(std::move(candidate))) {
         edits = list(current.testCase);
+        told = next;
         changed = true;
       } else {
         ++next;
