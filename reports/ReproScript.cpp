@@ -101,7 +101,8 @@ passes || unsure "the passes fail."
 
 /// The lowering is then not under test, and its own faults must not count.
 static constexpr llvm::StringLiteral kRewriteRunCheck = R"sh(
-cmp -s "$tmp/in" "$tmp/out" && gone "the passes leave the program as it is."
+cmp -s "$tmp/in" "$tmp/out" && ! as_recorded &&
+  gone "the passes leave the program as it is."
 execute "$tmp/out"
 if [ $ran = wrong ] && ! as_recorded; then
   echo 'Without the passes:'
