@@ -292,6 +292,12 @@ std::vector<Passes> standardRewrites(unsigned content) {
 
 } // namespace
 
+bool isDrawnPass(llvm::StringRef name) {
+  auto isNamed = [&](const Pass &pass) { return passName(pass.text) == name; };
+  return llvm::any_of(kTosaPasses, isNamed) ||
+         llvm::any_of(kTypePasses, isNamed) || llvm::any_of(kLowering, isNamed);
+}
+
 void drawPipeline(Case &testCase, const GeneratorOptions &options,
                   Random &random) {
   Oracle oracle = testCase.oracle;

@@ -3,6 +3,7 @@
 
 #include "oracles/Oracles.h"
 #include "reports/FindingFolder.h"
+#include "tools/OptNotice.h"
 #include "tools/ProgressBar.h"
 #include "tools/Subjects.h"
 #include "tosa/Files.h"
@@ -77,6 +78,8 @@ int run(const Flags &flags) {
   auto compiler = makeCompiler(flags.compiler.options);
   if (!compiler)
     return reportError(compiler.takeError());
+  if (!flags.oracles.pipeline)
+    listUntestedPasses(**compiler, flags.compiler.options);
   std::unique_ptr<Compiler> baseline;
   if (!flags.compiler.baselineOpt.empty()) {
     CompilerOptions options = flags.compiler.options;

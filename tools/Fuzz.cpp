@@ -1,12 +1,13 @@
 // `tosafuzz fuzz`: runs or resumes a campaign.
 
-#include "compiler/Reader.h"
+#include "compiler/external/Translate.h"
 #include "corpus/CaseFormat.h"
 #include "fuzzers/Campaign.h"
 #include "fuzzers/CampaignFolder.h"
 #include "fuzzers/Display.h"
 #include "reports/Regressions.h"
 #include "tools/Command.h"
+#include "tools/OptNotice.h"
 #include "tosa/Check.h"
 #include "tosa/Files.h"
 
@@ -106,8 +107,8 @@ llvm::Error readStarts(const FuzzFlags &flags, CampaignOptions &options) {
         return llvm::createFileError(path, std::move(error));
       continue;
     }
-    for (const Source &source : readSources(
-             *bytes, path,
+    for (const Source &source : readSourcesThrough(
+             options.compiler, *bytes, path,
              {.seed = options.seed, .extension = options.compiler.extension})) {
       if (llvm::Expected<Case> start =
               startingCase(source, options.search.generator.target, random))
@@ -160,6 +161,8 @@ int runFuzz(const FuzzFlags &flags) {
   auto compiler = makeCompiler(flags.compiler.options);
   if (!compiler)
     return reportError(compiler.takeError());
+  if (!flags.oracle.pipeline)
+    listUntestedPasses(**compiler, flags.compiler.options);
   llvm::Expected<CampaignOptions> options = campaignOptions(flags, **compiler);
   if (!options)
     return reportError(options.takeError());
