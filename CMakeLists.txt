@@ -19,11 +19,14 @@ function(tosafuzz_library folder)
   target_link_libraries(tosafuzz-${folder} PUBLIC ${ARGN})
 endfunction()
 
-foreach(folder tosa corpus generators compiler oracles reports fuzzers tools)
+set(tosafuzz_folders tosa corpus generators compiler oracles reports fuzzers tools)
+foreach(folder ${tosafuzz_folders})
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -30,7 +30,7 @@ tosafuzz_library(compiler tosafuzz-tosa)
 target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
 target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
 set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS
-  "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")
+  "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\";MLIR_SOVERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\"")
 
 include(${PROJECT_SOURCE_DIR}/cmake/Coverage.cmake)
 tosafuzz_link_for_coverage(tosafuzz-compiler)

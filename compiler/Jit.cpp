@@ -27,8 +27,8 @@ using Entry = void(const int64_t *arguments, int64_t *results);
 /// What mlir-runner is given: memrefCopy and the conversions of 16-bit floats,
 /// and the arithmetic of fp8.
 static constexpr const char *kRuntimeLibraries[] = {
-    MLIR_LIBRARY_DIR "/libmlir_c_runner_utils.so",
-    MLIR_LIBRARY_DIR "/libmlir_apfloat_wrappers.so"};
+    MLIR_LIBRARY_DIR "/libmlir_c_runner_utils.so." MLIR_SOVERSION,
+    MLIR_LIBRARY_DIR "/libmlir_apfloat_wrappers.so." MLIR_SOVERSION};
 
 struct Jit::Engine {
   Engine();

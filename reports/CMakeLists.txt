@@ -12,8 +12,6 @@ target_include_directories(tosafuzz-reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set_source_files_properties(ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
-set_source_files_properties(DataFolder.cpp PROPERTIES COMPILE_DEFINITIONS
-  "INSTALLED_DATA=\"${CMAKE_INSTALL_FULL_DATADIR}/tosafuzz\"")
 
 # The build tree holds the data where an installation does, and a link to the
 # checkout's, which is used for as long as the checkout exists.

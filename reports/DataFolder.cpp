@@ -9,6 +9,9 @@
 
 namespace fs = llvm::sys::fs;
 
+// The installed CMake package defines this in a user's own program.
+extern "C" [[gnu::weak]] const char tosafuzzPackageData[];
+
 namespace tosafuzz {
 
 std::string dataFolder() {
@@ -20,7 +23,7 @@ std::string dataFolder() {
   for (const std::string &candidate :
        {joinPath(bin, "../share/tosafuzz/checkout"),
         joinPath(bin, "../share/tosafuzz"), joinPath(bin, "share/tosafuzz"),
-        std::string(INSTALLED_DATA)}) {
+        std::string(tosafuzzPackageData ? tosafuzzPackageData : "")}) {
     llvm::SmallString<128> real;
     if (!fs::real_path(candidate, real) && fs::is_directory(real))
       return std::string(real);
