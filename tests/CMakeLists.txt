@@ -37,5 +37,17 @@ tosafuzz_tests(fuzzers)
 # End-to-end tests, which run the programs as a user does.
 tosafuzz_tests(commands corpus)
 if(TARGET commands-tests AND TARGET tosafuzz)
-  add_dependencies(commands-tests tosafuzz)
+  add_dependencies(commands-tests tosafuzz tosa-fuzzer)
 endif()
+
+set_property(SOURCE commands/InstallTest.cpp PROPERTY COMPILE_DEFINITIONS
+  CMAKE_PROGRAM="${CMAKE_COMMAND}" CPACK_PROGRAM="${CMAKE_CPACK_COMMAND}"
+  C_COMPILER="${CMAKE_C_COMPILER}" CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+
+add_subdirectory(fuzz)
+
+# InstallTest.cpp builds this example against an installation. It is compiled
+# here too, so that it is linted.
+add_library(own-pass-example OBJECT ../examples/own-pass/Main.cpp
+  ../examples/own-pass/SwapOperands.cpp)
+target_link_libraries(own-pass-example PRIVATE tosafuzz-tools)
