@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tosa/Program.h"
+#include "tosa/Random.h"
 
 namespace tosafuzz {
 
@@ -51,6 +52,10 @@ private:
   Graph &graph;
   size_t position;
 };
+
+/// Changes a type, an attribute, a constant operand, a count or a region's
+/// signature. False if nothing could be changed.
+bool changeOneThing(FaultSite &site, Random &random);
 
 /// `values` converted to a static type, repeated or cut to fill it.
 Tensor refill(const Tensor &values, const Type &type);

@@ -103,10 +103,10 @@ TEST(Faults, BreakEveryStaticRule) {
       unbroken.erase(violation.rule->name.str());
   };
   Random random(3);
-  for (int i = 0; i < 20000 && !unbroken.empty(); ++i) {
+  for (int i = 0; i < 100000 && !unbroken.empty(); ++i) {
     record(levelLimitCase({}, random));
     Case legal = generateCase(Oracle::Rewrite, {}, random);
-    for (int fault = 0; fault < 30; ++fault)
+    for (int fault = 0; fault < 2; ++fault)
       record(injectFault(legal, random));
   }
   EXPECT_EQ(unbroken, std::set<std::string>());
