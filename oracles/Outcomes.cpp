@@ -16,12 +16,29 @@ Compilation runJob(Compiler &compiler, const Job &job, Outcome &outcome) {
   return compilation;
 }
 
+/// The operator whose method is innermost in a stack: "mlir::tosa::AddOp::f".
+static llvm::StringRef operatorIn(llvm::ArrayRef<std::string> stack) {
+  for (llvm::StringRef frame : stack) {
+    if (!frame.consume_front("mlir::tosa::"))
+      continue;
+    for (Op op : allOps()) {
+      std::string name = nameOf(op).str() + "op::";
+      llvm::erase(name, '_');
+      if (frame.starts_with_insensitive(name))
+        return nameOf(op);
+    }
+  }
+  return "";
+}
+
 Failure failureOf(Kind kind, const Compilation &compilation) {
   Failure failure{kind, compilation.stage, compilation.pass,
                   compilation.pattern};
   llvm::StringRef op = compilation.op;
   op.consume_front("tosa.");
-  failure.op = op;
+  failure.op = op.empty() && compilation.stage == "verify"
+                   ? operatorIn(compilation.stack)
+                   : op;
   failure.message = compilation.message;
   failure.stack = compilation.stack;
   // Where undefined behaviour strikes, or time runs out, varies from run to

@@ -46,7 +46,7 @@ void settleIllegal(Outcome &outcome, const Program &program,
     outcome.brokenRule.clear();
     decline(outcome, Verdict::Unsupported,
             "the compiler need not notice that " +
-                toString(violations.front()));
+                violations.front().rule->name.str() + " is broken");
     return;
   }
   Failure failure{Kind::AcceptsInvalid, "tosa-validate", 1};
@@ -122,8 +122,8 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
               mixesQuantization(testCase.program, op) ||
               (op && infoOf(*op).family == Family::Foreign))) {
     decline(outcome, Verdict::Unsupported,
-            "neither the specification nor the dialect clearly allows it: " +
-                compilation.message);
+            "neither the specification nor the dialect clearly allows what " +
+                compilation.op + " refuses: " + wordingOf(compilation.message));
   } else {
     Failure failure = failureOf(Kind::RejectsValid, compilation);
     if (failure.message.empty())
