@@ -52,8 +52,30 @@ static std::optional<size_t> namedOperator(const Program &program,
   return named.front();
 }
 
+/// The oracles that run nothing name what is wrong themselves, so their guess
+/// needs no further job.
+static Guess guessStatic(const Program &program, const Failure &failure) {
+  Guess guess;
+  std::vector<std::string> words{nameOf(failure.kind).str(), failure.stage,
+                                 failure.op, failure.rule, failure.symptom};
+  llvm::append_range(words, llvm::ArrayRef(failure.stack).take_front(4));
+  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  // The fault is not among a node's traits, so steering away from them would
+  // hide the operator's other gaps.
+  std::optional<size_t> named = namedOperator(program, failure);
+  if (named && failure.kind != Kind::AcceptsInvalid) {
+    std::vector<const Node *> definedBy = definitions(program);
+    guess.culprit = nodeTraits(program, program.body.nodes[*named],
+                               [&](ValueId id) { return definedBy[id]; });
+  }
+  return guess;
+}
+
 Guess guessCause(Compiler &compiler, const Case &testCase,
                  const Failure &failure) {
+  if (!comparesValues(testCase.oracle) &&
+      (!failure.op.empty() || failure.kind == Kind::InvalidIR))
+    return guessStatic(testCase.program, failure);
   Case suspects = testCase;
   std::string symptom = failure.symptom;
   std::vector<size_t> positions;

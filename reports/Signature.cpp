@@ -86,10 +86,25 @@ std::string slug(llvm::StringRef text) {
   return llvm::StringRef(out).rtrim("-.").str();
 }
 
+/// Whether a zero point is a `dense_resource`.
+bool hasResourceZeroPoint(const Program &program) {
+  std::vector<const Node *> definedBy = definitions(program);
+  bool found = false;
+  walk(program.body, [&](const Node &node) {
+    for (auto [index, operand] : llvm::enumerate(node.operands))
+      found |= operandInfo(node.op, index).name.ends_with("zp") &&
+               formOf(definedBy[operand]) == OperandForm::Resource;
+  });
+  return found;
+}
+
 /// The operators that name the cause. A pattern says by itself which others it
 /// needs; without one, all that are left count.
 std::string operatorsOf(const Program &program, const Blame &blame,
                         const Failure &failure) {
+  // All verifiers read zero points alike, so their form outweighs the operator.
+  if (failure.stage == "verify" && hasResourceZeroPoint(program))
+    return "zero-point";
   bool isPlain = !blame.pattern.empty() || failure.kind > Kind::InvalidIR;
   if (isPlain && !blame.op.empty())
     return blame.op;

@@ -27,8 +27,8 @@ Edits sizeEdits(const Case &testCase);
 Edits attributeEdits(const Case &testCase);
 /// Use a plainer element type, or the plainest operator of a family.
 Edits typeEdits(const Case &testCase);
-/// For cases that are never run: shrink while a fault stays, widen the target,
-/// and use an operator's plainer relative.
+/// For cases that are never run: shrink while a fault stays, and use an
+/// operator's plainer relative.
 Edits staticEdits(const Case &testCase);
 /// Make values zero or one.
 Edits valueEdits(const Case &testCase);

@@ -177,10 +177,6 @@ Edits staticEdits(const Case &testCase) {
   Edits edits;
   if (comparesValues(testCase.oracle))
     return edits;
-  edits.emplace_back([](Case &c) {
-    c.target.features = kAllFeatures;
-    return true;
-  });
   // The fault may lie in what the passes do to any module.
   edits.emplace_back([](Case &c) {
     c.program = {};

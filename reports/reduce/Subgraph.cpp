@@ -88,6 +88,17 @@ ValueId addArgument(Case &testCase, const Type &type, const Tensor &value) {
   return id;
 }
 
+/// Returns what the last operator gives, so that it does not read as dead code.
+static void returnLastResults(Program &program) {
+  program.body.results.clear();
+  std::vector<size_t> positions = operatorPositions(program);
+  if (positions.empty())
+    return;
+  for (ValueId id : program.body.nodes[positions.back()].results)
+    if (program.types[id].element != Element::Index)
+      program.body.results.push_back(id);
+}
+
 void tidy(Case &testCase) {
   Graph &body = testCase.program.body;
   llvm::SmallSetVector<ValueId, 8> results(body.results.begin(),
@@ -98,6 +109,8 @@ void tidy(Case &testCase) {
   removeDeadCode(live);
   if (testCase.oracle != Oracle::Verifier || operatorCount(live) != 0)
     testCase.program = std::move(live);
+  else if (operatorCount(testCase.program) != 0)
+    returnLastResults(testCase.program);
   llvm::BitVector used(testCase.program.types.size());
   for (const Node &node : body.nodes)
     markUses(node, used);
