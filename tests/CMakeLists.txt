@@ -51,3 +51,4 @@ add_subdirectory(fuzz)
 add_library(own-pass-example OBJECT ../examples/own-pass/Main.cpp
   ../examples/own-pass/SwapOperands.cpp)
 target_link_libraries(own-pass-example PRIVATE tosafuzz-tools)
+add_subdirectory(planted)

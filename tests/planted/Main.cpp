@@ -1,0 +1,123 @@
+// tosafuzz with the planted bugs linked in, as a user would link their passes.
+// `tosafuzz-planted --list-planted` names them.
+
+#include "tests/planted/Planted.h"
+#include "tools/ToolMain.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+namespace planted {
+
+bool isPlain(Operation *op) {
+  auto plain = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    if (!tensor)
+      return true;
+    Type element = tensor.getElementType();
+    return tensor.hasStaticShape() &&
+           (element.isSignlessInteger() ||
+            (element.isFloat() && element.getIntOrFloatBitWidth() >= 16));
+  };
+  return llvm::all_of(op->getOperandTypes(), plain) &&
+         llvm::all_of(op->getResultTypes(), plain);
+}
+
+namespace {
+
+class BugPattern : public RewritePattern {
+public:
+  BugPattern(const Bug &bug, bool faulty, MLIRContext *context)
+      : RewritePattern(bug.root, 1, context), bug(bug), faulty(faulty) {
+    setDebugName(bug.name);
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (!bug.takesAnyType && !isPlain(op))
+      return failure();
+    Builder builder(op->getLoc(), rewriter);
+    Values values = bug.rewrite(op, builder, faulty);
+    if (values.empty())
+      return failure();
+    rewriter.replaceOp(op, values);
+    return success();
+  }
+
+private:
+  const Bug &bug;
+  bool faulty;
+};
+
+/// Applies one pattern and folds nothing, so that no bug of MLIR's own folds is
+/// taken for the planted one.
+class BugPass : public PassWrapper<BugPass, OperationPass<ModuleOp>> {
+public:
+  BugPass(const Bug &bug, bool faulty)
+      : bug(bug), faulty(faulty),
+        argument(((faulty ? "planted-" : "repaired-") + bug.name).str()) {}
+
+  StringRef getArgument() const override { return argument; }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    addLoweringDialects(registry);
+  }
+
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet set(context);
+    set.add(std::make_unique<BugPattern>(bug, faulty, context));
+    patterns = std::move(set);
+    return success();
+  }
+
+  void runOnOperation() override {
+    walkAndApplyPatterns(getOperation(), patterns);
+  }
+
+private:
+  const Bug &bug;
+  bool faulty;
+  std::string argument;
+  FrozenRewritePatternSet patterns;
+};
+
+} // namespace
+
+// A pass cannot take a check out of the verifier, so the linker sends the calls
+// of ClampOp::verify here. Worker processes inherit the choice.
+LogicalResult
+stockClampVerifier(tosa::ClampOp *op) __asm__("__real_" CLAMP_VERIFIER);
+LogicalResult
+clampVerifier(tosa::ClampOp *op) __asm__("__wrap_" CLAMP_VERIFIER);
+
+/// The fault is that integer bounds may be in either order.
+LogicalResult clampVerifier(tosa::ClampOp *op) {
+  auto low = dyn_cast<IntegerAttr>(op->getMinVal());
+  auto high = dyn_cast<IntegerAttr>(op->getMaxVal());
+  if (std::getenv("PLANT_VERIFIER_BUG") && low && high &&
+      low.getType().isSignlessInteger() && low.getType() == high.getType() &&
+      low.getInt() > high.getInt())
+    return success();
+  return stockClampVerifier(op);
+}
+
+} // namespace planted
+
+int main(int argc, char **argv) {
+  using namespace planted;
+  std::vector<Bug> bugs = layoutBugs();
+  llvm::append_range(bugs, algebraBugs());
+  llvm::append_range(bugs, loweringBugs());
+  if (argc == 2 && StringRef(argv[1]) == "--list-planted") {
+    for (const Bug &bug : bugs)
+      llvm::outs() << bug.name << "\n";
+    return 0;
+  }
+  for (const Bug &bug : bugs)
+    for (bool faulty : {true, false})
+      registerPass(
+          [&bug, faulty] { return std::make_unique<BugPass>(bug, faulty); });
+  return tosafuzz::toolMain(argc, argv);
+}
