@@ -1,5 +1,7 @@
 #include "tosa/Npy.h"
 
+#include "tosa/Bits.h"
+
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -177,29 +179,7 @@ llvm::Expected<Element> storedElement(const Header &header,
 
 /// From an element's bits in the file to its word in a Tensor.
 int64_t decode(Element element, uint64_t bits) {
-  if (element == Element::Bool)
-    return bits != 0;
-  if (!isFloat(element))
-    return wrapTo(element, static_cast<int64_t>(bits));
-  if (element == Element::F32)
-    return std::bit_cast<int64_t>(
-        double(std::bit_cast<float>(static_cast<uint32_t>(bits))));
-  llvm::APFloat value(semanticsOf(element),
-                      llvm::APInt(bitWidth(element), bits));
-  return std::bit_cast<int64_t>(value.convertToDouble());
-}
-
-uint64_t encode(Element element, int64_t word) {
-  if (element == Element::F32)
-    return std::bit_cast<uint32_t>(
-        static_cast<float>(std::bit_cast<double>(word)));
-  if (element != Element::F16)
-    return word;
-  llvm::APFloat value(std::bit_cast<double>(word));
-  bool inexact = false;
-  value.convert(semanticsOf(element), llvm::RoundingMode::NearestTiesToEven,
-                &inexact);
-  return value.bitcastToAPInt().getZExtValue();
+  return element == Element::Bool ? bits != 0 : fromBits(element, bits);
 }
 
 bool isValueOf(Element element, int64_t word) {
@@ -279,7 +259,7 @@ std::string toNpy(const Tensor &tensor) {
   int64_t count = tensor.size();
   bytes.reserve(bytes.size() + count * dtype.size);
   for (int64_t i = 0; i < count; ++i)
-    appendWord(bytes, encode(carrier, tensor.intAt(i)), dtype.size);
+    appendWord(bytes, toBits(carrier, tensor.intAt(i)), dtype.size);
   return bytes;
 }
 
