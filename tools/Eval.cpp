@@ -116,6 +116,10 @@ Summary run(const Subject &subject, const Flags &flags) {
     return refusal(Verdict::Unsupported,
                    "the given results cannot be judged, because " +
                        subject.source.skipped.front() + " cannot be evaluated");
+  if (judging && subject.source.elidedConstants != 0)
+    return refusal(
+        Verdict::Unsupported,
+        "the given results cannot be judged, because weights are elided");
   Evaluation evaluation = evaluateWithBar(testCase, /*nominal=*/false);
   if (const std::optional<Stop> &stop = evaluation.stop)
     return refusal(verdictFor(*stop), stop->message, stop->violation.line);
