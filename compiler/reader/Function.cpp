@@ -54,7 +54,7 @@ private:
 
   /// The values that go into what was cut out.
   llvm::SetVector<ValueId> handedOver;
-  /// Why the first operation was cut out, and which it was.
+  /// The first operation that was cut out, by preference one of TOSA, and why.
   std::string firstCause;
   mlir::Operation *firstCut = nullptr;
   /// Drawn once, even for a function that is called twice.
@@ -247,9 +247,11 @@ llvm::Error FunctionReader::cutOut(mlir::Operation *operation,
         callee && (*callee)->hasOneBlock())
       return inlineCall(operation, **callee);
 
-  if (!firstCut) {
+  if (!firstCut || (!isTosa(firstCut) && isTosa(operation))) {
     firstCut = importer.culprit;
-    firstCause = message;
+    firstCause = llvm::StringRef(message).contains(nameOf(firstCut))
+                     ? message
+                     : (nameOf(firstCut) + ": " + message).str();
   }
   source.skipped.push_back(nameOf(operation).str());
   operation->walk([&](mlir::Operation *inner) {
