@@ -54,6 +54,8 @@ struct Job {
   bool trace = false;
   /// Skip the rewrite patterns with these names.
   std::vector<std::string> disabledPatterns;
+  /// If not 0, a shorter timeout than the compiler's own.
+  double timeoutSeconds = 0;
 };
 
 enum class Status : uint8_t {

@@ -212,7 +212,7 @@ Compilation LinkedCompiler::run(const Job &job) {
   if (job.finish == Finish::Execute)
     session->jit.prepare();
 
-  SandboxReply reply = sandbox.call(toWire(job));
+  SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
   if (reply.end == SandboxReply::End::Replied)
     return fromWire<Compilation>(reply.bytes);
 

@@ -33,6 +33,8 @@ constexpr int kChildSocket = 3;
 
 /// What the child leaves for the parent, in memory that they share.
 struct Record {
+  /// The one field that goes the other way.
+  double timeoutSeconds = 0;
   Breadcrumbs breadcrumbs;
   int signal = 0;
   int frameCount = 0;
@@ -248,7 +250,7 @@ void Sandbox::State::serve(int childEnd, pid_t parent) {
     if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 &&
         ftruncate(STDERR_FILENO, 0) == 0)
       lseek(STDERR_FILENO, 0, SEEK_SET);
-    startCpuTimer(options.timeoutSeconds);
+    startCpuTimer(record->timeoutSeconds);
     if (!sendMessage(kChildSocket, handler(request, record->breadcrumbs)))
       break;
   }
@@ -301,7 +303,7 @@ std::optional<SandboxReply> Sandbox::State::inquest(bool stalled) {
                      stackOf(*record)};
   if (stalled || signal == SIGPROF) {
     reply.bytes = llvm::formatv("no answer within {0} s of CPU time",
-                                options.timeoutSeconds);
+                                record->timeoutSeconds);
   } else if (signal == kOutOfMemory) {
     reply.bytes =
         llvm::formatv("out of memory, past {0} MiB", options.memoryBytes >> 20);
@@ -335,7 +337,9 @@ Sandbox::~Sandbox() {
   close(state->errors);
 }
 
-SandboxReply Sandbox::call(llvm::StringRef request) {
+SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
+  if (timeoutSeconds == 0 || timeoutSeconds > state->options.timeoutSeconds)
+    timeoutSeconds = state->options.timeoutSeconds;
   for (int attempt = 0; attempt < 3; ++attempt) {
     if (state->served >= state->options.requestsPerChild)
       state->stop();
@@ -343,7 +347,7 @@ SandboxReply Sandbox::call(llvm::StringRef request) {
       return {SandboxReply::End::Failed,
               "cannot start a process: " + llvm::sys::StrError()};
     ++state->served;
-    *state->record = Record();
+    *state->record = Record{timeoutSeconds};
     SandboxReply reply;
     bool sent = sendMessage(state->socket, request);
     bool stalled = sent && !state->awaitReply();

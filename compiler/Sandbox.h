@@ -61,7 +61,8 @@ public:
   Sandbox(Handler handler, Options options);
   ~Sandbox();
 
-  SandboxReply call(llvm::StringRef request);
+  /// A `timeoutSeconds` that is not 0 shortens the timeout for this request.
+  SandboxReply call(llvm::StringRef request, double timeoutSeconds = 0);
 
   /// Makes the next request start a new child.
   void restart();

@@ -14,6 +14,41 @@ namespace tosafuzz {
 static constexpr int kConfirmations = 2;
 static constexpr int kMaxFindings = 16;
 
+namespace {
+
+/// Gives up early on small programs, which take milliseconds unless they hang.
+/// Otherwise each step of a hang's reduction would cost a whole timeout.
+class ImpatientCompiler : public Compiler {
+public:
+  explicit ImpatientCompiler(Compiler &inner) : inner(inner) {}
+
+  Compilation run(const Job &job) override {
+    constexpr int64_t kSmallElements = 20'000;
+    int64_t elements = int64_t(job.text.size());
+    for (const Type &type : job.program.types)
+      elements += std::min(std::abs(elementCount(type.shape)), kSmallElements);
+    for (const Tensor &input : job.inputs)
+      elements += std::min(input.size(), kSmallElements);
+    if (elements >= kSmallElements)
+      return inner.run(job);
+    Job hurried = job;
+    bool mayCompile = job.finish == Finish::Execute ||
+                      llvm::any_of(job.passes, [](llvm::StringRef pass) {
+                        return pass.contains("bufferize");
+                      });
+    hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
+    return inner.run(hurried);
+  }
+  void restart() override { inner.restart(); }
+  std::string id() const override { return inner.id(); }
+  bool isOpaque() const override { return inner.isOpaque(); }
+
+private:
+  Compiler &inner;
+};
+
+} // namespace
+
 static Finding describe(Compiler &compiler, const Failing &failing) {
   Finding finding;
   finding.blame = blameStep(compiler, failing, /*withIR=*/true);
@@ -38,13 +73,18 @@ static std::optional<Failing> tryAfresh(Compiler &compiler,
   return tryCase(compiler, testCase);
 }
 
-static bool recursEveryTime(Compiler &compiler, const Failing &failing) {
-  for (int i = 0; i < kConfirmations; ++i) {
-    std::optional<Failing> again = tryAfresh(compiler, failing.testCase);
+/// The failure as fresh processes show it; nothing unless each of them does.
+static std::optional<Failure> confirm(Compiler &compiler,
+                                      const Failing &failing) {
+  std::optional<Failing> again;
+  // A hang costs a whole timeout, and is confirmed once.
+  int times = failing.failure.kind == Kind::Hang ? 1 : kConfirmations;
+  for (int i = 0; i < times; ++i) {
+    again = tryAfresh(compiler, failing.testCase);
     if (!again || again->failure.kind != failing.failure.kind)
-      return false;
+      return std::nullopt;
   }
-  return true;
+  return std::move(again->failure);
 }
 
 /// The case without the operators at the given positions.
@@ -72,26 +112,37 @@ Finding explain(Compiler &compiler, const Case &testCase,
 std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const Failure &failure,
                             const TriageOptions &options) {
-  std::optional<Failing> failing = tryCase(compiler, testCase);
+  ImpatientCompiler impatient(compiler);
+  std::optional<Failing> failing = tryCase(impatient, testCase);
+  // A program that only looked small gets the full time after all.
+  bool isSlow = failing && failing->failure.kind == Kind::Hang &&
+                failure.kind != Kind::Hang;
+  Compiler &searching = isSlow ? compiler : impatient;
+  if (isSlow)
+    failing = tryCase(compiler, testCase);
   bool flaky = !failing || failing->failure.kind != failure.kind;
   for (int i = 0; !failing && i < kConfirmations; ++i)
     failing = tryAfresh(compiler, testCase);
 
   std::vector<Finding> findings;
   for (int round = 0; failing && round < kMaxFindings; ++round) {
-    Reduction reduction = reduce(compiler, *failing);
-    Finding finding = describe(compiler, reduction.failing);
+    Reduction reduction = reduce(searching, *failing);
+    std::optional<Failure> confirmed = confirm(compiler, reduction.failing);
+    if (confirmed)
+      reduction.failing.failure = *confirmed;
+    Finding finding = describe(searching, reduction.failing);
     finding.original = testCase;
-    finding.flaky = std::exchange(flaky, false) ||
-                    !recursEveryTime(compiler, reduction.failing);
-    if (llvm::none_of(findings, [&](const Finding &other) {
+    finding.flaky = std::exchange(flaky, false) || !confirmed;
+    // What hangs only for the impatient is merely slow.
+    bool isReal = confirmed || finding.failure.kind != Kind::Hang;
+    if (isReal && llvm::none_of(findings, [&](const Finding &other) {
           return other.signature == finding.signature;
         }))
       findings.push_back(std::move(finding));
     std::optional<Case> rest =
         options.findAll ? without(failing->testCase, reduction.origin)
                         : std::nullopt;
-    failing = rest ? tryCase(compiler, std::move(*rest)) : std::nullopt;
+    failing = rest ? tryCase(searching, std::move(*rest)) : std::nullopt;
   }
   return findings;
 }

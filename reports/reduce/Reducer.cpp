@@ -13,10 +13,10 @@
 namespace tosafuzz {
 namespace {
 
-/// Bounds on the work, in counts so that a reduction repeats. Each hang that is
-/// kept costs a whole timeout.
+/// Bounds on the work, in counts so that a reduction repeats. Each hang
+/// costs a timeout.
 constexpr int kMaxAttempts = 2500;
-constexpr int kMaxHangs = 8;
+constexpr int kMaxHangs = 40;
 
 /// Whether two failures look alike before either is blamed.
 bool looksAlike(const Failure &first, const Failure &second) {

@@ -107,7 +107,11 @@ void tidy(Case &testCase) {
   // To a verifier, a write, a shape or a declaration matters on its own.
   Program live = testCase.program;
   removeDeadCode(live);
-  if (testCase.oracle != Oracle::Verifier || operatorCount(live) != 0)
+  bool givesTensors = llvm::any_of(body.nodes, [&](const Node &node) {
+    return !isConstant(node.op) && !node.results.empty() &&
+           testCase.program.types[node.results[0]].element != Element::Index;
+  });
+  if (testCase.oracle != Oracle::Verifier || givesTensors)
     testCase.program = std::move(live);
   else if (operatorCount(testCase.program) != 0)
     returnLastResults(testCase.program);
