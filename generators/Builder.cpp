@@ -53,6 +53,13 @@ int64_t Builder::drawSize() {
 
 Shape Builder::drawShape(int64_t rank) {
   Shape sizes;
+  if (style.longAxis && rank > 0) {
+    sizes.assign(rank, 1);
+    random.pick(sizes) = random.between(1, 2);
+    random.pick(sizes) =
+        random.chance(0.5) ? random.between(16, 64) : random.between(65, 300);
+    return sizes;
+  }
   for (int64_t i = 0; i < rank; ++i) {
     int64_t size = drawSize();
     while (style.distinctSizes && llvm::is_contained(sizes, size))
@@ -126,9 +133,17 @@ ValueId Builder::leaf(const Tensor &values) {
 ValueId Builder::parameter(const Tensor &values) {
   llvm::SaveAndRestore rarer(style.resource,
                              style.resource * policy::kResourceParameter);
-  return scopes.back().seesArguments && random.chance(style.runtimeParameter)
-             ? argument(values)
-             : constant(values);
+  if (!random.chance(style.runtimeParameter))
+    return constant(values);
+  if (scopes.back().seesArguments && !random.chance(policy::kComputedParameter))
+    return argument(values);
+  ValueId source = constant(values);
+  auto compute = [&]() -> MaybeValue {
+    if (!style.allows(Op::Identity))
+      return std::nullopt;
+    return emit({Op::Identity, {source}}, values.element());
+  };
+  return attempt(compute).value_or(source);
 }
 
 std::string Builder::addVariable(Variable variable) {
@@ -179,9 +194,11 @@ MaybeValue Builder::emit(Node node, llvm::ArrayRef<Element> results) {
     return std::nullopt;
   auto definitionOf = [&](ValueId id) { return producer(id); };
   if (options.keepChance &&
-      !random.chance(
-          options.keepChance(oracle, nodeTraits(program, node, definitionOf))))
+      !random.chance(options.keepChance(
+          oracle, nodeTraits(program, node, definitionOf)))) {
+    steeredAway = true;
     return std::nullopt;
+  }
 
   // A node without results stands for the value that it took.
   ValueId first = results.empty() ? node.operands[0] : node.results[0];
@@ -227,10 +244,14 @@ MaybeValue Builder::attempt(llvm::function_ref<MaybeValue()> step) {
 
 MaybeValue Builder::retry(llvm::function_ref<MaybeValue()> step) {
   llvm::SaveAndRestore wasTame(tame);
-  for (unsigned i = 0; i < policy::kAttempts; ++i) {
+  // Another attempt would undo the campaign's steering.
+  steeredAway = false;
+  for (unsigned i = 0; i < policy::kAttempts && !steeredAway; ++i) {
     tame = wasTame.get() || i >= policy::kTameAttempt;
-    if (MaybeValue result = attempt(step))
+    if (MaybeValue result = attempt(step)) {
+      steeredAway = false;
       return result;
+    }
   }
   return std::nullopt;
 }
@@ -298,6 +319,8 @@ Case Builder::finish(ValueIds results) {
   }
   if (results.empty() && !visible.empty())
     results.push_back(visible.back());
+  if (adding && !visible.empty() && random.chance(policy::kOddResult))
+    results.push_back(random.pick(visible));
   for (ValueId id : results)
     used.set(id);
   body.results = std::move(results);

@@ -114,6 +114,7 @@ private:
   /// The tensors that later nodes may take as data, oldest first.
   std::vector<ValueId> visible;
   unsigned operatorsAdded = 0;
+  bool steeredAway = false;
 };
 
 } // namespace tosafuzz

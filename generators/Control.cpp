@@ -10,16 +10,20 @@ namespace {
 
 using MaybeValues = std::optional<ValueIds>;
 
-/// A shape of one element. Rank 0 is the commonest.
 Shape drawConditionShape(Builder &b) {
-  return Shape(b.random.pick({0, 0, 0, 0, 0, 0, 1, 1, 2}), 1);
+  return Shape(b.style.shapedConditions ? b.random.pick({0, 1, 1, 1, 2, 4}) : 0,
+               1);
 }
 
 ValueIds drawCarried(Builder &b, ValueId input) {
   ValueIds values{input};
-  while (values.size() < 4 && b.random.chance(0.35))
-    if (MaybeValue more = b.random.chance(0.5) ? b.pick() : freshValue(b))
+  while (values.size() < 4 && b.random.chance(0.4)) {
+    // With values of one type, a mix-up of their order passes the verifier.
+    if (b.random.chance(0.5))
+      values.push_back(drawOperand(b, b.element(input), b.shape(input)));
+    else if (MaybeValue more = b.random.chance(0.5) ? b.pick() : freshValue(b))
       values.push_back(*more);
+  }
   b.random.shuffle(values);
   return values;
 }
@@ -39,14 +43,17 @@ ValueIds growBody(Builder &b, llvm::ArrayRef<Type> wanted) {
     auto fits = [&](ValueId id) {
       return b.element(id) == type.element && b.shape(id) == type.shape;
     };
-    MaybeValue result = b.pick();
+    MaybeValue result =
+        results.empty() || b.random.chance(0.3) ? b.pick() : std::nullopt;
     if (result && (fits(*result) || b.random.chance(policy::kGlue)))
       result = b.attempt(
           [&] { return convert(b, *result, type.element, type.shape); });
     else
       result = std::nullopt;
     if (!result)
-      result = b.pick(fits);
+      result = b.pick([&](ValueId id) {
+        return fits(id) && !llvm::is_contained(results, id);
+      });
     results.push_back(result ? *result
                              : b.leaf(b.drawValues(type.element, type.shape)));
   }

@@ -122,15 +122,15 @@ void matchCalls(Program &program) { matchCalls(program.types, program.body); }
 static bool passesTypeOn(Op op) {
   Family family = infoOf(op).family;
   return family == Family::Layout || family == Family::Pooling ||
-         op == Op::Clamp || op == Op::Identity || op == Op::ReduceMax ||
-         op == Op::ReduceMin;
+         llvm::is_contained({Op::Clamp, Op::Identity, Op::Maximum, Op::Minimum,
+                             Op::ReduceMax, Op::ReduceMin, Op::Select},
+                            op);
 }
 
-/// Whether the operator takes any quantized type for its data.
-static bool takesQuantized(Op op) {
+bool takesQuantized(Op op) {
   Family family = infoOf(op).family;
   return family == Family::Convolution || family == Family::MatMul ||
-         op == Op::Rescale;
+         op == Op::Rescale || passesTypeOn(op);
 }
 
 static std::string drawQuantizedType(Element storage, Random &random) {
@@ -147,11 +147,11 @@ void quantize(Program &program, Random &random) {
   std::vector<ValueId> plain;
   walk(program.body, [&](const Node &node) {
     bool passes = passesTypeOn(node.op);
-    bool takes = passes || takesQuantized(node.op);
+    bool takes = takesQuantized(node.op);
     for (auto [index, id] : llvm::enumerate(node.operands)) {
       bool isData = operandInfo(node.op, index).role == Role::Data ||
                     (node.op == Op::Pad && index == 2);
-      if (!isData || !takes)
+      if (!isData || !takes || program.types[id].element == Element::Bool)
         plain.push_back(id);
       else if (passes)
         groups.join(id, node.results[0]);

@@ -18,6 +18,9 @@ void revealShapes(Case &testCase, bool sizes);
 /// Gives each call the very types of the function that it calls.
 void matchCalls(Program &program);
 
+/// Whether the operator's data may have quantized types.
+bool takesQuantized(Op op);
+
 /// Gives quantized types to groups of values that must share one type, where
 /// every operator that touches the group takes them.
 void quantize(Program &program, Random &random);

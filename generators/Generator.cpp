@@ -120,7 +120,10 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
     // Nothing exotic stands between the row and its comparison.
     Style style = drawStyle(oracle, whole, random);
     style.beyondSpecRows = entry.row && entry.row->isBeyondSpec();
-    style.quantized = false;
+    if (entry.row)
+      style.focus = inputElement(entry.op, *entry.row);
+    style.ops.set(static_cast<size_t>(entry.op));
+    style.quantized = style.shapedConditions = false;
     style.resource = style.arithConstant = style.runtimeParameter = 0;
     style.inferredSize = 0;
     style.shapeExpression =
@@ -129,9 +132,17 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
       style.hiding = drawHiding(oracle, random);
     else if (oracle != Oracle::Shapes)
       style.hiding = {};
+    // One operator alone can only be rewritten if it has constants to fold.
+    if (oracle == Oracle::Rewrite)
+      style.argument = 0;
     Builder b(oracle, whole, style, random);
-    if (MaybeValue result = grow(b, {entry.op, std::nullopt, entry.row}))
-      return complete(b, {*result});
+    MaybeValue result = grow(b, {entry.op, std::nullopt, entry.row});
+    if (!result)
+      continue;
+    std::optional<Case> testCase = complete(b, {*result});
+    if (oracle == Oracle::Rewrite && !options.passes)
+      useAllRewrites(*testCase);
+    return testCase;
   }
   return std::nullopt;
 }

@@ -192,7 +192,8 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
     return row.isIn(b.options.target);
   // Where the operator itself is beyond the specification, isAvailable decides.
   Element element = inputElement(op, row);
-  return b.style.beyondSpecRows ||
+  return (b.style.beyondSpecRows &&
+          (element == b.style.focus || row.result == b.style.focus)) ||
          (op >= Op::ApplyScale &&
           (element == Element::I32 || element == Element::F32));
 }
@@ -202,7 +203,8 @@ const Row *drawRow(Builder &b, Op op,
   op = rowSource(op);
   const std::vector<Row> &rows = infoOf(op).rows;
   auto weightOf = [&](Element element) {
-    return policy::weightOf(element) * (element == b.style.focus ? 3 : 1);
+    double focus = isExotic(element) ? policy::kExoticFocus : policy::kFocus;
+    return policy::weightOf(element) * (element == b.style.focus ? focus : 1);
   };
   llvm::SmallVector<double, 32> weights;
   for (const Row &row : rows)

@@ -152,12 +152,12 @@ makeChild(const Case &parent, const GeneratorOptions &options, Random &random,
   Builder b(parent.oracle, unsteered, drawStyle(parent.oracle, options, random),
             random);
   // What the parent has may be regrown.
-  b.style.beyondSpecRows |=
-      llvm::any_of(parent.program.types, [&](const Type &type) {
-        return mayLeaveSpec(options) &&
-               (bitWidth(type.element) == 64 || isUnsigned(type.element)) &&
-               type.element != Element::Index;
-      });
+  for (const Type &type : parent.program.types) {
+    if (isExotic(type.element) && mayLeaveSpec(options)) {
+      b.style.beyondSpecRows = true;
+      b.style.focus = type.element;
+    }
+  }
   std::optional<ValueIds> results = build(b);
   if (!results || !b.keepsSharp(*results))
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include "corpus/Pipeline.h"
 #include "tosa/Operators.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -24,9 +25,10 @@ enum Content : uint16_t {
   TransposedConvolutions = 1 << 8,
   HiddenShapes = 1 << 9,
   ArithConstants = 1 << 10,
-  WideIntegers = 1 << 11,
-  WideFloats = 1 << 12,
-  UnsignedIntegers = 1 << 13,
+  ConstantOperators = 1 << 11,
+  WideIntegers = 1 << 12,
+  WideFloats = 1 << 13,
+  UnsignedIntegers = 1 << 14,
 };
 
 unsigned contentOf(const Node &node) {
@@ -59,7 +61,15 @@ unsigned contentOf(const Node &node) {
 
 unsigned contentOf(const Program &program) {
   unsigned content = Anything | (program.variables.empty() ? 0 : Variables);
-  walk(program.body, [&](const Node &node) { content |= contentOf(node); });
+  llvm::BitVector constant(program.types.size());
+  walk(program.body, [&](const Node &node) {
+    content |= contentOf(node);
+    if (isConstant(node.op))
+      constant.set(node.results[0]);
+    else if (llvm::all_of(node.operands,
+                          [&](ValueId id) { return constant[id]; }))
+      content |= ConstantOperators;
+  });
   for (const Type &type : program.types)
     content |= (type.isStatic() ? 0 : HiddenShapes) |
                (type.element == Element::I64 ? WideIntegers : 0) |
@@ -89,13 +99,13 @@ constexpr Pass kTosaPasses[] = {
     {"sccp", 1},
     {"inline", 5, Calls},
     {"loop-invariant-code-motion", 1, Loops},
-    {"func.func(tosa-layerwise-constant-fold)", 4, Anything,
+    {"func.func(tosa-layerwise-constant-fold)", 7, ConstantOperators,
      "aggressive-reduce-constant=true"},
     {"func.func(tosa-optional-decompositions)", 7, Decomposable},
     {"func.func(tosa-reduce-transposes)", 6, Transposes},
     {"func.func(tosa-infer-shapes)", 6, HiddenShapes},
     {"func.func(tosa-make-broadcastable)", 0.4},
-    {"func.func(tosa-arith-const-to-tosa-const)", 5, ArithConstants},
+    {"func.func(tosa-arith-const-to-tosa-const)", 10, ArithConstants},
 };
 
 /// These change types, so they are tried only where there is one to change.
@@ -155,14 +165,11 @@ constexpr Pass kLoopPasses[] = {{"canonicalize", 2},
                                 {"loop-invariant-code-motion"},
                                 {"fold-memref-alias-ops"}};
 
-/// The pass with each of its options that `wanted` accepts. A function that is
-/// called keeps its signature, since the pass sees one function at a time.
-std::string spell(const Pass &pass, unsigned content,
-                  llvm::function_ref<bool()> wanted) {
+/// The pass with each of its options that `wanted` accepts.
+std::string spell(const Pass &pass, llvm::function_ref<bool()> wanted) {
   llvm::SmallVector<llvm::StringRef, 2> added;
   for (llvm::StringRef option : llvm::split(pass.options, ' '))
-    if (!option.empty() && wanted() &&
-        !((content & Calls) && option.starts_with("convert-function")))
+    if (!option.empty() && wanted())
       added.push_back(option);
   if (added.empty())
     return pass.text.str();
@@ -172,7 +179,8 @@ std::string spell(const Pass &pass, unsigned content,
 }
 
 bool suits(const Pass &pass, unsigned content) {
-  bool changesSignatures = pass.worksOn == UnsignedIntegers;
+  // A pass sees one function at a time, so it cannot retype a call.
+  bool changesSignatures = pass.worksOn >= WideIntegers;
   return (content & pass.worksOn) && !(changesSignatures && (content & Calls));
 }
 
@@ -252,7 +260,7 @@ public:
 private:
   std::string withDrawnOptions(const Pass &pass,
                                double chance = policy::kPassOption) {
-    return spell(pass, content, [&] { return random.chance(chance); });
+    return spell(pass, [&] { return random.chance(chance); });
   }
 
   unsigned content;
@@ -264,29 +272,35 @@ Passes standardLowering(unsigned content, bool withAllOptions) {
   for (const Pass &pass : kLowering)
     if (suits(pass, content) || (withAllOptions && (content & Decomposable) &&
                                  pass.text == kDecompose.text))
-      passes.push_back(spell(pass, content, [&] { return withAllOptions; }));
+      passes.push_back(spell(pass, [&] { return withAllOptions; }));
+  return passes;
+}
+
+/// Canonicalization is last, on what all the others leave.
+Passes allRewrites(unsigned content) {
+  Passes passes;
+  for (const Pass &pass : llvm::reverse(kTosaPasses))
+    if (suits(pass, content))
+      passes.push_back(pass.text.str());
   return passes;
 }
 
 std::vector<Passes> standardRewrites(unsigned content) {
   std::vector<Passes> pipelines;
-  Passes all;
+
   for (const Pass &pass : kTosaPasses) {
     pipelines.push_back({pass.text.str()});
     if (!pass.options.empty())
-      pipelines.push_back({spell(pass, content, [] { return true; })});
-    all.push_back(pass.text.str());
+      pipelines.push_back({spell(pass, [] { return true; })});
   }
   for (const Pass &pass : kTypePasses) {
     if (!suits(pass, content))
       continue;
     pipelines.push_back({pass.text.str()});
     if (!pass.options.empty())
-      pipelines.push_back({spell(pass, content, [] { return true; })});
+      pipelines.push_back({spell(pass, [] { return true; })});
   }
-  // Canonicalization last, on what all the others leave.
-  std::rotate(all.begin(), all.begin() + 1, all.end());
-  pipelines.push_back(all);
+  pipelines.push_back(allRewrites(content));
   return pipelines;
 }
 
@@ -315,6 +329,10 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
     testCase.passes = drawer.lowering();
   else if (oracle == Oracle::Codegen)
     testCase.passes = drawer.codegen();
+}
+
+void useAllRewrites(Case &testCase) {
+  testCase.passes = allRewrites(contentOf(testCase.program));
 }
 
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,
@@ -357,7 +375,7 @@ void refitPipeline(Case &testCase, const GeneratorOptions &options,
   else if (testCase.oracle == Oracle::Rewrite)
     fits = !testCase.passes.empty() &&
            llvm::none_of(kTypePasses, [&](const Pass &pass) {
-             return has(pass) && (!suits(pass, content) || (content & Calls));
+             return has(pass) && !suits(pass, content);
            });
   if (!fits)
     drawPipeline(testCase, options, random);

@@ -11,6 +11,9 @@ namespace tosafuzz {
 void drawPipeline(Case &testCase, const GeneratorOptions &options,
                   Random &random);
 
+/// Sets every TOSA-to-TOSA pass that has something to work on.
+void useAllRewrites(Case &testCase);
+
 /// Changes a pass, an option or the order.
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,
                     Random &random);

@@ -1,5 +1,6 @@
 #include "generators/Policy.h"
 
+#include "generators/Disguise.h"
 #include "tosa/Operators.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -136,7 +137,8 @@ static void applySwarm(Style &style, const GeneratorOptions &options,
   double keepOp = swarm.pick({0.15, 0.3, 0.5, 0.8});
   if (options.ops.empty() && options.types.empty()) {
     for (Op op : allOps())
-      style.ops[static_cast<size_t>(op)] = swarm.chance(keepOp);
+      if (!swarm.chance(keepOp))
+        style.ops.reset(static_cast<size_t>(op));
     for (Element type : allElements())
       style.elements[static_cast<size_t>(type)] = swarm.chance(0.8);
   }
@@ -146,16 +148,37 @@ static void applySwarm(Style &style, const GeneratorOptions &options,
       *chance = 0;
 }
 
+/// Whether the operator moves, selects or converts values, without arithmetic.
+static bool movesData(Op op) {
+  return llvm::is_contained({Family::Layout, Family::Data, Family::Control,
+                             Family::Indexing, Family::Conversion,
+                             Family::Variable},
+                            infoOf(op).family) ||
+         op == Op::Clamp || op == Op::ArgMax || op == Op::Select;
+}
+
+/// Some programs keep to the operators that their types are made for.
+static void applyTheme(Style &style, Random &random) {
+  bool (*fits)(Op) = nullptr;
+  if (style.quantized && random.chance(0.7))
+    fits = takesQuantized;
+  else if (random.chance(isExotic(style.focus) ? 0.35 : 0.03))
+    fits = movesData;
+  if (fits)
+    for (Op op : allOps())
+      style.ops[static_cast<size_t>(op)] = fits(op);
+}
+
 static void drawDialectFeatures(Style &style, Oracle oracle,
                                 const GeneratorOptions &options,
                                 Random &random) {
   bool lowered = oracle >= Oracle::Lowering;
   // A focus on something that only the dialect has must not starve.
-  bool asked = llvm::any_of(options.types, [](Element type) {
-    return isUnsigned(type) || type == Element::I64 || type == Element::F64;
-  });
+  bool asked = llvm::any_of(options.types, isExotic);
   style.beyondSpecRows = random.chance(asked ? 0.9 : lowered ? 0.12 : 0.2);
-  style.quantized = random.chance(lowered ? 0.02 : 0.06);
+  style.quantized =
+      !style.beyondSpecRows && random.chance(lowered ? 0.02 : 0.06);
+
   style.captures = random.chance(0.4);
   style.arithConstant = random.chance(0.04) ? 0.5 : 0;
   style.inferredSize = random.chance(0.1) ? 0.5 : 0;
@@ -168,10 +191,19 @@ static void drawDialectFeatures(Style &style, Oracle oracle,
     style.hiding = drawHiding(oracle, random);
 }
 
-static Element drawFocus(const Style &style, Random &random) {
-  if (style.beyondSpecRows && random.chance(0.7))
-    return random.pick({Element::I64, Element::I64, Element::F64, Element::F64,
-                        Element::U8, Element::U8, Element::U16, Element::U32});
+static Element drawFocus(const Style &style, const GeneratorOptions &options,
+                         Random &random) {
+  if (!options.types.empty())
+    return random.pick(options.types);
+  if (style.quantized)
+    return random.pick({Element::I8, Element::I8, Element::I16});
+  if (style.beyondSpecRows && random.chance(0.6))
+    return random.pick({Element::I64, Element::I64, Element::I64, Element::F64,
+                        Element::F64, Element::F64, Element::U8, Element::U8,
+                        Element::U16, Element::U32});
+  if (style.beyondSpecRows && random.chance(0.25))
+    return random.pick({Element::I4, Element::I48, Element::I48,
+                        Element::F8E4M3, Element::F8E5M2});
   return random.pick({Element::F32, Element::F32, Element::I8, Element::I8,
                       Element::I32, Element::I32, Element::I16, Element::F16,
                       Element::BF16, Element::Bool});
@@ -194,7 +226,10 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
     style.runtimeParameter = random.pick({0.3, 0.7});
   if (mayLeaveSpec(options))
     drawDialectFeatures(style, oracle, options, random);
-  style.focus = drawFocus(style, random);
+  style.focus = drawFocus(style, options, random);
+  if (options.ops.empty())
+    applyTheme(style, random);
+  style.shapedConditions = random.chance(0.12);
 
   style.unitDimension = random.pick({0.05, 0.2, 0.2, 0.4, 0.7});
   style.edgeValues = random.pick({0.1, 0.3, 0.5, 0.8});
@@ -202,6 +237,11 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
   if (random.chance(oracle == Oracle::Codegen ? 0.15 : 0.02)) {
     style.maxElements = policy::kLargeElements;
     style.maxSize = 35;
+  } else if (comparesValues(oracle) && random.chance(0.05)) {
+    style.maxElements = policy::kLargeElements;
+    style.longAxis = true;
+    if (options.meanOperators == 0)
+      style.operators = random.between(1, 4);
   }
   if (oracle == Oracle::Shapes) {
     style.distinctSizes = random.chance(0.8);

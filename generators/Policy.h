@@ -53,6 +53,8 @@ inline constexpr double kSameOperand = 0.06;
 inline constexpr double kBroadcast = 0.35;
 /// An attribute is drawn from the far end of its legal range.
 inline constexpr double kExtremeAttribute = 0.05;
+/// A run-time parameter is computed from a constant, rather than an argument.
+inline constexpr double kComputedParameter = 0.25;
 inline constexpr double kLongList = 0.04;
 inline constexpr double kLocalBound = 0.8;
 inline constexpr double kIgnoreNan = 0.4;
@@ -62,6 +64,8 @@ inline constexpr double kZeroPointOfZero = 0.3;
 inline constexpr double kResourceParameter = 0.1;
 /// A value that has other uses is a result too.
 inline constexpr double kExtraResult = 0.06;
+/// A program also returns a result twice, or an argument or a constant.
+inline constexpr double kOddResult = 0.03;
 /// An unused value is left dead instead of being a result.
 inline constexpr double kDeadValue = 0.03;
 
@@ -83,6 +87,9 @@ inline constexpr double kLegalCase = 0.15;
 double weightOf(Op op);
 /// How often a row with this element type is drawn.
 double weightOf(Element element);
+/// How much more often the style's focus is drawn.
+inline constexpr double kFocus = 3;
+inline constexpr double kExoticFocus = 12;
 
 } // namespace policy
 
@@ -110,7 +117,8 @@ struct Style {
   /// By Op and by Element: what the options and the swarm leave.
   std::bitset<128> ops;
   std::bitset<32> elements;
-  /// Fresh values prefer this type.
+  /// Fresh values prefer this type, and a row beyond the specification must
+  /// have it, so that one program does not mix many oddities.
   Element focus = Element::F32;
 
   /// The chances that a fresh operand is an argument, and that its elements
@@ -129,10 +137,15 @@ struct Style {
   bool quantized = false;
   /// Regions may use the values around them.
   bool captures = false;
+  /// Conditions have any shape of one element, rather than rank 0.
+  bool shapedConditions = false;
   Hiding hiding;
 
   int64_t maxElements = policy::kUsualElements;
   int64_t maxSize = 5;
+  /// Fresh tensors have one long axis, along which errors pile up and indices
+  /// outgrow narrow types.
+  bool longAxis = false;
   double unitDimension = 0;
   /// No two dimensions of a fresh tensor have the same size.
   bool distinctSizes = false;
@@ -151,6 +164,12 @@ struct Style {
 /// for a compiler that takes nothing else.
 inline bool mayLeaveSpec(const GeneratorOptions &options) {
   return options.target.features == kAllFeatures;
+}
+
+/// Whether no row of the specification has the type.
+inline bool isExotic(Element element) {
+  return isUnsigned(element) || element == Element::I64 ||
+         element == Element::F64;
 }
 
 Style drawStyle(Oracle oracle, const GeneratorOptions &options, Random &random);

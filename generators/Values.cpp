@@ -233,7 +233,7 @@ Flavor drawFlavor(double edgeChance, Random &random) {
   if (random.chance(edgeChance))
     return random.pick({Flavor::Wide, Flavor::Edges, Flavor::Edges,
                         Flavor::Sprinkled, Flavor::Palette, Flavor::Palette,
-                        Flavor::Line});
+                        Flavor::Cluster, Flavor::Line});
   return random.pick({Flavor::Small, Flavor::Natural, Flavor::Ramp});
 }
 
@@ -271,6 +271,9 @@ Tensor drawTensor(Element element, const Shape &shape, Flavor flavor,
     if (random.chance(0.4))
       palette.push_back(draw(Flavor::Small));
   }
+  if (flavor == Flavor::Cluster)
+    palette = {
+        draw(random.pick({Flavor::Natural, Flavor::Wide, Flavor::Edges}))};
   std::vector<int64_t> words(elementCount(shape));
   int64_t ramp = random.pick<int64_t>({1, 1, -std::ssize(words) / 2});
   for (int64_t &word : words) {
@@ -285,6 +288,12 @@ Tensor drawTensor(Element element, const Shape &shape, Flavor flavor,
       break;
     case Flavor::Palette:
       word = random.pick(palette);
+      break;
+    case Flavor::Cluster:
+      word = palette[0];
+      for (int steps = random.below(4); steps > 0; --steps)
+        word = neighbourOf(element, word, random);
+      word = containsWord(domain, element, word) ? word : palette[0];
       break;
     case Flavor::Line:
       word = draw(Flavor::Small);

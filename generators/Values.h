@@ -48,6 +48,8 @@ enum class Flavor : uint8_t {
   /// Two or three values in all, so that ties and whole windows of one edge
   /// value are common.
   Palette,
+  /// Close together around one value, so that sums grow and orders are fine.
+  Cluster,
   /// Small values, with one edge value filling a line along an axis.
   Line,
 };

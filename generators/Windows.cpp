@@ -30,7 +30,8 @@ int64_t drawStride(Builder &b, int64_t span) {
   if (span == 0)
     return drawIdleStep(b);
   for (int attempt = 0; attempt < 3; ++attempt) {
-    int64_t stride = b.random.between(1, std::min<int64_t>(span, 5));
+    int64_t stride =
+        b.random.between(1, std::min<int64_t>(span, attempt == 0 ? 9 : 4));
     if (span % stride == 0)
       return stride;
   }
@@ -42,13 +43,19 @@ Window drawWindow(Builder &b, int64_t size, bool pool, bool pointwise) {
   for (;;) {
     Window window;
     if (!pointwise)
-      window.kernel = random.chance(0.15) ? size : random.between(1, 3);
-    if (pool && !pointwise && random.chance(0.15))
+      window.kernel = random.chance(b.style.longAxis ? 0.6 : 0.15)
+                          ? size
+                          : random.between(1, 3);
+    if (pool && !pointwise && random.chance(0.25))
       window.kernel = random.between(size, size + 4);
     if (!pool && random.chance(0.35))
       window.dilation =
           window.kernel == 1 ? drawIdleStep(b) : random.pick({2, 3});
     int64_t most = pool ? window.kernel - 1 : random.pick({1, 1, 2, 3});
+    if (!pool && random.chance(policy::kExtremeAttribute)) {
+      most = 8;
+      window.dilation = random.between(1, 8);
+    }
     if (random.chance(pointwise ? 0.3 : 0.6)) {
       window.before = random.between(0, most);
       window.after = random.between(0, most);
@@ -112,7 +119,7 @@ Scaling drawScaling(Builder &b, int64_t size, int64_t largestNumerator) {
   int64_t &n = scaling.numerator;
   int64_t &d = scaling.denominator;
   n = random.between(1, 8);
-  d = random.chance(0.15) ? n : random.between(1, 4);
+  d = random.chance(0.15) ? n : random.between(1, random.chance(0.8) ? 4 : 15);
   if (random.chance(3 * policy::kExtremeAttribute)) {
     n = random.chance(0.3) ? largestNumerator
                            : random.between(1, largestNumerator);
@@ -125,7 +132,7 @@ Scaling drawScaling(Builder &b, int64_t size, int64_t largestNumerator) {
       std::max<int64_t>((reach + (random.chance(0.5) ? n - 1 : 0)) / d, 0);
   if (random.chance(0.25))
     steps = random.between(0, steps);
-  steps = std::min(steps, b.style.maxSize + 3);
+  steps = std::min(steps, std::max(b.style.maxSize + 3, size + size / 2));
   scaling.border = steps * d - reach;
   return scaling;
 }
