@@ -24,6 +24,7 @@ constexpr uint64_t kOpeningCases = 3000;
 /// A periodic task that puts itself off so as to take a small share of a core.
 struct Chore {
   double interval = 0;
+  double share = 0;
   double due = 0;
 
   llvm::Error runIfDue(double now, llvm::function_ref<llvm::Error()> task) {
@@ -31,7 +32,7 @@ struct Chore {
       return llvm::Error::success();
     double before = ownCpuSeconds(getpid());
     llvm::Error error = task();
-    due = now + std::max(interval, 150 * (ownCpuSeconds(getpid()) - before));
+    due = now + std::max(interval, (ownCpuSeconds(getpid()) - before) / share);
     return error;
   }
 };
@@ -234,8 +235,8 @@ llvm::Error Supervisor::loop() {
     if (llvm::Error error = launch(index))
       return error;
 
-  Chore saving{2, 1};
-  Chore reporting{10, 3};
+  Chore saving{.interval = 2, .share = 0.01, .due = 0.5};
+  Chore reporting{.interval = 10, .share = 0.005, .due = 3};
   double nextShow = std::min(display.interval(), 2.0);
   while (llvm::any_of(workers, [](const auto &each) { return bool(each); })) {
     std::vector<pollfd> descriptors = {{signals.descriptor, POLLIN}};

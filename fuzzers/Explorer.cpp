@@ -8,8 +8,8 @@
 
 namespace tosafuzz {
 
-/// Cases bred from the corpus, per case from any other source.
-static constexpr double kBredPerOther = 0.5;
+/// Cases bred from the corpus, per fresh one.
+static constexpr double kBredPerFresh = 0.5;
 /// The chance that an entry which itself fails is bred. Most of its children
 /// would only fail in the same way.
 static constexpr double kFailingParentChance = 0.05;
@@ -156,10 +156,13 @@ Candidate Explorer::varyStart(Oracle oracle) {
 
 Candidate Explorer::proposeFor(Oracle oracle) {
   Lane &lane = laneOf(oracle);
-  lane.breedingCredit = std::min(lane.breedingCredit + kBredPerOther, 20.0);
-  if (random.chance(kWaitingShare))
+
+  bool startsWait = !options.starts.empty() && !lane.queue.empty() &&
+                    lane.queue.front().origin == Origin::Seed;
+  if (startsWait || random.chance(kWaitingShare))
     if (std::optional<Candidate> waiting = takeWaiting(oracle))
       return std::move(*waiting);
+  lane.breedingCredit = std::min(lane.breedingCredit + kBredPerFresh, 20.0);
   if (!options.starts.empty() && random.chance(kStartShare))
     return varyStart(oracle);
   return {generateCase(oracle, generator, random), Origin::Fresh};

@@ -20,6 +20,10 @@ constexpr double kReplayShare = 0.25;
 constexpr double kKeyReward = 0.5;
 constexpr double kSignatureReward = 20;
 
+/// libFuzzer walks its whole corpus for each new feature, and a few new blocks
+/// keep a case as surely as a thousand.
+constexpr size_t kBlocksPerCase = 4;
+
 /// A case between the mutator and the test.
 struct Prepared {
   Candidate candidate;
@@ -281,14 +285,13 @@ void Worker::test(const Prepared &prepared) {
   llvm::append_range(progress.blocks, blocks);
   // Which blocks of a hash table run depends on addresses, so a run that is to
   // repeat exactly counts blocks but does not go by them.
-  if (options.runs && options.jobs == 1)
-    blocks.clear();
+  bool exact = options.runs && options.jobs == 1;
+  blocks.resize(std::min(blocks.size(), exact ? 0 : kBlocksPerCase));
   bool kept = explorer.observe(candidate, prepared.bytes, outcome, blocks);
   if (kept && !replayed && prepared.bytes.size() <= kMaxCaseBytes)
     channel.send(NewEntry{prepared.bytes});
   // Only one worker prunes, and only one that sees all that an entry reaches.
-  if (!kept && !prepared.path.empty() && plan.index == 0 && coverage &&
-      !(options.runs && options.jobs == 1))
+  if (!kept && !prepared.path.empty() && plan.index == 0 && coverage && !exact)
     channel.send(DeadEntry{prepared.path});
 
   bool died = outcome.failure && (outcome.failure->kind == Kind::Crash ||
