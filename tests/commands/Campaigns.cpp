@@ -1,0 +1,115 @@
+#include "tests/commands/Campaigns.h"
+
+#include "tosa/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <csignal>
+#include <fstream>
+#include <gtest/gtest.h>
+#include <thread>
+
+namespace tosafuzz::testing {
+
+static Arguments campaign(const std::string &folder, const char *ops,
+                          const char *types, const Arguments &more) {
+  Arguments arguments = {"fuzz",    "--out",         folder, "--oracle",
+                         "rewrite", "--ops",         ops,    "--types",
+                         types,     "--from-scratch"};
+  llvm::append_range(arguments, more);
+  if (!llvm::is_contained(more, "--fail-on"))
+    llvm::append_range(arguments, Arguments{"--fail-on", "miscompile"});
+  if (!llvm::is_contained(more, "--seed"))
+    llvm::append_range(arguments, Arguments{"--seed", "1"});
+  return arguments;
+}
+
+Arguments buggyCampaign(const std::string &folder, const Arguments &more) {
+  return campaign(folder, "mul", "i8", more);
+}
+
+Arguments cleanCampaign(const std::string &folder, const Arguments &more) {
+  return campaign(folder, "bitwise_and,bitwise_or", "i32", more);
+}
+
+llvm::json::Object objectIn(const std::string &folder, llvm::StringRef file) {
+  std::string path = joinPath(folder, file);
+  auto document = llvm::expectedToOptional(llvm::json::parse(contentsOf(path)));
+  if (document && document->getAsObject())
+    return *document->getAsObject();
+  ADD_FAILURE() << path << " holds no JSON object";
+  return {};
+}
+
+int64_t casesIn(const std::string &folder) {
+  if (!llvm::sys::fs::exists(joinPath(folder, "stats.json")))
+    return 0;
+  llvm::json::Object stats = objectIn(folder, "stats.json");
+  int64_t sum = 0;
+  if (const llvm::json::Object *cases = stats.getObject("cases"))
+    for (const auto &[oracle, count] : *cases)
+      sum += count.getAsInteger().value_or(0);
+  return sum;
+}
+
+std::vector<std::string> namesIn(const std::string &folder,
+                                 llvm::StringRef sub) {
+  std::vector<std::string> names =
+      llvm::expectedToOptional(listFolder(joinPath(folder, sub)))
+          .value_or(Arguments());
+  for (std::string &name : names)
+    name = llvm::sys::path::filename(name).str();
+  return names;
+}
+
+std::map<std::string, llvm::json::Object>
+findingsIn(const std::string &folder) {
+  std::map<std::string, llvm::json::Object> findings;
+  for (const std::string &name : namesIn(folder, "findings")) {
+    llvm::json::Object finding =
+        objectIn(folder, "findings/" + name + "/finding.json");
+    findings[finding.getString("signature").value_or("").str()] = finding;
+  }
+  return findings;
+}
+
+bool eventually(llvm::function_ref<bool()> condition) {
+  for (int tries = 0; tries < 6000; ++tries) {
+    if (condition())
+      return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return false;
+}
+
+BackgroundTool::BackgroundTool(const Arguments &arguments,
+                               const std::string &log) {
+  std::string tool = buildPath("bin/tosafuzz");
+  std::vector<llvm::StringRef> words = {tool};
+  llvm::append_range(words, arguments);
+  std::ignore = llvm::sys::fs::remove(log);
+  process = llvm::sys::ExecuteNoWait(tool, words, std::nullopt, {"", log, log});
+}
+
+BackgroundTool::~BackgroundTool() { stop(SIGKILL); }
+
+std::vector<int> BackgroundTool::descendants() const {
+  std::vector<int> family = {process.Pid};
+  for (size_t i = 0; i < family.size(); ++i) {
+    std::string pid = std::to_string(family[i]);
+    std::ifstream children("/proc/" + pid + "/task/" + pid + "/children");
+    for (int child = 0; children >> child;)
+      family.push_back(child);
+  }
+  return {family.begin() + 1, family.end()};
+}
+
+int BackgroundTool::stop(int signal) {
+  if (process.Pid <= 0)
+    return -1;
+  kill(process.Pid, signal);
+  return llvm::sys::Wait(std::exchange(process, {}), std::nullopt).ReturnCode;
+}
+
+} // namespace tosafuzz::testing
