@@ -30,4 +30,5 @@ include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
