@@ -39,6 +39,8 @@ public:
     hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
     return inner.run(hurried);
   }
+  size_t batchSize() const override { return inner.batchSize(); }
+  void prefetch(llvm::ArrayRef<Job> jobs) override { inner.prefetch(jobs); }
   void restart() override { inner.restart(); }
   std::string id() const override { return inner.id(); }
   bool isOpaque() const override { return inner.isOpaque(); }
