@@ -107,8 +107,9 @@ wordsOf(mlir::ElementsAttr elements, Element element, int64_t count) {
     std::copy_n(dense.value_begin<bool>(), words.size(), words.begin());
     return words;
   }
-  if (auto reals = elements.tryGetValues<llvm::APFloat>();
-      reals && isFloat(element)) {
+  // Sparse integers crash when asked for floats.
+  if (auto reals = isFloat(element) ? elements.tryGetValues<llvm::APFloat>()
+                                    : std::nullopt) {
     for (auto [word, real] : llvm::zip(words, *reals))
       word = fromBits(element, real.bitcastToAPInt().getZExtValue());
   } else if (auto integers = elements.tryGetValues<llvm::APInt>()) {

@@ -122,9 +122,11 @@ static int nestingChange(llvm::StringRef token) {
 
 unsigned lineNestedPast(llvm::StringRef text, unsigned limit) {
   int64_t depth = 0;
-  for (llvm::StringRef rest = text; !rest.empty();)
-    if ((depth += nestingChange(takeToken(rest))) > limit)
+  for (llvm::StringRef rest = text; !rest.empty();) {
+    depth += nestingChange(takeToken(rest));
+    if (depth > limit)
       return 1 + text.drop_back(rest.size()).count('\n');
+  }
   return 0;
 }
 
@@ -200,7 +202,8 @@ std::vector<llvm::StringRef> propertyNames(llvm::StringRef operation) {
     llvm::StringRef token = takeToken(rest);
     if (isBlank(token))
       continue;
-    if ((depth += nestingChange(token)) <= 0)
+    depth += nestingChange(token);
+    if (depth <= 0)
       break;
     if (depth == 1 && (previous == "{" || previous == ",") && token != "}")
       names.push_back(token.trim('"'));

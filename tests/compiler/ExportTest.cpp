@@ -115,6 +115,20 @@ TEST(Export, TakesIllegalPrograms) {
   }
 }
 
+TEST(Import, ReadsSparseConstants) {
+  Program program = parseProgram(R"(
+    func.func @main() {
+      %a = "tosa.const"() <{values = sparse<[[1]], [-4]> : tensor<3xi8>}> : () -> tensor<3xi8>
+      %b = arith.constant sparse<[[0]], [2.5]> : tensor<2xf16>
+      return
+    })");
+  const std::vector<Node> &nodes = program.body.nodes;
+  EXPECT_EQ(toString(*nodes.at(0).attrs.tensor(Attr::Values)),
+            "3xi8 [0, -4, 0]");
+  EXPECT_EQ(toString(*nodes.at(1).attrs.tensor(Attr::Values)),
+            "2xf16 [2.5, 0]");
+}
+
 TEST(Import, SaysWhatItCannotRead) {
   Compilation result = linked().run({.text = R"(
     func.func @main() -> tensor<2xi8> {
