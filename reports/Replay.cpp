@@ -39,9 +39,11 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
   if (looksAlike &&
       (failure.kind != Kind::Miscompile || failure.message == entry.message))
     return true;
-  if (entry.signatureVersion != kSignatureVersion)
-    return looksAlike;
   Finding now = explain(compiler, entry.reduced, failure);
+  // Another recipe's signature says nothing, and its symptoms little.
+  if (entry.signatureVersion != kSignatureVersion)
+    return looksAlike ||
+           (now.blame.pass == entry.pass && now.blame.pattern == entry.pattern);
   if (now.signature == entry.signature)
     return true;
   // Not every compiler can name its patterns, and signatures hold those names.
