@@ -22,10 +22,21 @@ static const std::string &shownProgram(const Reproducer &reproducer) {
 static std::string runningTest(const Finding &finding,
                                const Reproducer &reproducer,
                                llvm::StringRef flag) {
+  bool retypes =
+      llvm::any_of(finding.reduced.program.types, [](const Type &type) {
+        return isUnsigned(type.element) || !type.quantized.empty();
+      });
+  std::string steps;
+  for (auto [edit, pipeline] :
+       {std::pair(kToStorageTypes, llvm::StringRef(reproducer.lowering)),
+        {kToSignless, reproducer.codegen}})
+    steps += (steps.empty() ? "// RUN: " : "\\\n// RUN: ") +
+             (retypes ? "| sed -E " + shellWord(edit) + " " : "") +
+             "| mlir-opt " + pipelineFlag(pipeline) + " ";
   return formatv(
       R"(// RUN: split-file %s %t
 // RUN: mlir-opt %t/program.mlir {0} \
-// RUN: | mlir-opt {1} \
+{1}\
 // RUN: | sed '/^module/r %t/driver.mlir' \
 // RUN: | mlir-runner -O{2} -e check -entry-point-result=void -shared-libs=%mlir_{3} \
 // RUN: | FileCheck %s
@@ -36,7 +47,7 @@ static std::string runningTest(const Finding &finding,
 {4}
 //--- driver.mlir
 {5})",
-      flag, pipelineFlag(reproducer.lowering), finding.reduced.optLevel,
+      flag, steps, finding.reduced.optLevel,
       llvm::join(reproducer.runtime, ",%mlir_"), reproducer.program,
       reproducer.driver);
 }

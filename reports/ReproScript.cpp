@@ -1,6 +1,7 @@
 // The text of repro.sh: settings, the helpers of assets/, and a check. Whatever
 // varies enters as the quoted value of a setting, and never as code.
 
+#include "corpus/Pipeline.h"
 #include "reports/Describe.h"
 #include "reports/Quoting.h"
 #include "reports/Reproducer.h"
@@ -99,11 +100,12 @@ readable
 passes || unsure "the passes fail."
 )sh";
 
-/// The lowering is then not under test, and its own faults must not count.
-static constexpr llvm::StringLiteral kRewriteRunCheck = R"sh(
+static constexpr llvm::StringLiteral kUnchangedCheck = R"sh(
 cmp -s "$tmp/in" "$tmp/out" && ! as_recorded &&
-  gone "the passes leave the program as it is."
-execute "$tmp/out"
+  gone "the passes leave the program as it is.")sh";
+
+/// The lowering is then not under test, and its own faults must not count.
+static constexpr llvm::StringLiteral kControlRun = R"sh(
 if [ $ran = wrong ] && ! as_recorded; then
   echo 'Without the passes:'
   execute "$tmp/in"
@@ -131,6 +133,17 @@ printf 'Stock tools cannot show this bug. %s\n' "$why"
 there "the passes still give wrong.mlir, which tosafuzz judged wrong."
 )sh";
 
+static std::string runCheckFor(const Finding &finding) {
+  std::string check = kCompile.rtrim().str();
+  if (llvm::is_contained(llvm::map_range(finding.reduced.passes, passName),
+                         finding.blame.pass))
+    check += kUnchangedCheck;
+  check += "\nexecute \"$tmp/out\"";
+  if (finding.reduced.oracle == Oracle::Rewrite)
+    check += kControlRun;
+  return check + kRunCheck.str();
+}
+
 static std::string checkFor(const Finding &finding,
                             const Reproducer &reproducer) {
   switch (reproducer.evidence) {
@@ -151,12 +164,7 @@ static std::string checkFor(const Finding &finding,
   case Evidence::LacksLine:
     return kLacksLineCheck.str();
   case Evidence::Run:
-    return (kCompile.rtrim() +
-            (finding.reduced.oracle == Oracle::Rewrite
-                 ? kRewriteRunCheck.str()
-                 : "\nexecute \"$tmp/out\"") +
-            kRunCheck)
-        .str();
+    return runCheckFor(finding);
   case Evidence::SameOutput:
     return (kCompile.rtrim() + kSameOutputCheck +
             (reproducer.driver.empty() ? "" : kTryRunning.str()) +
@@ -222,6 +230,9 @@ set -u
     script += setting("line", reproducer.line);
   if (runs)
     script += setting("lowering", reproducer.lowering) +
+              setting("codegen", reproducer.codegen) +
+              setting("storage_types", kToStorageTypes) +
+              setting("signless", kToSignless) +
               setting("runtime", llvm::join(reproducer.runtime, " ")) +
               setting("level", std::to_string(finding.reduced.optLevel));
   return script + helpers(kStart) + (runs ? helpers(kRun) : "") +

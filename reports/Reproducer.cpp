@@ -73,7 +73,14 @@ public:
         respellFor(options, {textOf(testCase.program), passes});
     result.program = invocation.text;
     result.pipeline = joinPipeline(invocation.passes);
-    result.lowering = joinPipeline(lowering);
+    size_t split =
+        llvm::count_if(loweringSteps(), [](const LoweringStep &step) {
+          return step.triggers.starts_with("tosa.");
+        });
+    result.lowering = joinPipeline(llvm::ArrayRef(lowering).take_front(split));
+    // Without signs, the casts between unsigned and signless types do nothing.
+    lowering.insert(lowering.begin() + split, "reconcile-unrealized-casts");
+    result.codegen = joinPipeline(llvm::ArrayRef(lowering).drop_front(split));
     result.runtime = {"c_runner_utils"};
     if (usesFp8(testCase.program))
       result.runtime.emplace_back("apfloat_wrappers");

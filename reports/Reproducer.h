@@ -26,6 +26,13 @@ enum class Evidence : uint8_t {
   None,
 };
 
+/// Scripts for `sed -E`, since no stock pass does this: TOSA's lowering wants
+/// storage types for quantized ones, and what follows it wants no signs.
+inline constexpr llvm::StringLiteral kToStorageTypes =
+    "s/!quant[.]uniform<u/!quant.uniform<ui/g; "
+    "s/!quant[.]uniform<(u?i[0-9]+)(<[^>]*>)?[^>]*>/\\1/g";
+inline constexpr llvm::StringLiteral kToSignless = "s/ui([0-9])/i\\1/g";
+
 struct Reproducer {
   Evidence evidence = Evidence::None;
   /// Why, if the evidence is SameOutput or None.
@@ -42,9 +49,11 @@ struct Reproducer {
   /// mask a wrong inference. It then takes the program's place.
   std::string hidden;
 
-  /// For mlir-opt: the passes under test, and those that the driver needs.
+  /// For mlir-opt: the passes under test; those that lower the TOSA which
+  /// they leave; and those that go on to the LLVM dialect.
   std::string pipeline;
   std::string lowering;
+  std::string codegen;
   /// mlir-runner's libraries, such as "c_runner_utils".
   std::vector<std::string> runtime;
 };

@@ -9,7 +9,10 @@ execute() {
     done
   done
   [ -r "$here/driver.mlir" ] || unsure "$here/driver.mlir is missing."
-  try "$1" "$tmp/llvm" "$bin/mlir-opt" "--pass-pipeline=$lowering" || return
+  sed -E "$storage_types" "$1" >"$tmp/tosa"
+  try "$tmp/tosa" "$tmp/linalg" "$bin/mlir-opt" "--pass-pipeline=$lowering" --mlir-print-op-generic || return
+  sed -E "$signless" "$tmp/linalg" >"$tmp/plain"
+  try "$tmp/plain" "$tmp/llvm" "$bin/mlir-opt" "--pass-pipeline=$codegen" || return
   cp "$here/driver.mlir" "$tmp/driver"
   (cd "$tmp" && sed '/^module.*{$/r driver' llvm >whole)
   try "$tmp/whole" "$tmp/checks" "$bin/mlir-runner" "-O$level" -e check \

@@ -42,7 +42,8 @@ Finding realFinding(const Case &testCase) {
 void expectStatus(const CommandResult &result, int status,
                   llvm::StringRef text = "") {
   EXPECT_EQ(result.status, status) << result.out << result.err;
-  EXPECT_TRUE(llvm::StringRef(result.out).contains(text)) << result.out;
+  EXPECT_TRUE(llvm::StringRef(result.out).contains(text))
+      << result.out << result.err;
 }
 
 /// Runs the lit test in a folder's issue.md as lit would.
@@ -189,6 +190,23 @@ func.func @main(%x: tensor<3x1x1x1xf32> {tosafuzz.input = dense<1.0> : tensor<3x
   expectStatus(runRepro(folder), 1, "-> tensor<3x1x1x3xf32>");
   expectStatus(runRepro(folder, {idleOpt(dir)}), 0);
   EXPECT_EQ(runLitTest(dir, folder), 1);
+}
+
+TEST(ReproScript, RunsUnsignedAndQuantizedTypes) {
+  ScratchDir dir;
+  Case testCase = caseFromText(R"(
+!q = !quant.uniform<i8<-127:127>:f32, 0.5:3>
+func.func @main(%x: tensor<2xui8>, %y: tensor<2x!q>) -> (tensor<2xui8>, tensor<2x!q>) {
+  %a = tosa.reverse %x {axis = 0 : i32} : (tensor<2xui8>) -> tensor<2xui8>
+  %b = tosa.reverse %y {axis = 0 : i32} : (tensor<2x!q>) -> tensor<2x!q>
+  return %a, %b : tensor<2xui8>, tensor<2x!q>
+})",
+                               Oracle::Lowering, {"cse"});
+  testCase.inputs = {Tensor::ofInts(Element::U8, {2}, {200, 1}),
+                     Tensor::ofInts(Element::I8, {2}, {-5, 6})};
+  CommandResult run = runRepro(writeIn(dir, claimedFinding(testCase, {})));
+  expectStatus(run, 1, "ok    result 0 [1] is 200;");
+  expectStatus(run, 1, "ok    result 1 [1] is -5;");
 }
 
 TEST(ReproScript, SaysWhyUndefinedBehaviourCannotBeShown) {
