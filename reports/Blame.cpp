@@ -2,6 +2,7 @@
 
 #include "corpus/Pipeline.h"
 #include "oracles/Oracles.h"
+#include "oracles/Retyping.h"
 #include "oracles/Values.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -27,6 +28,21 @@ std::string lastOperator(const Program &program) {
   return program.body.nodes.empty()
              ? ""
              : nameOf(program.body.nodes.back().op).str();
+}
+
+/// The operator whose fold a stack passes through.
+std::optional<Op> foldOnStack(llvm::ArrayRef<std::string> stack) {
+  for (llvm::StringRef frame : stack) {
+    if (!frame.consume_front("mlir::tosa::") || !frame.consume_back("Op::fold"))
+      continue;
+    for (Op op : allOps()) {
+      std::string name = nameOf(op).str();
+      llvm::erase(name, '_');
+      if (frame.equals_insensitive(name))
+        return op;
+    }
+  }
+  return std::nullopt;
 }
 
 /// The case with only its first `count` passes, judged where they leave it.
@@ -62,6 +78,11 @@ public:
     if (!failure.pattern.empty()) {
       blame.pattern = failure.pattern;
       blame.op = failure.op;
+      return blame;
+    }
+    if (std::optional<Op> folded = foldOnStack(failure.stack)) {
+      blame.pattern = kFold;
+      blame.op = nameOf(*folded);
       return blame;
     }
     // Folds fire inside most passes, and before any pattern does.
@@ -155,47 +176,56 @@ private:
   }
 
   bool blamePattern(Blame &blame) const {
+    // A conversion keeps the old operations until it ends, so the IR between
+    // its patterns says nothing. One that retypes runs the same few patterns on
+    // every operation, so neither does their name.
+    if (isRetypingPass(blame.pass))
+      return false;
     std::vector<Rewrite> seen = failing.rewrites;
     llvm::erase_if(
         seen, [&](const Rewrite &rewrite) { return rewrite.pass != last; });
-    // A conversion's one rewrite is its whole effect.
-    bool converts = isLoweringPass(failing.testCase.passes.back());
-    if (converts && seen.size() == 1) {
-      charge(seen.front(), /*ownIR=*/false, blame);
-      return true;
-    }
+    bool converts = isLoweringPass(blame.pass);
+    if (converts && !seen.empty())
+      return blameLastRewrite(seen, blame);
     std::vector<Rewrite> rewrites = traceOf(valuesJob(lenient));
-    // A conversion keeps the old operations until it ends, so the IR between
-    // its patterns says nothing.
-    if (!converts) {
-      const Rewrite *previous = nullptr;
-      for (const Rewrite &rewrite : rewrites) {
-        if (previous && rewrite.before != previous->after &&
-            blameFold(startingFrom(previous->after), blame))
-          return true;
-        if (isWrong(rewrite.after)) {
-          charge(rewrite, /*ownIR=*/true, blame);
-          return true;
-        }
-        previous = &rewrite;
-      }
-      if (previous && blameFold(startingFrom(previous->after), blame))
+    if (converts || rewrites.empty() || rewrites.front().after.empty())
+      return blameLastRewrite(rewrites.empty() ? seen : rewrites, blame);
+
+    // Between patterns, the pass's driver folds and moves constants.
+    const Rewrite *previous = nullptr;
+    for (const Rewrite &rewrite : rewrites) {
+      if ((!previous || rewrite.before != previous->after) &&
+          isWrong(rewrite.before))
+        break;
+      if (isWrong(rewrite.after)) {
+        charge(rewrite, /*ownIR=*/true, blame);
         return true;
+      }
+      previous = &rewrite;
     }
-    return blameLastRewrite(rewrites.empty() ? seen : rewrites, blame);
+    if (!previous)
+      return false;
+    blame.before = previous->after;
+    return blameFold(startingFrom(previous->after), blame);
   }
 
-  /// The last rewrite of an operator of the program itself, or else the last.
+  /// The last rewrite of the program's last operator, or else of any operator
+  /// of TOSA.
   bool blameLastRewrite(llvm::ArrayRef<Rewrite> rewrites, Blame &blame) const {
-    if (rewrites.empty())
-      return false;
-    const Rewrite *chosen = &rewrites.back();
     std::string sink = lastOperator(failing.testCase.program);
+    auto fitness = [&](const Rewrite &rewrite) {
+      std::optional<Op> op = parseOp(rewrite.op);
+      if (!op || !llvm::StringRef(rewrite.op).starts_with("tosa."))
+        return isLoweringPass(blame.pass) ? 0 : 1;
+      return opName(rewrite.op) == sink ? 4 : isConstant(*op) ? 2 : 3;
+    };
+    const Rewrite *chosen = nullptr;
     for (const Rewrite &rewrite : rewrites)
-      if (opName(rewrite.op) == sink)
+      if (fitness(rewrite) >= (chosen ? fitness(*chosen) : 1))
         chosen = &rewrite;
-    charge(*chosen, /*ownIR=*/false, blame);
-    return true;
+    if (chosen)
+      charge(*chosen, /*ownIR=*/false, blame);
+    return chosen != nullptr;
   }
 
   Compiler &compiler;

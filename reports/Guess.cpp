@@ -78,26 +78,24 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
     return guessStatic(testCase.program, failure);
   Case suspects = testCase;
   std::string symptom = failure.symptom;
-  std::vector<size_t> positions;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
-    positions = {*named};
     // Only the form of its operands counts, so their values need not be known.
     suspects.oracle = Oracle::Verifier;
-    suspects = subgraphOf(suspects, knownValues(suspects), positions)
+    suspects = subgraphOf(suspects, knownValues(suspects), {*named})
                    .value_or(suspects);
   } else if (failure.kind != Kind::Hang) {
-    positions = searchSubgraphs(
-        cheapestForm(compiler, testCase, failure), /*thorough=*/false,
-        [&](Case part) {
-          std::optional<Failing> failing = tryCase(compiler, std::move(part));
-          if (!failing || failing->failure.kind != failure.kind ||
-              (failure.kind != Kind::Miscompile &&
-               failing->failure.symptom != failure.symptom))
-            return false;
-          suspects = std::move(failing->testCase);
-          symptom = failing->failure.symptom;
-          return true;
-        });
+    searchSubgraphs(cheapestForm(compiler, testCase, failure),
+                    /*thorough=*/false, [&](Case part) {
+                      std::optional<Failing> failing =
+                          tryCase(compiler, std::move(part));
+                      if (!failing || failing->failure.kind != failure.kind ||
+                          (failure.kind != Kind::Miscompile &&
+                           failing->failure.symptom != failure.symptom))
+                        return false;
+                      suspects = std::move(failing->testCase);
+                      symptom = failing->failure.symptom;
+                      return true;
+                    });
   }
 
   std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,
@@ -105,18 +103,19 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
   words.insert(failure.pass >= 0 ? failure.stage
                                  : nameOf(testCase.oracle).str());
   Guess guess;
+  const Program &program = suspects.program;
+  std::vector<size_t> positions = operatorPositions(program);
   if (!positions.empty() && positions.size() <= kMaxSuspects) {
-    walk(suspects.program.body, [&](const Node &node) {
-      if (!isConstant(node.op))
-        words.insert(nameOf(node.op).str());
-    });
+    // The regions of a suspect do not fail on their own, so they do not count.
+    const Node &last = program.body.nodes[positions.back()];
+    for (size_t position : positions)
+      words.insert(nameOf(program.body.nodes[position].op).str());
     if (failure.kind != Kind::AcceptsInvalid)
-      for (std::string &mark : marksOf(suspects.program, failure.kind))
+      for (std::string &mark : marksOf(program, failure.kind, nameOf(last.op)))
         words.insert(std::move(mark));
-    const Program &program = testCase.program;
     std::vector<const Node *> definedBy = definitions(program);
-    guess.culprit = nodeTraits(program, program.body.nodes[positions.back()],
-                               [&](ValueId id) { return definedBy[id]; });
+    guess.culprit =
+        nodeTraits(program, last, [&](ValueId id) { return definedBy[id]; });
   } else {
     words.insert(failure.op);
     words.insert(testCase.passes.begin(), testCase.passes.end());

@@ -86,25 +86,27 @@ std::string slug(llvm::StringRef text) {
   return llvm::StringRef(out).rtrim("-.").str();
 }
 
-/// Whether a zero point is a `dense_resource`.
-bool hasResourceZeroPoint(const Program &program) {
-  std::vector<const Node *> definedBy = definitions(program);
-  bool found = false;
-  walk(program.body, [&](const Node &node) {
-    for (auto [index, operand] : llvm::enumerate(node.operands))
-      found |= operandInfo(node.op, index).name.ends_with("zp") &&
-               formOf(definedBy[operand]) == OperandForm::Resource;
+/// The helper function that a crash is in, if an operator's own code called it.
+/// Operators share such helpers, so it names the cause better than they do.
+llvm::StringRef crashedHelper(llvm::ArrayRef<std::string> stack) {
+  const auto *caller = llvm::find_if(stack, [](llvm::StringRef frame) {
+    return frame.starts_with("mlir::tosa::");
   });
-  return found;
+  if (caller == stack.begin() || caller == stack.end())
+    return "";
+  llvm::StringRef helper = llvm::StringRef(caller[-1]).split('<').first;
+  // The C library's functions have no capitals.
+  return !helper.contains("::") && llvm::any_of(helper, llvm::isUpper) ? helper
+                                                                       : "";
 }
 
 /// The operators that name the cause. A pattern says by itself which others it
 /// needs; without one, all that are left count.
 std::string operatorsOf(const Program &program, const Blame &blame,
                         const Failure &failure) {
-  // All verifiers read zero points alike, so their form outweighs the operator.
-  if (failure.stage == "verify" && hasResourceZeroPoint(program))
-    return "zero-point";
+  if (llvm::StringRef helper = crashedHelper(failure.stack);
+      blame.pattern.empty() && !helper.empty())
+    return helper.str();
   bool isPlain = !blame.pattern.empty() || failure.kind > Kind::InvalidIR;
   if (isPlain && !blame.op.empty())
     return blame.op;
@@ -118,17 +120,25 @@ std::string operatorsOf(const Program &program, const Blame &blame,
 
 } // namespace
 
-std::vector<std::string> marksOf(const Program &program, Kind kind) {
+std::vector<std::string> marksOf(const Program &program, Kind kind,
+                                 llvm::StringRef only) {
   Marks marks;
   markTypes(program, marks);
   std::vector<const Node *> definedBy = definitions(program);
   walk(program.body, [&](const Node &node) {
+    if (!only.empty() && nameOf(node.op) != only && !isConstant(node.op))
+      return;
     markAttributes(node, marks);
     markOperands(node, definedBy, marks);
     // The other kinds have a diagnostic or a stack to tell their causes apart.
     if (kind == Kind::Miscompile)
       markArithmetic(program, node, marks);
   });
+  // Undefined behaviour needs its operand's form, not a count of constants.
+  if (kind == Kind::Crash) {
+    marks.erase("all-constant");
+    marks.erase("part-constant");
+  }
   return {marks.begin(), marks.end()};
 }
 
@@ -137,7 +147,11 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
   const Program &program = reduced.testCase.program;
   std::string step =
       blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
-  std::string marks = llvm::join(marksOf(program, failure.kind), "+");
+  std::string marks = llvm::join(
+      marksOf(program, failure.kind, blame.pattern.empty() ? "" : blame.op),
+      "+");
+  Marks unusualTypes;
+  markTypes(program, unusualTypes);
   std::string symptom = failure.symptom;
   if (failure.kind == Kind::LoweringMissing) {
     // Which pass notices that nothing lowered it depends on their order.
@@ -152,6 +166,10 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
     bool hides = !llvm::all_of(program.types, std::mem_fn(&Type::isStatic));
     marks = "";
     symptom = hides ? "hidden-sizes" : symptom;
+  } else if (failure.kind == Kind::InvalidIR && !blame.pattern.empty() &&
+             !unusualTypes.empty()) {
+    // A pattern that mishandles a type trips whichever check comes first.
+    symptom = "";
   } else if (failure.kind == Kind::ShapeInference) {
     step = marks = "";
   }

@@ -13,6 +13,8 @@ std::string signatureOf(const Failing &reduced, const Blame &blame);
 
 /// What sets a program's operators apart from their plainest use: flags,
 /// keywords, operand forms, hidden sizes and unusual types. Sorted.
-std::vector<std::string> marksOf(const Program &program, Kind kind);
+/// `only` may name the one operator that counts.
+std::vector<std::string> marksOf(const Program &program, Kind kind,
+                                 llvm::StringRef only = "");
 
 } // namespace tosafuzz

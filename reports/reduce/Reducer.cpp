@@ -92,12 +92,19 @@ private:
     if (!looksAlike(failing.failure, current.failure))
       return false;
     Blame now = blameStep(compiler, failing, /*withIR=*/false);
-    if (patternFamily(now.pattern) != patternFamily(blame->pattern) ||
-        (now.pattern.empty() && now.pass != blame->pass))
-      return false;
+    // Among several operators a conversion's pattern is only a guess, which a
+    // smaller program corrects.
+    bool corrects = isLoweringPass(now.pass) && now.pass == blame->pass &&
+                    now.pattern != kFold && blame->pattern != kFold &&
+                    operatorCount(failing.testCase.program) <
+                        operatorCount(current.testCase.program);
+    bool sameStep =
+        patternFamily(now.pattern) == patternFamily(blame->pattern) &&
+        (!now.pattern.empty() || now.pass == blame->pass);
     // Another operator is the same cause only if it took the blamed one's
     // place.
-    if (now.op != blame->op && !now.pattern.empty() && !swapping)
+    bool sameOperator = now.op == blame->op || now.pattern.empty() || swapping;
+    if (!corrects && !(sameStep && sameOperator))
       return false;
     blame = std::move(now);
     return true;

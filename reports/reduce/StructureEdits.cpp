@@ -77,6 +77,27 @@ bool dropRegionResult(Case &testCase, size_t position, size_t index) {
   return true;
 }
 
+bool yieldArgument(Program &program, Graph &region, size_t index) {
+  for (ValueId argument : region.arguments)
+    if (program.types[argument] == program.types[region.results[index]]) {
+      region.results[index] = argument;
+      return true;
+    }
+  return false;
+}
+
+bool yieldZero(Program &program, Graph &region, size_t index) {
+  Type type = program.types[region.results[index]];
+  const Node *definition = definitions(program)[region.results[index]];
+  if (!definition || isConstant(definition->op) || !type.ranked)
+    return false;
+  llvm::replace(type.shape, kDynamic, int64_t(1));
+  region.nodes.push_back(
+      makeConstant(program, Tensor::ofWords(type.element, type.shape, {0})));
+  region.results[index] = region.nodes.back().results.front();
+  return true;
+}
+
 void addRegionEdits(size_t position, const Node &node, Edits &edits) {
   for (size_t i = node.op == Op::CondIf ? 1 : 0; i < node.operands.size(); ++i)
     edits.emplace_back(
@@ -84,27 +105,12 @@ void addRegionEdits(size_t position, const Node &node, Edits &edits) {
   for (size_t i = 0; i < node.results.size() && node.op != Op::WhileLoop; ++i)
     edits.emplace_back(
         [=](Case &c) { return dropRegionResult(c, position, i); });
-  // Yield an argument, or a zero, instead of what the region computes.
   for (auto [r, region] : llvm::enumerate(node.regions))
     for (size_t i = 0; i < region.results.size(); ++i)
-      edits.emplace_back([=, r = r](Case &c) {
-        Graph &graph = nodeAt(c, position).regions[r];
-        Type type = c.program.types[graph.results[i]];
-        const auto *same = llvm::find_if(graph.arguments, [&](ValueId id) {
-          return c.program.types[id] == type;
+      for (auto *yield : {yieldArgument, yieldZero})
+        edits.emplace_back([=, r = r](Case &c) {
+          return yield(c.program, nodeAt(c, position).regions[r], i);
         });
-        if (same != graph.arguments.end() && type.element != Element::Bool) {
-          graph.results[i] = *same;
-          return true;
-        }
-        if (!type.isStatic() ||
-            (graph.nodes.size() == 1 && isConstant(graph.nodes.front().op)))
-          return false;
-        graph.nodes.push_back(makeConstant(
-            c.program, Tensor::ofWords(type.element, type.shape, {0})));
-        graph.results[i] = lastValue(c);
-        return true;
-      });
 }
 
 void addOperandEdits(const Case &testCase, size_t position, const Node &node,
@@ -162,8 +168,7 @@ Edits structureEdits(const Case &testCase) {
                        [&](ValueId id) {
                          return llvm::is_contained(body.results, id);
                        }) &&
-          testCase.program.types[operand].element != Element::Index &&
-          operatorCount(testCase.program) > 1)
+          testCase.program.types[operand].element != Element::Index)
         edits.emplace_back([=](Case &c) {
           c.program.body.results = {operand};
           return true;

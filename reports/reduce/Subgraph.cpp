@@ -183,10 +183,70 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
   return part;
 }
 
+/// A region as a program of its own. What it takes from outside keeps its value
+/// where it ran, and whatever it computes and does not use becomes a result.
+static std::optional<Case> regionAsCase(const Case &testCase,
+                                        const KnownValues &values,
+                                        const Graph &region) {
+  const Program &whole = testCase.program;
+  Case part = testCase;
+  Graph &body = part.program.body = region;
+  body.arguments.clear();
+  part.inputs.clear();
+  llvm::BitVector used(whole.types.size());
+  llvm::BitVector defined(whole.types.size());
+  for (const Node &node : region.nodes)
+    markUses(node, used);
+  for (ValueId id : region.results)
+    used.set(id);
+  for (const Node &node : region.nodes)
+    for (ValueId id : node.results)
+      if (!used.test(id) && whole.types[id].element != Element::Index)
+        body.results.push_back(id);
+  walk(region, [&](const Node &node) {
+    for (ValueId id : node.results)
+      defined.set(id);
+    for (const Graph &inner : node.regions)
+      for (ValueId id : inner.arguments)
+        defined.set(id);
+  });
+  std::vector<const Node *> definedBy = definitions(whole);
+  KnownValues placeholders = placeholderValues(testCase);
+  for (ValueId id : used.reset(defined).set_bits()) {
+    if (definedBy[id] && isConstant(definedBy[id]->op)) {
+      body.nodes.insert(body.nodes.begin(), *definedBy[id]);
+    } else if (whole.types[id].element == Element::Index) {
+      return std::nullopt;
+    } else {
+      body.arguments.push_back(id);
+      part.inputs.push_back(values[id] ? *values[id] : *placeholders[id]);
+    }
+  }
+  tidy(part);
+  return part;
+}
+
+/// Goes on inside the first region that fails on its own. Returns the position
+/// of its operator.
+static std::optional<size_t>
+searchRegions(const Case &testCase, const KnownValues &values,
+              llvm::ArrayRef<size_t> positions, bool thorough,
+              llvm::function_ref<bool(Case)> fails) {
+  for (size_t position : positions)
+    for (const Graph &region : testCase.program.body.nodes[position].regions) {
+      std::optional<Case> part = regionAsCase(testCase, values, region);
+      if (part && operatorCount(part->program) != 0 && fails(*part)) {
+        searchSubgraphs(*part, thorough, fails);
+        return position;
+      }
+    }
+  return std::nullopt;
+}
+
 std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
                                     llvm::function_ref<bool(Case)> fails) {
   std::vector<size_t> kept = operatorPositions(testCase.program);
-  if (kept.size() < 2)
+  if (operatorCount(testCase.program) < 2)
     return kept;
   KnownValues values = knownValues(testCase);
   auto keepOnly = [&](std::vector<size_t> candidate) {
@@ -214,6 +274,9 @@ std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
       if (rest.empty() || !keepOnly(std::move(rest)))
         start += chunk;
     }
+  if (std::optional<size_t> holder =
+          searchRegions(testCase, values, kept, thorough, fails))
+    return {*holder};
   return kept;
 }
 
