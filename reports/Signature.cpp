@@ -100,15 +100,20 @@ llvm::StringRef crashedHelper(llvm::ArrayRef<std::string> stack) {
                                                                        : "";
 }
 
-/// The operators that name the cause. A pattern says by itself which others it
-/// needs; without one, all that are left count.
+/// A pattern or a rule says by itself which other operators it needs; without
+/// one, all that are left count.
+bool namesOneOperator(const Blame &blame, const Failure &failure) {
+  return !blame.op.empty() &&
+         (!blame.pattern.empty() || failure.kind > Kind::InvalidIR);
+}
+
+/// The operators that name the cause.
 std::string operatorsOf(const Program &program, const Blame &blame,
                         const Failure &failure) {
   if (llvm::StringRef helper = crashedHelper(failure.stack);
       blame.pattern.empty() && !helper.empty())
     return helper.str();
-  bool isPlain = !blame.pattern.empty() || failure.kind > Kind::InvalidIR;
-  if (isPlain && !blame.op.empty())
+  if (namesOneOperator(blame, failure))
     return blame.op;
   Marks names;
   walk(program.body, [&](const Node &node) {
@@ -124,18 +129,20 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
                                  llvm::StringRef only) {
   Marks marks;
   markTypes(program, marks);
+  // Code that mishandles a type breaks the IR whatever else the operator does.
+  if (kind != Kind::Miscompile && !marks.empty())
+    return {marks.begin(), marks.end()};
   std::vector<const Node *> definedBy = definitions(program);
   walk(program.body, [&](const Node &node) {
     if (!only.empty() && nameOf(node.op) != only && !isConstant(node.op))
       return;
     markAttributes(node, marks);
     markOperands(node, definedBy, marks);
-    // The other kinds have a diagnostic or a stack to tell their causes apart.
     if (kind == Kind::Miscompile)
       markArithmetic(program, node, marks);
   });
-  // Undefined behaviour needs its operand's form, not a count of constants.
-  if (kind == Kind::Crash) {
+  // The other kinds have a diagnostic or a stack to tell their causes apart.
+  if (kind != Kind::Miscompile) {
     marks.erase("all-constant");
     marks.erase("part-constant");
   }
@@ -147,9 +154,10 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
   const Program &program = reduced.testCase.program;
   std::string step =
       blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
-  std::string marks = llvm::join(
-      marksOf(program, failure.kind, blame.pattern.empty() ? "" : blame.op),
-      "+");
+  std::string marks =
+      llvm::join(marksOf(program, failure.kind,
+                         namesOneOperator(blame, failure) ? blame.op : ""),
+                 "+");
   Marks unusualTypes;
   markTypes(program, unusualTypes);
   std::string symptom = failure.symptom;
@@ -166,9 +174,9 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
     bool hides = !llvm::all_of(program.types, std::mem_fn(&Type::isStatic));
     marks = "";
     symptom = hides ? "hidden-sizes" : symptom;
-  } else if (failure.kind == Kind::InvalidIR && !blame.pattern.empty() &&
-             !unusualTypes.empty()) {
-    // A pattern that mishandles a type trips whichever check comes first.
+  } else if (failure.kind == Kind::InvalidIR && !unusualTypes.empty() &&
+             comparesValues(reduced.testCase.oracle)) {
+    // A step that mishandles a type trips whichever check comes first.
     symptom = "";
   } else if (failure.kind == Kind::ShapeInference) {
     step = marks = "";

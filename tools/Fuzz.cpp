@@ -236,6 +236,8 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   fuzz->add_flag("--no-feedback", flags->noFeedback,
                  "Only generate, keeping no corpus: a control for experiments");
   flags->oracle.addTo(*fuzz);
+  // A generated case takes milliseconds, and each hang costs a whole timeout.
+  flags->compiler.options.timeoutSeconds = 2;
   flags->compiler.addTo(*fuzz);
   fuzz->footer(R"(Examples:
   tosafuzz fuzz --out campaign --time 10m --jobs 0

@@ -18,13 +18,14 @@ namespace {
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
 
-/// Whether two failures look alike before either is blamed.
-bool looksAlike(const Failure &first, const Failure &second) {
+/// Whether two failures look alike before either is blamed. `swapping` says
+/// that one operator may have taken another's place.
+bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
   if (first.kind != second.kind ||
       patternFamily(first.pattern) != patternFamily(second.pattern))
     return false;
   if (first.kind == Kind::LoweringMissing)
-    return first.op == second.op;
+    return swapping || first.op == second.op;
   // A wrong value shows in many ways, depending on what uses it.
   return first.kind == Kind::Miscompile ||
          (first.rule == second.rule && first.symptom == second.symptom);
@@ -80,7 +81,7 @@ private:
     // bug.
     if (swapping && failing->failure.beyondSpec && !current.failure.beyondSpec)
       return false;
-    if (!looksAlike(failing->failure, current.failure) ||
+    if (!looksAlike(failing->failure, current.failure, swapping) ||
         (blame && !keepsBlame(*failing)))
       return false;
     current = std::move(*failing);
@@ -89,18 +90,21 @@ private:
 
   bool keepsBlame(Failing &failing) {
     failing = cutPipeline(compiler, std::move(failing));
-    if (!looksAlike(failing.failure, current.failure))
+    if (!looksAlike(failing.failure, current.failure, swapping))
       return false;
     Blame now = blameStep(compiler, failing, /*withIR=*/false);
-    // Among several operators a conversion's pattern is only a guess, which a
-    // smaller program corrects.
-    bool corrects = isLoweringPass(now.pass) && now.pass == blame->pass &&
-                    now.pattern != kFold && blame->pattern != kFold &&
+    // Among several operators a conversion's pattern is only a guess, and no
+    // pattern at all is less. A smaller program corrects both.
+    bool wasGuess = blame->pattern.empty() ||
+                    (isLoweringPass(now.pass) && now.pattern != kFold &&
+                     blame->pattern != kFold);
+    bool corrects = wasGuess && now.pass == blame->pass &&
                     operatorCount(failing.testCase.program) <
                         operatorCount(current.testCase.program);
     bool sameStep =
         patternFamily(now.pattern) == patternFamily(blame->pattern) &&
-        (!now.pattern.empty() || now.pass == blame->pass);
+        (!now.pattern.empty() || now.pass == blame->pass ||
+         failing.failure.kind == Kind::LoweringMissing);
     // Another operator is the same cause only if it took the blamed one's
     // place.
     bool sameOperator = now.op == blame->op || now.pattern.empty() || swapping;
@@ -139,7 +143,7 @@ private:
 
   bool applyAll(Edits (*list)(const Case &)) {
     bool changed = false;
-    swapping = list == typeEdits;
+    swapping = list == typeEdits || list == staticEdits;
     Edits edits = list(current.testCase);
     for (size_t next = 0, told = 0; next < edits.size() && hasBudget();) {
       if (next >= told)
@@ -213,10 +217,9 @@ private:
     if (!comparesValues(candidate.oracle) || wasCustom)
       return false;
     candidate.customPasses = false;
-    // What no pattern does is done by a fold, or by the driver that many passes
-    // share.
-    if ((blame->pattern == kFold || blame->pattern.empty()) &&
-        blame->pass != "canonicalize" && !candidate.passes.empty()) {
+    // Many passes share the folds, the canonical patterns and their driver.
+    if (blame->pass != "canonicalize" && !candidate.passes.empty() &&
+        current.failure.kind != Kind::LoweringMissing) {
       Case plain = candidate;
       plain.oracle = Oracle::Rewrite;
       plain.passes.back() = "canonicalize";

@@ -1,5 +1,5 @@
-// Edits for the cases that are never run, of the `verifier` and `shapes`
-// oracles. Their values do not matter, and their fault must survive.
+// Edits for failures that do not depend on values: those of the `verifier` and
+// `shapes` oracles, whose fault must survive, and most crashes and invalid IR.
 
 #include "reports/reduce/Edits.h"
 #include "tosa/Check.h"
@@ -175,14 +175,13 @@ void addDeclaredShrinks(const Case &testCase, Edits &edits) {
 
 Edits staticEdits(const Case &testCase) {
   Edits edits;
-  if (comparesValues(testCase.oracle))
-    return edits;
   // The fault may lie in what the passes do to any module.
-  edits.emplace_back([](Case &c) {
-    c.program = {};
-    c.inputs.clear();
-    return true;
-  });
+  if (!comparesValues(testCase.oracle))
+    edits.emplace_back([](Case &c) {
+      c.program = {};
+      c.inputs.clear();
+      return true;
+    });
   forEachNode(testCase, [&](size_t position, const Node &node) {
     for (auto [op, swap] : kRelatives)
       if (node.op == op)

@@ -114,6 +114,15 @@ Edits valueEdits(const Case &testCase) {
     int64_t size = leafOf(testCase, id)->size();
     for (int value : {0, 1})
       edits.push_back(fillEdit(id, 0, size, value));
+    // One special value is plainer than two.
+    for (int64_t index : {int64_t(0), size - 1})
+      edits.emplace_back([=](Case &c) {
+        Tensor tensor = *leafOf(c, id);
+        setLeaf(c, id,
+                Tensor::ofWords(tensor.element(), tensor.shape(),
+                                {tensor.intAt(index)}));
+        return !tensor.isSplat();
+      });
     int64_t run = (size + kMaxRuns - 1) / kMaxRuns;
     for (int64_t start = 0; start < size && size > 1; start += run)
       edits.push_back(fillEdit(id, start, start + run, 0));
