@@ -66,7 +66,10 @@ struct Unit {
   /// Rounds to where a value of the declared type is kept.
   double store(Element declared, double value) const {
     Element type = held(declared);
-    value = roundTo(type, value);
+    // A wide value must pass once it is narrowed, which rounding twice may not.
+    if (roundTo(declared, roundTo(type, value)) == roundTo(declared, value) ||
+        type == declared)
+      value = roundTo(type, value);
     bool flushes = style.flush && bitWidth(type) > 8 &&
                    std::abs(value) < leastNormal(type);
     return flushes ? std::copysign(0.0, value) : value;

@@ -181,6 +181,8 @@ TEST(Conversion, Cast) {
             "4 [2, 4, 127, -128]");
   EXPECT_EQ(run(Op::Cast, "i8", {f32(kNaN)}), "cast.not-nan");
   EXPECT_EQ(run(Op::Cast, "f16", {i32(70000)}), "[inf]");
+  // Rounding to f32 first would make it a tie, and then go up.
+  EXPECT_EQ(run(Op::Cast, "bf16", {i32(135790590)}), "[135266304]");
   EXPECT_EQ(run(Op::Cast, "f8E4M3FN", {tensor("4xf32", {1.6, 448, 1e3, kInf})}),
             "4 [1.5 .. 1.625, 416 .. 448, nan, nan]");
 }

@@ -237,7 +237,8 @@ void addBinaryOps(Table &table) {
         .rows(types);
   };
   TypeList others = floats() + beyondSpec({I8, I16, I48, I64});
-  TypeList bits = {I8, I16, I32, I64, U8, U16, U32};
+  TypeList bits =
+      TypeList{I8, I16, I32, I64, U8, U16, U32} + beyondSpec({Bool});
   TypeList shifted = inEitherProfile({I8, I16, I32}) + beyondSpec({I64});
   define(Op::Add, add, inEitherProfile({I32}) + others);
   define(Op::Sub, sub, inEitherProfile({I32}) + others);

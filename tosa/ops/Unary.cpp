@@ -228,7 +228,8 @@ void addUnaryOps(Table &table) {
     table.add(op, Family::Unary, {{operand}}, sameShape, run).rows(types);
   };
   add(Op::Abs, abs, TypeList{I32} + floats() + beyondSpec({I8, I16, I64}));
-  add(Op::BitwiseNot, bitwiseNot, {I8, I16, I32, I64, U8, U16, U32});
+  add(Op::BitwiseNot, bitwiseNot,
+      TypeList{I8, I16, I32, I64, U8, U16, U32} + beyondSpec({Bool}));
   add(Op::Ceil, ceil, floats());
   add(Op::Clz, clz, {I32, I64});
   add(Op::Cos, cos, floats());
