@@ -103,7 +103,7 @@ inline constexpr Rule kRules[] = {
 /// A rule, written as its name. An unknown name does not compile.
 struct RuleName {
   consteval RuleName(const char *name) {
-    while (std::string_view(rule->name.data()) != name)
+    while (std::string_view(rule->name) != name)
       ++rule;
   }
   const Rule *rule = kRules;

@@ -167,6 +167,7 @@ Job probe(Op op, const Row &row) {
     program.body.results = node.results;
   program.body.nodes.push_back(node);
   std::vector<Shape> shapes;
+  shapes.reserve(job.inputs.size());
   for (const Tensor &input : job.inputs)
     shapes.push_back(input.shape());
   EXPECT_EQ(llvm::toString(updateShapes(program, shapes)), "");

@@ -175,6 +175,7 @@ TEST(Soundness, ConformingImplementationsPass) {
     Evaluation nominal =
         evaluate(testCase.program, testCase.inputs, {.nominal = true});
     std::vector<Tensor> results;
+    results.reserve(nominal.results.size());
     for (const Allowed &result : nominal.results)
       results.push_back(result.representative());
     expectPass("nominal", nominal.stop ? nominal.stop->message

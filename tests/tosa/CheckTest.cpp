@@ -255,6 +255,7 @@ TEST(Check, GarbageIsRefusedOrEvaluatesToItsTrueShapes) {
   for (int i = 0; i < 60000; ++i) {
     Sketch s = garbage(random);
     std::vector<Shape> arguments;
+    arguments.reserve(s.inputs.size());
     for (const Tensor &input : s.inputs)
       arguments.push_back(input.shape());
     std::optional<std::vector<Shape>> shapes =
