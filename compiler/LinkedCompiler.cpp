@@ -121,13 +121,17 @@ bool Session::runPasses(JobState &state) {
       noteSignature(state);
     if (!runPass(pass, state))
       return false;
-    bool isValid = verify(state, Status::InvalidIR) && checkConstants(state);
+    uint64_t before = state.lastVerified;
+    bool isValid = verify(state, Status::InvalidIR);
     if (job.trace)
       result.texts.push_back(genericText(*state.module));
-    if (!isValid || (job.reparse && !checkReparses(state)))
+    bool changed = state.lastVerified != before;
+    if (!isValid || (changed && !checkConstants(state)) ||
+        (job.reparse && !checkReparses(state)))
       return false;
-    llvm::append_range(result.strayAttributes,
-                       findStrayAttributes(*state.module, strays));
+    if (changed)
+      llvm::append_range(result.strayAttributes,
+                         findStrayAttributes(*state.module, strays));
   }
   return !job.forbidTosa || checkNoTosa(state);
 }
