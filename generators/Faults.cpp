@@ -2,6 +2,7 @@
 
 #include "generators/Faults.h"
 
+#include "generators/Draft.h"
 #include "generators/FaultSite.h"
 #include "tosa/Check.h"
 
@@ -75,6 +76,28 @@ std::optional<Program> perturb(Program program, const Target &target,
 }
 
 } // namespace
+
+std::optional<Case> smallestCase(const GeneratorOptions &options,
+                                 Random &random) {
+  std::vector<Op> tickets;
+  for (Op op : options.ops.empty() ? allOps() : llvm::ArrayRef(options.ops)) {
+    const OpInfo &info = infoOf(op);
+    size_t things = info.operands.size() + info.attrs.size();
+    if (info.regions == 0 && !rowsFor(op, options).empty())
+      tickets.insert(tickets.end(), things * things, op);
+  }
+  if (tickets.empty())
+    return std::nullopt;
+  Op op = random.pick(tickets);
+  Family family = infoOf(op).family;
+  bool needsAxis = family == Family::Reduction || family == Family::Layout;
+  size_t rank = fixedRank(op).value_or(random.between(needsAxis ? 1 : 0, 2));
+  Case smallest{
+      toProgram(smallestDraft(op, *random.pick(rowsFor(op, options)), rank))};
+  smallest.oracle = Oracle::Verifier;
+  smallest.target = options.target;
+  return smallest;
+}
 
 Case injectFault(const Case &legal, Random &random) {
   Case faulty = legal;

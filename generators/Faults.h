@@ -16,6 +16,11 @@ Case injectFault(const Case &legal, Random &random);
 /// profile that the extension goes with.
 Target edgeTarget(const Program &program, const Target &whole, Random &random);
 
+/// One operator on tensors of one element, for a fault to go into. Those with
+/// many operands and attributes, which have the most rules, come most often.
+std::optional<Case> smallestCase(const GeneratorOptions &options,
+                                 Random &random);
+
 /// A program at, or just past, one limit of its target's level. It has no
 /// inputs and is never evaluated.
 Case levelLimitCase(const GeneratorOptions &options, Random &random);

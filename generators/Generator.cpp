@@ -83,6 +83,9 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
                   Random &random) {
   if (oracle == Oracle::Verifier && random.chance(policy::kLevelLimitCase))
     return levelLimitCase(options, random);
+  if (oracle == Oracle::Verifier && random.chance(policy::kFaultInSmallestCase))
+    if (std::optional<Case> smallest = smallestCase(options, random))
+      return injectFault(*smallest, random);
   GeneratorOptions relaxed;
   const GeneratorOptions *current = &options;
   for (int attempt = 0; attempt < 24; ++attempt) {

@@ -81,6 +81,7 @@ inline constexpr double kBufferize = 0.5;
 
 // The `verifier` oracle's cases. The rest have a fault injected.
 inline constexpr double kLevelLimitCase = 0.06;
+inline constexpr double kFaultInSmallestCase = 0.25;
 inline constexpr double kLegalCase = 0.15;
 
 /// How often an operator is drawn, relative to an elementwise one.

@@ -89,6 +89,16 @@ TEST(Faults, LimitCasesAreConformingOrBreakOnlyALimit) {
     EXPECT_EQ(seen.size(), 2U) << nameOf(op).str();
 }
 
+TEST(Faults, SmallestCasesAreConforming) {
+  Random random(4);
+  for (int i = 0; i < 2000; ++i) {
+    Legality legality = checkProgram(smallestCase({}, random).value().program);
+    ASSERT_TRUE(legality.isLegal()) << toString(legality.violations.front());
+    EXPECT_EQ(legality.conformance, Conformance::Conforming);
+    EXPECT_TRUE(legality.unpredictable.empty());
+  }
+}
+
 TEST(Faults, BreakEveryStaticRule) {
   std::set<std::string> unbroken;
   for (const Rule *rule : allRules())
@@ -105,9 +115,7 @@ TEST(Faults, BreakEveryStaticRule) {
   Random random(3);
   for (int i = 0; i < 100000 && !unbroken.empty(); ++i) {
     record(levelLimitCase({}, random));
-    Case legal = generateCase(Oracle::Rewrite, {}, random);
-    for (int fault = 0; fault < 2; ++fault)
-      record(injectFault(legal, random));
+    record(generateCase(Oracle::Verifier, {}, random));
   }
   EXPECT_EQ(unbroken, std::set<std::string>());
 }
