@@ -29,23 +29,9 @@ Failure wrongType(Op op, const Type &stated, const Shape &truth) {
           toString(Type{stated.element, truth, true, stated.quantized}));
 }
 
-/// The result shape that a node's declared operand types and its constants fix,
-/// or nothing if they leave even the rank open.
-std::optional<Shape> fixedShape(const Program &program, const Node &node,
-                                llvm::ArrayRef<const Node *> defined) {
-  Site site(program, node);
-  for (ValueId id : node.operands) {
-    site.in.push_back(knownOf(program.types[id]));
-    if (defined[id] && isConstant(defined[id]->op))
-      site.in.back().value = defined[id]->attrs.tensor(Attr::Values);
-  }
-  site.check();
-  return std::move(site.result);
-}
-
 bool isFullyFixed(const Program &program, const Node &node,
                   llvm::ArrayRef<const Node *> defined) {
-  std::optional<Shape> shape = fixedShape(program, node, defined);
+  std::optional<Shape> shape = declaredSite(program, node, defined).result;
   return shape && !llvm::is_contained(*shape, kDynamic) &&
          llvm::all_of(node.operands,
                       [&](ValueId id) { return program.types[id].isStatic(); });
@@ -84,8 +70,8 @@ int64_t countUnknown(const Program &program,
   std::vector<const Node *> defined = definitions(program);
   int64_t count = 0;
   for (const InferredType &answer : inferred) {
-    Shape fixed =
-        fixedShape(program, *defined[answer.value], defined).value_or(Shape());
+    Shape fixed = declaredSite(program, *defined[answer.value], defined)
+                      .result.value_or(Shape());
     Known stated = answer.failed ? Known() : knownOf(answer.type);
     for (auto [axis, size] : llvm::enumerate(fixed))
       count += size != kDynamic && !stated.dim(axis).known ? 1 : 0;
@@ -237,6 +223,11 @@ Outcome judgeShapes(Compiler &compiler, const Case &testCase) {
   Legality legality = checkProgram(program, testCase.target);
   if (!legality.isLegal()) {
     decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
+    return outcome;
+  }
+  if (!legality.unpredictable.empty()) {
+    decline(outcome, Verdict::Unpredictable,
+            toString(legality.unpredictable.front()));
     return outcome;
   }
   if (testCase.inputs.empty() &&

@@ -2,6 +2,7 @@
 
 #include "oracles/Outcomes.h"
 #include "tosa/Check.h"
+#include "tosa/ops/Site.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,6 +31,22 @@ bool isVisible(const Program &program, const Violation &violation) {
   return visible;
 }
 
+/// Whether an operator of the given kind breaks more than one rule.
+bool hasSeveralFaults(const Program &program, std::optional<Op> op) {
+  std::vector<const Node *> defined = definitions(program);
+  bool several = false;
+  walk(program.body, [&](const Node &node) {
+    if (node.op != op)
+      return;
+    Site site = declaredSite(program, node, defined);
+    several |= site.breaksSeveral || site.unpredictable;
+    for (ValueId id : node.results)
+      several |= site.violation && site.result &&
+                 !program.types[id].admits(*site.result);
+  });
+  return several;
+}
+
 void settleIllegal(Outcome &outcome, const Program &program,
                    llvm::ArrayRef<Violation> violations,
                    const Compilation &compilation) {
@@ -53,7 +70,9 @@ void settleIllegal(Outcome &outcome, const Program &program,
   failure.op = violation->op ? nameOf(*violation->op) : "variable";
   failure.rule = outcome.brokenRule = violation->rule->name;
   failure.message = "accepted, although " + toString(*violation);
-  failure.symptom = "accepted";
+  failure.symptom = hasSeveralFaults(program, violation->op)
+                        ? kSeveralFaults.str()
+                        : "accepted";
   fail(outcome, std::move(failure));
 }
 
@@ -119,7 +138,8 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
             toString(legality.unpredictable.front()));
   } else if (legality.conformance == Conformance::BeyondSpec &&
              (citesDeclaration(compilation.message) ||
-              mixesQuantization(testCase.program, op) ||
+              (llvm::StringRef(compilation.message).contains("type") &&
+               mixesQuantization(testCase.program, op)) ||
               (op && infoOf(*op).family == Family::Foreign))) {
     decline(outcome, Verdict::Unsupported,
             "neither the specification nor the dialect clearly allows what " +

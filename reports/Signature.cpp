@@ -117,7 +117,11 @@ std::string operatorsOf(const Program &program, const Blame &blame,
     return blame.op;
   Marks names;
   walk(program.body, [&](const Node &node) {
-    if (!isConstant(node.op))
+    // Shape inference tells other dialects' operations only from its own.
+    if (blame.pass == "tosa-infer-shapes" &&
+        infoOf(node.op).family == Family::Foreign)
+      names.insert("non-tosa");
+    else if (!isConstant(node.op))
       names.insert(nameOf(node.op).str());
   });
   return llvm::join(names, "+");

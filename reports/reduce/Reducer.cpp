@@ -4,6 +4,7 @@
 #include "generators/Generator.h"
 #include "oracles/Oracles.h"
 #include "oracles/Values.h"
+#include "oracles/Verifier.h"
 #include "reports/reduce/Edits.h"
 #include "tosa/Check.h"
 
@@ -26,6 +27,9 @@ bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
     return false;
   if (first.kind == Kind::LoweringMissing)
     return swapping || first.op == second.op;
+  // A single fault stays single; several may shrink to any one of them.
+  if (second.symptom == kSeveralFaults && first.symptom != kSeveralFaults)
+    return first.op == second.op;
   // A wrong value shows in many ways, depending on what uses it.
   return first.kind == Kind::Miscompile ||
          (first.rule == second.rule && first.symptom == second.symptom);
@@ -202,8 +206,8 @@ private:
         cutOperators();
         changed = true;
       }
-      for (auto *list : {structureEdits, revealEdits, formEdits, sizeEdits,
-                         attributeEdits, typeEdits, staticEdits})
+      for (auto *list : {structureEdits, staticEdits, revealEdits, formEdits,
+                         sizeEdits, attributeEdits, typeEdits})
         changed |= applyAll(list);
       // Plainer values can tie a failure to one type or size, so they go last.
       changed = changed || applyAll(valueEdits);

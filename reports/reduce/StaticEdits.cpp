@@ -171,6 +171,29 @@ void addDeclaredShrinks(const Case &testCase, Edits &edits) {
       });
 }
 
+/// Turns a nested operator into a constant of zeros. Those of the body are cut
+/// away instead.
+void addRegionCuts(const Case &testCase, Edits &edits) {
+  std::optional<std::vector<Shape>> truth = truthOf(testCase);
+  const std::vector<Node> &top = testCase.program.body.nodes;
+  forEachNode(testCase, [&](size_t position, const Node &node) {
+    if (!truth || isConstant(node.op) || node.results.size() != 1 ||
+        testCase.program.types[node.results[0]].element == Element::Index ||
+        llvm::is_contained(llvm::make_pointer_range(top), &node))
+      return;
+    ValueId id = node.results[0];
+    edits.emplace_back([=, shape = (*truth)[id]](Case &c) {
+      Type &type = c.program.types[id];
+      type = {type.element, shape, true, type.quantized};
+      Node constant{Op::Const, {}, {id}};
+      constant.attrs.set(Attr::Values,
+                         Tensor::ofWords(type.element, shape, {0}));
+      nodeAt(c, position) = std::move(constant);
+      return true;
+    });
+  });
+}
+
 } // namespace
 
 Edits staticEdits(const Case &testCase) {
@@ -188,6 +211,15 @@ Edits staticEdits(const Case &testCase) {
         edits.emplace_back(
             [=](Case &c) { return swap(c, nodeAt(c, position)); });
   });
+  addRegionCuts(testCase, edits);
+  for (ValueId id : leavesOf(testCase))
+    if (leafOf(testCase, id)->words().size() > 1)
+      edits.emplace_back([=](Case &c) {
+        const Tensor &leaf = *leafOf(c, id);
+        setLeaf(c, id,
+                Tensor::ofWords(leaf.element(), leaf.shape(), {leaf.intAt(0)}));
+        return true;
+      });
   if (testCase.oracle == Oracle::Verifier) {
     addDeclaredShrinks(testCase, edits);
     addBorrowedEdits(testCase, edits);

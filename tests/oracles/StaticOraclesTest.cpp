@@ -290,6 +290,19 @@ TEST(ShapesOracle, AsksNothingWhenADeclaredTypeIsUntrue) {
   EXPECT_TRUE(compiler.jobs.empty());
 }
 
+TEST(ShapesOracle, AsksNothingOfAProgramThatMustBreakARequire) {
+  Case testCase = caseOf(R"(
+    !t = tensor<2xi32>
+    func.func @main(%x: !t) -> !t {
+      %s = "tosa.const"() <{values = dense<-1> : tensor<1xi8>}>
+          : () -> tensor<1xi8>
+      %r = tosa.mul %x, %x, %s : (!t, !t, tensor<1xi8>) -> !t
+      return %r : !t
+    })");
+  ScriptedCompiler compiler({Compilation()});
+  EXPECT_EQ(judgeShapes(compiler, testCase).verdict, Verdict::Unpredictable);
+}
+
 TEST(ShapesOracle, MlirInfersAnElementwiseOperator) {
   Outcome outcome =
       judgeShapes(linked(), unary("abs", "?x3xf32", "*xf32", {{2, 3}}));

@@ -58,6 +58,19 @@ TEST(StaticTriage, RelativesThatShareAGapAreOneFinding) {
   EXPECT_EQ(average.signature, maximum.signature);
 }
 
+TEST(StaticTriage, ASingleFaultStaysSingle) {
+  Finding finding = findingOf(R"(
+    !s = !tosa.shape<1>
+    func.func @main(%x: tensor<5xf32>) -> tensor<4xf32> {
+      %n = tosa.const_shape {values = dense<4> : tensor<1xindex>} : () -> !s
+      %o = tosa.const_shape {values = dense<3> : tensor<1xindex>} : () -> !s
+      %r = tosa.slice %x, %o, %n : (tensor<5xf32>, !s, !s) -> tensor<4xf32>
+      return %r : tensor<4xf32>
+    })");
+  EXPECT_EQ(finding.signature, "accepts-invalid/slice/slice.in-bounds");
+  EXPECT_EQ(finding.failure.symptom, "accepted");
+}
+
 TEST(StaticTriage, AFaultOfTheTargetNamesNoOperator) {
   Finding finding = findingOf(program("2", "2", "tosa.exp %x : (!in)"),
                               {featuresOf({Feature::ProFp})});

@@ -50,6 +50,7 @@ static std::string describe(llvm::ArrayRef<Known> operands) {
 void Site::fail(RuleName rule, const llvm::Twine &detail) {
   std::optional<Violation> &first =
       rule.rule->kind == RuleKind::Require ? unpredictable : violation;
+  breaksSeveral |= violation && violation->rule != rule.rule;
   if (first)
     return;
   std::string text = detail.str();
@@ -199,6 +200,18 @@ void Site::check() {
   if (target && !row->isBeyondSpec() && !row->isIn(*target))
     fail("target.row", toString(node.op, *row));
   definitionOf(node.op).check(*this);
+}
+
+Site declaredSite(const Program &program, const Node &node,
+                  llvm::ArrayRef<const Node *> definitions) {
+  Site site(program, node);
+  for (ValueId id : node.operands) {
+    site.in.push_back(knownOf(program.types[id]));
+    if (definitions[id] && isConstant(definitions[id]->op))
+      site.in.back().value = definitions[id]->attrs.tensor(Attr::Values);
+  }
+  site.check();
+  return site;
 }
 
 void sameShape(Site &site) { site.setResultLike(site.in[0]); }

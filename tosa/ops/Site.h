@@ -124,6 +124,8 @@ public:
   std::optional<Violation> violation;
   /// A REQUIRE that is broken whatever the inputs are.
   std::optional<Violation> unpredictable;
+  /// Whether a rule besides that of `violation` is broken too.
+  bool breaksSeveral = false;
   /// What takes the operator beyond the specification, besides its types.
   llvm::StringRef beyondSpec;
 
@@ -132,6 +134,11 @@ private:
   void checkSignature();
   void checkAttributes();
 };
+
+/// A checked site that knows the operands' declared types and, from their
+/// `definitions`, the constants among them.
+Site declaredSite(const Program &program, const Node &node,
+                  llvm::ArrayRef<const Node *> definitions);
 
 /// The result has the shape of the first operand.
 void sameShape(Site &site);
