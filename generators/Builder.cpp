@@ -81,6 +81,14 @@ Shape Builder::drawShape(int64_t rank) {
 Tensor Builder::drawValues(Element element, const Shape &shape,
                            const Domain &domain) {
   Flavor flavor = tame ? Flavor::Small : drawFlavor(style.edgeValues, random);
+  // Along a long axis, values of one sign make the most of each rounding.
+  if (style.longAxis && !tame && random.chance(0.35))
+    flavor = Flavor::Cluster;
+  return drawValues(element, shape, domain, flavor);
+}
+
+Tensor Builder::drawValues(Element element, const Shape &shape,
+                           const Domain &domain, Flavor flavor) {
   Element drawn = element;
   if (style.narrowValues && bitWidth(element) == 64)
     drawn = isFloat(element) ? Element::F32 : Element::I32;
@@ -312,7 +320,7 @@ Case Builder::finish(ValueIds results) {
       if (isConstant(node.op) || element(id) == Element::Index ||
           llvm::is_contained(results, id))
         continue;
-      if (used[id] ? adding && random.chance(policy::kExtraResult)
+      if (used[id] ? adding && random.chance(style.extraResult)
                    : results.empty() || !random.chance(policy::kDeadValue))
         results.push_back(id);
     }

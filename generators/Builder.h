@@ -49,6 +49,8 @@ public:
   Shape drawShape(int64_t rank);
   Tensor drawValues(Element element, const Shape &shape,
                     const Domain &domain = {});
+  Tensor drawValues(Element element, const Shape &shape, const Domain &domain,
+                    Flavor flavor);
   ValueId argument(const Tensor &values);
   /// A constant in one of its forms.
   ValueId constant(const Tensor &values);

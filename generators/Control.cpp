@@ -184,7 +184,8 @@ MaybeValue growVariable(Builder &b, Op op, ValueId input) {
     name = found->name;
   } else {
     Variable variable{.type = type};
-    if (!writes || random.chance(0.6))
+    // Bufferization takes only globals that have a value.
+    if (!writes || b.oracle == Oracle::Codegen || random.chance(0.6))
       variable.initial = b.drawValues(type.element, type.shape);
     name = b.addVariable(std::move(variable));
   }

@@ -121,6 +121,13 @@ bool isAvailable(const Builder &b, Op op) {
   }
 }
 
+bool isEveryday(Element element) {
+  return llvm::is_contained({Element::Bool, Element::I8, Element::I16,
+                             Element::I32, Element::F16, Element::BF16,
+                             Element::F32, Element::Index},
+                            element);
+}
+
 bool fitsRank(const Recipe &recipe, int64_t rank) {
   return rank >= recipe.minRank && rank <= recipe.maxRank;
 }
@@ -192,8 +199,10 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
     return row.isIn(b.options.target);
   // Where the operator itself is beyond the specification, isAvailable decides.
   Element element = inputElement(op, row);
-  return (b.style.beyondSpecRows &&
-          (element == b.style.focus || row.result == b.style.focus)) ||
+  auto belongs = [&](Element type) {
+    return type == b.style.focus || isEveryday(type);
+  };
+  return (b.style.beyondSpecRows && belongs(element) && belongs(row.result)) ||
          (op >= Op::ApplyScale &&
           (element == Element::I32 || element == Element::F32));
 }
@@ -218,12 +227,13 @@ const Row *drawRow(Builder &b, Op op,
 
 std::optional<Op> drawOp(Builder &b) {
   // Rejection sampling, since the style differs from one program to the next.
-  constexpr double kHeaviest = 4;
+
   llvm::ArrayRef<Op> ops = b.options.ops;
-  for (int attempt = 0; attempt < 500; ++attempt) {
+  for (int attempt = 0; attempt < 1000; ++attempt) {
     Op op = b.random.pick(ops.empty() ? allOps() : ops);
     if (b.style.allows(op) &&
-        (!ops.empty() || b.random.chance(policy::weightOf(op) / kHeaviest)) &&
+        (!ops.empty() ||
+         b.random.chance(policy::weightOf(op) / policy::kHeaviest)) &&
         isAvailable(b, op))
       return op;
   }
@@ -238,8 +248,14 @@ ValueId freshInput(Builder &b, Op op, const Row &row) {
     for (int64_t &size : llvm::drop_begin(shape))
       size = llvm::bit_floor<uint64_t>(size * b.random.between(1, 2));
   Element element = inputElement(rowSource(op), row);
-  return b.leaf(b.drawValues(element, shape,
-                             domainOf({op}, 0, element, row.result, shape)));
+  Domain domain = domainOf({op}, 0, element, row.result, shape);
+  if (policy::turnsOnEdges(op) && !b.tame &&
+      b.random.chance(b.style.edgeValues))
+    return b.leaf(
+        b.drawValues(element, shape, domain,
+                     b.random.pick({Flavor::Special, Flavor::Special,
+                                    Flavor::Edges, Flavor::Palette})));
+  return b.leaf(b.drawValues(element, shape, domain));
 }
 
 MaybeValue freshValue(Builder &b) {
@@ -293,7 +309,7 @@ void growOperators(Builder &b, unsigned count) {
       continue;
     }
     MaybeValue input =
-        b.random.chance(policy::kFreshInput) ? std::nullopt : b.pick();
+        b.random.chance(b.style.freshInput) ? std::nullopt : b.pick();
     if (input && growFrom(b, *input))
       continue;
     if (std::optional<Op> op = drawOp(b))

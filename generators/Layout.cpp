@@ -28,6 +28,8 @@ static int64_t drawAxis(Builder &b, const Draft &draft) {
     return std::min(inner->attrs.integer(Attr::Axis), rank - 1);
   if (draft.noOp)
     return llvm::min_element(draft.shape) - draft.shape.begin();
+  if (b.random.chance(b.style.longAxis ? 0.7 : 0.2))
+    return llvm::max_element(draft.shape) - draft.shape.begin();
   return b.random.below(rank);
 }
 

@@ -55,7 +55,8 @@ constexpr std::pair<Op, Op> kPairs[] = {
 
 /// Grows the operator on an earlier value if one fits, or on a fresh one.
 MaybeValue growAnywhere(Builder &b, Op op) {
-  if (MaybeValue input = b.pick())
+  if (MaybeValue input = b.pick();
+      input && !b.random.chance(b.style.freshInput))
     if (MaybeValue result = grow(b, {op, input}))
       return result;
   return grow(b, {op});

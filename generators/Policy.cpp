@@ -13,6 +13,7 @@ namespace tosafuzz {
 double policy::weightOf(Op op) {
   switch (op) {
   case Op::Cast:
+    return kHeaviest;
   case Op::Rescale:
   case Op::Slice:
     return 4;
@@ -55,6 +56,12 @@ double policy::weightOf(Op op) {
   default:
     return 1;
   }
+}
+
+bool policy::turnsOnEdges(Op op) {
+  const OpInfo &info = infoOf(op);
+  return llvm::is_contained(info.attrs, Attr::NanMode) ||
+         info.family == Family::Comparison || info.family == Family::Conversion;
 }
 
 double policy::weightOf(Element element) {
@@ -214,6 +221,13 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
   Style style;
   allowOptions(style, options);
   style.operators = drawOperatorCount(oracle, options.meanOperators, random);
+
+  // Rewrites and fusions need chains with single uses. A lowering works on one
+  // operator, and is best seen on fresh values with nothing after it.
+  bool shallow = random.chance(oracle == Oracle::Lowering ? 0.5 : 0.15);
+  style.freshInput = shallow ? random.pick({0.4, 0.8}) : 0.06;
+  style.extraResult =
+      random.chance(oracle == Oracle::Lowering ? 0.4 : 0.1) ? 0.6 : 0.04;
 
   // Folders want constants, and lowerings and shape inference want arguments.
   style.argument = oracle == Oracle::Rewrite

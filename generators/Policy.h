@@ -30,8 +30,7 @@ inline constexpr double kKeepLoose = 0.12;
 inline constexpr double kUseLoose = 0.1;
 
 // The shape of the graph.
-/// An operator starts from a fresh value rather than an earlier one.
-inline constexpr double kFreshInput = 0.06;
+
 /// An earlier value is the latest that fits, rather than any.
 inline constexpr double kLatestValue = 0.7;
 /// A further operand is an earlier value, if one fits.
@@ -62,8 +61,7 @@ inline constexpr double kZeroPointOfZero = 0.3;
 /// Where data constants are resources, a parameter is one too. Models keep
 /// their weights that way, and seldom a zero point.
 inline constexpr double kResourceParameter = 0.1;
-/// A value that has other uses is a result too.
-inline constexpr double kExtraResult = 0.06;
+
 /// A program also returns a result twice, or an argument or a constant.
 inline constexpr double kOddResult = 0.03;
 /// An unused value is left dead instead of being a result.
@@ -86,6 +84,10 @@ inline constexpr double kLegalCase = 0.15;
 
 /// How often an operator is drawn, relative to an elementwise one.
 double weightOf(Op op);
+inline constexpr double kHeaviest = 7;
+/// Whether the operator orders or converts values, so that the edges of their
+/// type are where it can go wrong. Its fresh inputs hold more of them.
+bool turnsOnEdges(Op op);
 /// How often a row with this element type is drawn.
 double weightOf(Element element);
 /// How much more often the style's focus is drawn.
@@ -118,10 +120,14 @@ struct Style {
   /// By Op and by Element: what the options and the swarm leave.
   std::bitset<128> ops;
   std::bitset<32> elements;
-  /// Fresh values prefer this type, and a row beyond the specification must
-  /// have it, so that one program does not mix many oddities.
+  /// Fresh values prefer this type. It is the only unusual one that a row
+  /// beyond the specification may have, so that oddities do not pile up.
   Element focus = Element::F32;
 
+  /// The chance that an operator starts from a fresh value rather than an
+  /// earlier one, and that a value with other uses is a result too.
+  double freshInput = 0;
+  double extraResult = 0;
   /// The chances that a fresh operand is an argument, and that its elements
   /// are all the same.
   double argument = 0;

@@ -53,26 +53,25 @@ double roundingBoundary(Random &random) {
   }
 }
 
+double specialFloat(Element element, Random &random) {
+  double nan = std::nan("");
+  double largest = FloatFormat(element).largest;
+  return randomSign(random) *
+         random.pick({nan, nan, nan, kInfinity, kInfinity, kInfinity, kInfinity,
+                      kInfinity, 0.0, 0.0, largest, largest});
+}
+
 double edgeFloat(Element element, Random &random) {
+  if (random.chance(0.4))
+    return specialFloat(element, random);
   FloatFormat format(element);
   double sign = randomSign(random);
-  switch (random.below(12)) {
+  switch (random.below(6)) {
   case 0:
-  case 1:
-    return std::nan("");
-  case 2:
-  case 3:
-  case 4:
-    return sign * kInfinity;
-  case 5:
-    return sign * 0.0;
-  case 6:
-    return sign * format.largest;
-  case 7:
     return sign * random.pick({format.spacingAt(0),
                                std::ldexp(0.5, format.minExponent),
                                std::ldexp(1, format.minExponent)});
-  case 8:
+  case 1:
     return sign;
   default:
     double value = std::min(roundingBoundary(random), format.largest / 2);
@@ -85,6 +84,8 @@ double drawFloat(Element element, Flavor flavor, Random &random) {
   switch (flavor) {
   case Flavor::Edges:
     return edgeFloat(element, random);
+  case Flavor::Special:
+    return specialFloat(element, random);
   case Flavor::Natural:
     return random.unit() + random.unit() + random.unit() + random.unit() - 2;
   case Flavor::Wide: {
@@ -116,6 +117,9 @@ int64_t drawInt(int64_t low, int64_t high, Flavor flavor, Random &random) {
       return random.between(low, high);
     value = static_cast<int64_t>(random.next()) >> (63 - random.below(bits));
     break;
+  case Flavor::Special:
+    return std::clamp(random.pick<int64_t>({low, low, high, high, 0, -1}), low,
+                      high);
   case Flavor::Edges:
     if (random.chance(0.55))
       return std::clamp(random.pick<int64_t>({low, low, low + 1, high, high,
@@ -233,14 +237,15 @@ Flavor drawFlavor(double edgeChance, Random &random) {
   if (random.chance(edgeChance))
     return random.pick({Flavor::Wide, Flavor::Edges, Flavor::Edges,
                         Flavor::Sprinkled, Flavor::Palette, Flavor::Palette,
-                        Flavor::Cluster, Flavor::Line});
+                        Flavor::Palette, Flavor::Special, Flavor::Cluster,
+                        Flavor::Line});
   return random.pick({Flavor::Small, Flavor::Natural, Flavor::Ramp});
 }
 
 int64_t drawWord(Element element, Flavor flavor, const Domain &domain,
                  Random &random) {
-  if (flavor > Flavor::Edges)
-    flavor = Flavor::Edges;
+  if (flavor > Flavor::Special)
+    flavor = random.pick({Flavor::Edges, Flavor::Special});
   for (int attempt = 0; attempt < 8; ++attempt) {
     int64_t word = 0;
     if (isFloat(element)) {
@@ -267,7 +272,9 @@ Tensor drawTensor(Element element, const Shape &shape, Flavor flavor,
   };
   llvm::SmallVector<int64_t, 3> palette;
   if (flavor == Flavor::Palette) {
-    palette = {draw(Flavor::Edges), draw(Flavor::Edges)};
+    Flavor kind =
+        random.pick({Flavor::Edges, Flavor::Special, Flavor::Special});
+    palette = {draw(kind), draw(kind)};
     if (random.chance(0.4))
       palette.push_back(draw(Flavor::Small));
   }
@@ -303,7 +310,7 @@ Tensor drawTensor(Element element, const Shape &shape, Flavor flavor,
     }
   }
   if (flavor == Flavor::Line && !shape.empty() && !words.empty())
-    fillLine(words, shape, draw(Flavor::Edges), random);
+    fillLine(words, shape, draw(flavor), random);
   if (flavor == Flavor::Ramp && random.chance(0.5))
     random.shuffle(words);
   return Tensor::ofWords(element, shape, std::move(words));

@@ -43,6 +43,9 @@ enum class Flavor : uint8_t {
   Wide,
   /// Extremes, ties and their neighbours, NaN, infinities and subnormals.
   Edges,
+  /// Only the edges that operators treat apart: NaN, infinities, zeros and
+  /// extremes.
+  Special,
   /// Small values with a few edges among them.
   Sprinkled,
   /// Two or three values in all, so that ties and whole windows of one edge
