@@ -15,6 +15,8 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <array>
@@ -60,6 +62,9 @@ Jit::Engine::Engine() {
       this);
   // Without one of them, only the programs that call into it cannot be linked.
   for (const char *path : kRuntimeLibraries) {
+    // A program that was moved to a machine without LLVM brings its own copies.
+    if (!llvm::sys::fs::exists(path))
+      path = llvm::sys::path::filename(path).data();
     LLVMOrcDefinitionGeneratorRef library = nullptr;
     if (!llvm::errorToBool(
             llvm::unwrap(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
