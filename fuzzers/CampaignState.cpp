@@ -23,7 +23,9 @@ std::string stateToJson(const CampaignFolder &folder) {
     hits.push_back({key, count});
 
   std::string text;
-  llvm::raw_string_ostream(text) << json::Value(
+  llvm::raw_string_ostream stream(text);
+  stream.SetBuffered();
+  stream << json::Value(
       json::Object{{"format", kCampaignFormatVersion},
                    {"fingerprint", folder.fingerprint},
                    {"keys", std::move(keysBySignature)},
@@ -31,6 +33,7 @@ std::string stateToJson(const CampaignFolder &folder) {
                    {"waiting_hits", std::move(hits)},
                    {"layout", folder.coverage.layout},
                    {"blocks", json::Array(folder.coverage.reached)}});
+  stream.flush();
   return text + "\n";
 }
 

@@ -8,8 +8,13 @@
 
 namespace tosafuzz {
 
-/// Cases bred from the corpus, per fresh one.
+/// Cases bred from the corpus per fresh one, when both yield the same. It
+/// follows their yields between the two bounds.
 static constexpr double kBredPerFresh = 0.5;
+static constexpr double kLeastBred = 0.1;
+static constexpr double kMostBred = 1;
+/// The number of cases that a yield is averaged over.
+static constexpr double kYieldWindow = 300;
 /// The chance that an entry which itself fails is bred. Most of its children
 /// would only fail in the same way.
 static constexpr double kFailingParentChance = 0.05;
@@ -162,7 +167,10 @@ Candidate Explorer::proposeFor(Oracle oracle) {
   if (startsWait || random.chance(kWaitingShare))
     if (std::optional<Candidate> waiting = takeWaiting(oracle))
       return std::move(*waiting);
-  lane.breedingCredit = std::min(lane.breedingCredit + kBredPerFresh, 20.0);
+  double advantage = (lane.bredYield * kYieldWindow + 1) /
+                     (lane.freshYield * kYieldWindow + 1);
+  double earned = std::clamp(kBredPerFresh * advantage, kLeastBred, kMostBred);
+  lane.breedingCredit = std::min(lane.breedingCredit + earned, 20.0);
   if (!options.starts.empty() && random.chance(kStartShare))
     return varyStart(oracle);
   return {generateCase(oracle, generator, random), Origin::Fresh};
@@ -240,6 +248,15 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
   if (!options.feedback)
     return false;
   Novelty novelty = feedback.observe(testCase, outcome, newBlocks);
+  Lane &lane = laneOf(testCase.oracle);
+  auto average = [&](double &yield) {
+    yield += ((novelty ? 1 : 0) - yield) / kYieldWindow;
+  };
+  if (candidate.origin == Origin::Fresh)
+    average(lane.freshYield);
+  else if (candidate.origin == Origin::Mutation ||
+           candidate.origin == Origin::Crossover)
+    average(lane.bredYield);
   if (!novelty)
     return false;
   entries[llvm::xxh3_64bits(bytes)] = {testCase.oracle,

@@ -75,6 +75,9 @@ private:
     std::deque<Candidate> queue;
     /// How many cases may be bred before more must be generated.
     double breedingCredit = 0;
+    /// The share of recent fresh and bred cases that were kept.
+    double freshYield = 0;
+    double bredYield = 0;
   };
   struct Entry {
     Oracle oracle;

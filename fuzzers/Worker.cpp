@@ -1,11 +1,11 @@
 #include "fuzzers/Worker.h"
 
 #include "corpus/CaseFormat.h"
+#include "fuzzers/Investigator.h"
 #include "fuzzers/Meter.h"
 #include "fuzzers/Tally.h"
 #include "fuzzers/Usage.h"
 #include "oracles/Oracles.h"
-#include "reports/Triage.h"
 #include "tosa/Files.h"
 
 #include "llvm/Support/xxhash.h"
@@ -70,7 +70,8 @@ private:
 
   std::unique_ptr<Coverage> coverage;
   /// Triage has a compiler of its own, or it would use up one-shot coverage.
-  std::unique_ptr<Compiler> compiler, triageCompiler, baseline;
+  std::unique_ptr<Compiler> compiler, triageCompiler, baseline, understudy;
+  std::optional<Investigator> ofCompiler, ofBaseline;
 
   /// The first is the one that libFuzzer is about to test.
   std::deque<Prepared> ready;
@@ -93,7 +94,8 @@ std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
 
 void Worker::start() {
   CompilerOptions recording = options.compiler;
-  if (recording.opt.empty() && recording.run.empty()) {
+  bool linked = recording.opt.empty() && recording.run.empty();
+  if (linked) {
     coverage = Coverage::arm();
     recording.coverage = coverage.get();
     channel.send(mapOf(*coverage));
@@ -102,8 +104,13 @@ void Worker::start() {
   }
   compiler = make(recording);
   triageCompiler = make(options.compiler);
-  if (options.baseline)
+  understudy = make({.timeoutSeconds = recording.timeoutSeconds,
+                     .extension = recording.extension});
+  ofCompiler.emplace(*triageCompiler, linked ? nullptr : understudy.get());
+  if (options.baseline) {
     baseline = make(*options.baseline);
+    ofBaseline.emplace(*baseline, understudy.get());
+  }
 
   for (Suspect &suspect : plan.suspects)
     queue.add(std::move(suspect));
@@ -145,7 +152,8 @@ void Worker::report() {
 
 void Worker::finish() {
   // This reaps their processes, so that `time` and batch systems count them.
-  for (Compiler *each : {compiler.get(), triageCompiler.get(), baseline.get()})
+  for (Compiler *each :
+       {compiler.get(), triageCompiler.get(), baseline.get(), understudy.get()})
     if (each)
       each->restart();
   book(slot.key ? "triage" : "restarts");
@@ -238,7 +246,7 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                           bool onBaseline) {
   const Case &testCase = prepared.candidate.testCase;
   Guess guess =
-      guessCause(onBaseline ? *baseline : *triageCompiler, testCase, failure);
+      (onBaseline ? ofBaseline : ofCompiler)->guess(testCase, failure);
   const Node *culprit = nullptr;
   if (guess.culprit) {
     culprit = findNode(testCase.program, *guess.culprit);
@@ -318,18 +326,12 @@ void Worker::test(const Prepared &prepared) {
 void Worker::resolve(const Suspect &suspect) {
   hold(suspect.bytes, suspect.key);
   Resolution done{suspect.key, suspect.group, suspect.onBaseline};
-  Compiler *guilty = triageCompiler.get();
-  Compiler *other = baseline.get();
-  if (suspect.onBaseline)
-    std::swap(guilty, other);
-
+  std::optional<Investigator> &guilty =
+      suspect.onBaseline ? ofBaseline : ofCompiler;
+  Compiler *other = (suspect.onBaseline ? triageCompiler : baseline).get();
   std::optional<Case> testCase = expectedToOptional(parseCase(suspect.bytes));
-  // A flaky failure gets a few chances to show again.
-  std::optional<Failure> failure;
-  for (int tries = 0; tries < 3 && testCase && guilty && !failure; ++tries)
-    failure = judgeCase(*guilty, *testCase).failure;
-  if (failure) {
-    for (Finding &finding : triage(*guilty, *testCase, *failure)) {
+  if (testCase && guilty) {
+    for (Finding &finding : guilty->investigate(*testCase)) {
       done.signatures.push_back(finding.signature);
       Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
       bool shared =

@@ -236,12 +236,14 @@ void Stats::addSample(const Sample &sample) {
 std::string toJson(const Stats &stats, bool indented) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  stream.SetBuffered();
   json::OStream out(stream, indented ? 1 : 0);
   out.object([&] {
     out.attribute("format", kStatsFormatVersion);
     writeMember(out, "sharpness", stats.sharpness());
     writeFields(out, stats);
   });
+  stream.flush();
   return text + "\n";
 }
 

@@ -88,12 +88,17 @@ TEST_F(FuzzFaults, KillingAnyProcessAtAnyMomentLosesNothing) {
   std::map<std::string, llvm::json::Object> findings;
   int64_t cases = 0;
   for (unsigned moment = 0; moment < moments;) {
+    // Other operators each time, so that there are always findings to write.
+    std::string ops =
+        "mul," + nameOf(random.pick(allOps().take_front(60))).str();
     BackgroundTool tool({"fuzz", "--out", out, "--time", "1h", "--jobs", "2",
-                         "--from-scratch", "--seed", std::to_string(moment)},
+                         "--from-scratch", "--ops", ops, "--seed",
+                         std::to_string(moment)},
                         log);
-    if (random.chance(0.8))
-      ASSERT_TRUE(
-          eventually([&] { return logHas("found ") || casesIn(out) > cases; }));
+    if (moment == 0 || random.chance(0.8))
+      ASSERT_TRUE(eventually([&] {
+        return logHas("found ") || (moment != 0 && casesIn(out) > cases);
+      }));
     for (bool last = false; !last; ++moment) {
       std::this_thread::sleep_for(std::chrono::milliseconds(random.below(400)));
       std::vector<int> victims = tool.descendants();

@@ -1,0 +1,33 @@
+// Guesses and triage for one compiler. An external one starts a process for
+// each step, so the linked MLIR does the legwork wherever it fails in just the
+// same way. The compiler itself still confirms, blames and names each finding.
+
+#pragma once
+
+#include "reports/Triage.h"
+
+#include <map>
+
+namespace tosafuzz {
+
+class Investigator {
+public:
+  /// `understudy` may be null.
+  Investigator(Compiler &compiler, Compiler *understudy)
+      : compiler(compiler), understudy(understudy) {}
+
+  Guess guess(const Case &testCase, const Failure &failure);
+  /// Empty if the case no longer fails.
+  std::vector<Finding> investigate(const Case &testCase);
+
+  Compiler &compiler;
+
+private:
+  bool understudyAgrees(const Case &testCase, const Failure &failure);
+
+  Compiler *understudy;
+  /// The compiler's finding, by the signature of the understudy's.
+  std::map<std::string, Finding> confirmed;
+};
+
+} // namespace tosafuzz
