@@ -112,7 +112,8 @@ void Tracer::attempt(llvm::StringRef pattern, mlir::Operation *operation,
   // Only a terminator's pattern is likely to erase the block around it.
   if (!state->isFinishing() &&
       (state->job.trace ||
-       (isTosa(operation) && operation->getBlock() &&
+       ((isTosa(operation) || pattern.contains("Tosa")) &&
+        operation->getBlock() &&
         !operation->hasTrait<mlir::OpTrait::IsTerminator>())))
     applyAndRecord(operation, apply);
   else

@@ -270,6 +270,9 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
   suspect.urgent =
       baseline && (onBaseline || !judgeCase(*baseline, testCase).failure);
   if (sighting == Sighting::New) {
+    // A wild write by an earlier case may be what failed, and would go on to
+    // make every case look new.
+    compiler->restart();
     channel.send(suspect);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }
