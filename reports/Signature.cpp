@@ -12,6 +12,8 @@ namespace {
 
 using Marks = std::set<std::string>;
 
+constexpr size_t kMaxNamedOperators = 3;
+
 void markTypes(const Program &program, Marks &marks) {
   for (const Type &type : program.types) {
     if (!type.ranked)
@@ -124,7 +126,8 @@ std::string operatorsOf(const Program &program, const Blame &blame,
     else if (!isConstant(node.op))
       names.insert(nameOf(node.op).str());
   });
-  return llvm::join(names, "+");
+  // Memory corruption resists reduction, and what is left of it is chance.
+  return names.size() > kMaxNamedOperators ? "" : llvm::join(names, "+");
 }
 
 } // namespace

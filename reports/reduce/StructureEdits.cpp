@@ -125,7 +125,10 @@ void addOperandEdits(const Case &testCase, size_t position, const Node &node,
       nodeAt(c, position).operands[index] = lastValue(c);
       return true;
     };
-    if (isData && (form != OperandForm::Argument || isShared) && value)
+    // A parameter in a resource is often just one that a pass cannot read.
+    bool isHidden = form == OperandForm::Resource;
+    if (value &&
+        (isData ? form != OperandForm::Argument || isShared : isHidden))
       edits.emplace_back([=, operand = operand](Case &c) {
         addArgument(c, Type(c.program.types[operand]), *value);
         return rewire(c);

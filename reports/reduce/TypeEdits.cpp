@@ -212,7 +212,7 @@ Edits typeEdits(const Case &testCase) {
   forEachNode(testCase, [&](size_t position, const Node &node) {
     if (std::optional<Op> op = plainestLike(node.op); op && *op != node.op)
       for (std::optional<Element> element :
-           {std::optional<Element>(), {Element::F32}})
+           {std::optional<Element>(), {Element::F32}, {Element::I32}})
         for (size_t first = 0; first < (node.op == Op::Select ? 2 : 1); ++first)
           edits.emplace_back([=](Case &c) {
             return swapOperator(c, position, *op, first, element);
