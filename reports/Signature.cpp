@@ -119,9 +119,8 @@ std::string operatorsOf(const Program &program, const Blame &blame,
     return blame.op;
   Marks names;
   walk(program.body, [&](const Node &node) {
-    // Shape inference tells other dialects' operations only from its own.
-    if (blame.pass == "tosa-infer-shapes" &&
-        infoOf(node.op).family == Family::Foreign)
+    // TOSA's passes tell other dialects' operations only from their own.
+    if (infoOf(node.op).family == Family::Foreign)
       names.insert("non-tosa");
     else if (!isConstant(node.op))
       names.insert(nameOf(node.op).str());
@@ -139,9 +138,13 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
   // Code that mishandles a type breaks the IR whatever else the operator does.
   if (kind != Kind::Miscompile && !marks.empty())
     return {marks.begin(), marks.end()};
+  // The operator to name may be one that an earlier pass made.
+  bool isThere = false;
+  walk(program.body,
+       [&](const Node &node) { isThere |= nameOf(node.op) == only; });
   std::vector<const Node *> definedBy = definitions(program);
   walk(program.body, [&](const Node &node) {
-    if (!only.empty() && nameOf(node.op) != only && !isConstant(node.op))
+    if (isThere && nameOf(node.op) != only && !isConstant(node.op))
       return;
     markAttributes(node, marks);
     markOperands(node, definedBy, marks);

@@ -30,8 +30,11 @@ bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
   // A single fault stays single; several may shrink to any one of them.
   if (second.symptom == kSeveralFaults && first.symptom != kSeveralFaults)
     return first.op == second.op;
-  // A wrong value shows in many ways, depending on what uses it.
+  // A wrong value or a mishandled type shows in many ways, depending on what
+  // uses it.
   return first.kind == Kind::Miscompile ||
+         (first.kind == Kind::InvalidIR && first.beyondSpec &&
+          second.beyondSpec) ||
          (first.rule == second.rule && first.symptom == second.symptom);
 }
 

@@ -52,6 +52,19 @@ void eraseAt(List &list, size_t index) {
     list.erase(list.begin() + index);
 }
 
+bool eraseNode(Graph &graph, const Node *erased) {
+  for (auto [index, node] : llvm::enumerate(graph.nodes)) {
+    if (&node == erased) {
+      eraseAt(graph.nodes, index);
+      return true;
+    }
+    if (llvm::any_of(node.regions,
+                     [&](Graph &region) { return eraseNode(region, erased); }))
+      return true;
+  }
+  return false;
+}
+
 /// Drops one operand of control flow, with the regions' arguments for it. A
 /// loop loses the result for it too.
 bool dropRegionOperand(Case &testCase, size_t position, size_t index) {
@@ -149,6 +162,16 @@ void addOperandEdits(const Case &testCase, size_t position, const Node &node,
 
 Edits structureEdits(const Case &testCase) {
   Edits edits;
+  edits.emplace_back([](Case &c) {
+    removeDeadCode(c.program);
+    return true;
+  });
+  // The last first, so that what it used can follow.
+  size_t count = 0;
+  walk(testCase.program.body, [&](const Node &) { ++count; });
+  while (count-- > 0)
+    edits.emplace_back(
+        [=](Case &c) { return eraseNode(c.program.body, &nodeAt(c, count)); });
   for (size_t i = 0; i < testCase.program.variables.size(); ++i)
     edits.emplace_back([=](Case &c) {
       eraseAt(c.program.variables, i);

@@ -88,43 +88,35 @@ ValueId addArgument(Case &testCase, const Type &type, const Tensor &value) {
   return id;
 }
 
-/// Returns what the last operator gives, so that it does not read as dead code.
-static void returnLastResults(Program &program) {
-  program.body.results.clear();
-  std::vector<size_t> positions = operatorPositions(program);
-  if (positions.empty())
-    return;
-  for (ValueId id : program.body.nodes[positions.back()].results)
-    if (program.types[id].element != Element::Index)
-      program.body.results.push_back(id);
-}
-
 void tidy(Case &testCase) {
   Graph &body = testCase.program.body;
   llvm::SmallSetVector<ValueId, 8> results(body.results.begin(),
                                            body.results.end());
   body.results.assign(results.begin(), results.end());
-  // To a verifier, a write, a shape or a declaration matters on its own.
-  Program live = testCase.program;
-  removeDeadCode(live);
-  bool givesTensors = llvm::any_of(body.nodes, [&](const Node &node) {
-    return !isConstant(node.op) && !node.results.empty() &&
-           testCase.program.types[node.results[0]].element != Element::Index;
-  });
-  if (testCase.oracle != Oracle::Verifier || givesTensors)
-    testCase.program = std::move(live);
-  else if (operatorCount(testCase.program) != 0)
-    returnLastResults(testCase.program);
   llvm::BitVector used(testCase.program.types.size());
-  for (const Node &node : body.nodes)
-    markUses(node, used);
   for (ValueId result : body.results)
     used.set(result);
-  llvm::erase_if(body.nodes, [&](const Node &node) {
-    return isConstant(node.op) && node.results.size() == 1 &&
-           !used.test(node.results.front()) && body.nodes.size() > 1;
-  });
-
+  // What is dead inside a region stays, since it may be what a pass trips over.
+  // So do writes, and the shapes that a verifier is asked about.
+  auto isLive = [&](const Node &node) {
+    bool hasEffect = false;
+    for (const Graph &region : node.regions)
+      walk(region, [&](const Node &inner) {
+        hasEffect |= inner.op == Op::VariableWrite;
+      });
+    return hasEffect || node.results.empty() ||
+           (testCase.oracle == Oracle::Verifier && !isConstant(node.op) &&
+            testCase.program.types[node.results[0]].element ==
+                Element::Index) ||
+           llvm::any_of(node.results,
+                        [&](ValueId id) { return used.test(id); });
+  };
+  for (size_t i = body.nodes.size(); i-- > 0;) {
+    if (isLive(body.nodes[i]))
+      markUses(body.nodes[i], used);
+    else
+      body.nodes.erase(body.nodes.begin() + i);
+  }
   for (size_t i = body.arguments.size(); i-- > 0;) {
     if (used.test(body.arguments[i]))
       continue;

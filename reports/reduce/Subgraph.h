@@ -29,7 +29,8 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
 
 ValueId addArgument(Case &testCase, const Type &type, const Tensor &value);
 
-/// Removes dead nodes, unused arguments and repeated results, and renumbers.
+/// Removes the body's dead nodes, unused arguments and repeated results, and
+/// renumbers.
 void tidy(Case &testCase);
 
 /// Searches for the fewest operators that still fail. `fails` is asked about
