@@ -6,7 +6,7 @@
 #include "corpus/CaseFormat.h"
 #include "corpus/Pipeline.h"
 #include "fuzzers/Usage.h"
-#include "generators/Generator.h"
+#include "generators/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "reports/Stats.h"
 #include "tosa/Files.h"
@@ -138,6 +138,37 @@ void measureOracles(unsigned programs, double baseline) {
                     1e3 * seconds / programs);
 }
 
+/// As in a campaign, the cases of a batch share a pipeline where it suits them.
+void measureOpt(Compiler &compiler, Oracle oracle, double baseline) {
+  constexpr size_t kPrograms = 320;
+  Random random(0);
+  size_t made = 0, judged = 0;
+  double before = cpuSeconds();
+  while (made < kPrograms) {
+    std::vector<Case> batch(compiler.batchSize());
+    for (Case &each : batch)
+      each = benchmarkCase(oracle, made++);
+    Arguments shared = batch.front().passes;
+    if (oracle == Oracle::Lowering)
+      shared = llvm::max_element(batch, [](const Case &a, const Case &b) {
+                 return a.passes.size() < b.passes.size();
+               })->passes;
+    std::vector<Job> jobs;
+    for (Case &each : batch) {
+      each.passes = shared;
+      refitPipeline(each, {}, random);
+      jobs.push_back(firstJob(each));
+    }
+    compiler.prefetch(jobs);
+    for (const Case &each : batch)
+      judged += judgeCase(compiler, each).verdict != Verdict::Unsupported;
+  }
+  double rate = made / (cpuSeconds() - before);
+  outs() << formatv(
+      "{0} through --opt: {1:F0} cases/s, {2:F1}x, {3:P0} judged\n",
+      nameOf(oracle), rate, rate * baseline, double(judged) / made);
+}
+
 /// Runs campaigns side by side, one per entry of `jobs`, and adds them up.
 llvm::Expected<Stats> runCampaigns(llvm::StringRef scratch, unsigned seconds,
                                    llvm::ArrayRef<unsigned> jobs) {
@@ -195,6 +226,8 @@ int main(int argc, char **argv) {
   cl::opt<unsigned> scaling(
       "scaling", cl::cat(ours), cl::value_desc("SECONDS"),
       cl::desc("Also compare two jobs with two campaigns"));
+  cl::opt<bool> opt("opt", cl::cat(ours),
+                    cl::desc("Also run the stock mlir-opt as --opt"));
   cl::HideUnrelatedOptions(ours);
   cl::ParseCommandLineOptions(argc, argv);
   llvm::ExitOnError check("bench-speed: error: ", 2);
@@ -209,6 +242,11 @@ int main(int argc, char **argv) {
   double baseline = check(twoProcessSeconds(scratch, /*programs=*/40));
   if (programs != 0)
     measureOracles(programs, baseline);
+  if (opt) {
+    auto compiler = check(makeCompiler({.opt = MLIR_BIN "/mlir-opt"}));
+    for (Oracle oracle : {Oracle::Rewrite, Oracle::Lowering})
+      measureOpt(*compiler, oracle, baseline);
+  }
   if (campaign != 0)
     describeCampaign(check(runCampaigns(scratch, campaign, {1})), baseline);
   if (scaling != 0) {

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 bin=build/bin
 
 names=("$@")
-((${#names[@]})) || names=(oracles model campaign jobs)
+((${#names[@]})) || names=(oracles opt model campaign jobs)
 
 # Those that are ratios share one measurement of their baseline.
 speed=()
@@ -15,9 +15,10 @@ for name in "${names[@]}"; do
   oracles) programs=2000 ;;
   campaign) speed+=(--campaign "${BENCH_SECONDS:-300}") ;;
   jobs) speed+=(--scaling "${BENCH_SECONDS:-120}") ;;
+  opt) speed+=(--opt) ;;
   model) ;;
   *)
-    echo "bench: '$name' is not one of oracles, model, campaign and jobs" >&2
+    echo "bench: '$name' is not one of oracles, opt, model, campaign and jobs" >&2
     exit 2
     ;;
   esac
