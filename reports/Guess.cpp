@@ -84,18 +84,20 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
     suspects = subgraphOf(suspects, knownValues(suspects), {*named})
                    .value_or(suspects);
   } else if (failure.kind != Kind::Hang) {
-    searchSubgraphs(cheapestForm(compiler, testCase, failure),
-                    /*thorough=*/false, [&](Case part) {
-                      std::optional<Failing> failing =
-                          tryCase(compiler, std::move(part));
-                      if (!failing || failing->failure.kind != failure.kind ||
-                          (failure.kind != Kind::Miscompile &&
-                           failing->failure.symptom != failure.symptom))
-                        return false;
-                      suspects = std::move(failing->testCase);
-                      symptom = failing->failure.symptom;
-                      return true;
-                    });
+    searchSubgraphs(
+        cheapestForm(compiler, testCase, failure),
+        /*thorough=*/false,
+        [&](Case part) {
+          std::optional<Failing> failing = tryCase(compiler, std::move(part));
+          if (!failing || failing->failure.kind != failure.kind ||
+              (failure.kind != Kind::Miscompile &&
+               failing->failure.symptom != failure.symptom))
+            return false;
+          suspects = std::move(failing->testCase);
+          symptom = failing->failure.symptom;
+          return true;
+        },
+        failure.kind == Kind::Crash ? nullptr : &compiler);
   }
 
   std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,

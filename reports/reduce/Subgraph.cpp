@@ -1,5 +1,6 @@
 #include "reports/reduce/Subgraph.h"
 
+#include "oracles/Oracles.h"
 #include "tosa/Check.h"
 #include "tosa/Evaluator.h"
 
@@ -235,8 +236,39 @@ searchRegions(const Case &testCase, const KnownValues &values,
   return std::nullopt;
 }
 
+/// The parts of a window to try next. The middle one catches neighbours that
+/// the halves part.
+static llvm::SmallVector<llvm::ArrayRef<size_t>, 3>
+narrowerWindows(llvm::ArrayRef<size_t> window) {
+  size_t size = window.size();
+  if (size < 2)
+    return {};
+  llvm::SmallVector<llvm::ArrayRef<size_t>, 3> parts{
+      window.take_front(size / 2), window.drop_front(size / 2)};
+  if (size > 2)
+    parts.push_back(window.slice(size / 4, size - size / 2));
+  return parts;
+}
+
+static void prefetchWindows(Compiler &compiler, const Case &testCase,
+                            const KnownValues &values,
+                            llvm::ArrayRef<size_t> positions) {
+  std::vector<llvm::ArrayRef<size_t>> windows{positions};
+  std::vector<Job> jobs;
+  for (size_t next = 0; next < windows.size(); ++next)
+    for (llvm::ArrayRef<size_t> window : narrowerWindows(windows[next])) {
+      if (llvm::is_contained(windows, window))
+        continue;
+      windows.push_back(window);
+      if (std::optional<Case> part = subgraphOf(testCase, values, window))
+        jobs.push_back(firstJob(*part));
+    }
+  compiler.prefetch(jobs);
+}
+
 std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
-                                    llvm::function_ref<bool(Case)> fails) {
+                                    llvm::function_ref<bool(Case)> fails,
+                                    Compiler *compiler) {
   std::vector<size_t> kept = operatorPositions(testCase.program);
   if (operatorCount(testCase.program) < 2)
     return kept;
@@ -248,15 +280,12 @@ std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
     kept = std::move(candidate);
     return true;
   };
-  auto keepWindow = [&](size_t start, size_t length) {
-    return keepOnly({kept.begin() + start, kept.begin() + start + length});
-  };
-  // The middle window catches neighbours that the halves part.
-  for (size_t size = kept.size(); size > 1; size = kept.size()) {
-    size_t half = size / 2;
-    if (!keepWindow(0, half) && !keepWindow(half, size - half) &&
-        (size < 3 || !keepWindow(size / 4, std::max<size_t>(2, size - half))))
-      break;
+  // Past this, most of the windows would never be asked for.
+  constexpr size_t kMaxPrefetchedOperators = 16;
+  if (compiler && compiler->batchSize() > 1 &&
+      kept.size() <= kMaxPrefetchedOperators)
+    prefetchWindows(*compiler, testCase, values, kept);
+  while (llvm::any_of(narrowerWindows(kept), keepOnly)) {
   }
   for (size_t chunk = (kept.size() + 3) / 4; thorough && chunk != 0; chunk /= 2)
     for (size_t start = 0; start < kept.size() && kept.size() > 1;) {

@@ -9,6 +9,8 @@
 
 namespace tosafuzz {
 
+class Compiler;
+
 /// Gives a case that is never run, and may have no inputs, zeros of the right
 /// shapes, so that it can be edited like any other.
 void addPlaceholderInputs(Case &testCase);
@@ -36,7 +38,9 @@ void tidy(Case &testCase);
 /// Searches for the fewest operators that still fail. `fails` is asked about
 /// subgraphs, and its last yes is the answer, whose positions are returned.
 /// Only halving, without `thorough`, costs about twice the whole case.
+/// A `compiler` that takes batches is told beforehand what `fails` may ask.
 std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
-                                    llvm::function_ref<bool(Case)> fails);
+                                    llvm::function_ref<bool(Case)> fails,
+                                    Compiler *compiler = nullptr);
 
 } // namespace tosafuzz

@@ -80,6 +80,7 @@ TEST(OptCompiler, AnswersABatchWithOneProcess) {
   // No stock pass lowers this one.
   jobs[1].text = function(apply(
       R"(%y = tosa.custom %x {operator_name = "a", domain_name = "b", implementation_attrs = ""})"));
+  jobs[2].passes.emplace_back("canonicalize");
   dir.write("calls", "");
   compiler->prefetch(jobs);
   EXPECT_EQ(resultOf(compiler->run(jobs[2])), "2xi32 [2, -6]");
