@@ -71,8 +71,8 @@ static Tensor drawPadValue(Builder &b, const Draft &draft) {
     return b.allowed(inner->operands[2]).representative();
   if (b.random.chance(0.35))
     return splatOf(element, {1}, 0);
-  if (b.random.chance(0.3))
-    return extremeOf(element, {1}, false, b.random.chance(0.5));
+  if (b.random.chance(draft.shape.size() == 4 ? 0.55 : 0.2))
+    return extremeOf(element, {1}, false, b.random.chance(0.3));
   return b.drawValues(element, {1});
 }
 

@@ -205,7 +205,7 @@ struct Motif {
 };
 
 constexpr Motif kMotifs[] = {
-    {pair, 7},   {repeated, 4}, {roundTrip, 1.5},        {transposedChain, 1.5},
+    {pair, 7},   {repeated, 4}, {roundTrip, 1.5},        {transposedChain, 2.5},
     {fanOut, 1}, {twin, 0.7},   {constantSubgraph, 2.5},
 };
 

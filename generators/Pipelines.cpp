@@ -191,7 +191,7 @@ public:
 
   std::string tosaPass(bool changeTypes) {
     if (changeTypes)
-      for (int attempt = 0; attempt < 2; ++attempt)
+      for (int attempt = 0; attempt < 3; ++attempt)
         if (const Pass &pass = random.pick(kTypePasses); suits(pass, content))
           return withDrawnOptions(pass, 0.5);
     bool relevant = random.chance(policy::kRelevantPass);

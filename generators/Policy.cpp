@@ -49,6 +49,8 @@ double policy::weightOf(Op op) {
   case Family::Indexing:
   case Family::MatMul:
     return 2;
+  case Family::Control:
+    return 1.4;
   case Family::Variable:
     return 0.5;
   case Family::Shape:

@@ -180,9 +180,19 @@ bool draftConvolution(Builder &b, Draft &draft) {
 }
 
 bool draftPool(Builder &b, Draft &draft) {
+  // A pool's own padding could stand for a pad that is narrower than its
+  // kernel.
+  int64_t padding = 0;
+  if (const Node *pad = b.echo(draft.input, Op::Pad))
+    padding = *llvm::max_element(
+        b.allowed(pad->operands[1]).representative().words());
   Geometry geometry;
-  for (int64_t size : spatialSizes(draft))
-    geometry.add(drawWindow(b, size, true, draft.noOp));
+  for (int64_t size : spatialSizes(draft)) {
+    Window window = drawWindow(b, size, true, draft.noOp);
+    if (padding > 0 && size > padding)
+      window = {b.random.between(padding + 1, size)};
+    geometry.add(window);
+  }
   draft.node.operands = {draft.input};
   if (draft.node.op == Op::AvgPool2D) {
     addZeroPoint(b, draft);
