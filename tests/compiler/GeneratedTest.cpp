@@ -47,7 +47,7 @@ TEST(Generated, MlirAcceptsTenThousandPrograms) {
       continue;
     ++refused;
     // It fails, without a word, on a pad whose padding is not a constant.
-    if (compilation.message.empty() && hasComputedPadding(testCase.program))
+    if (compilation.op == "tosa.pad" && hasComputedPadding(testCase.program))
       continue;
     if (llvm::none_of(kVerifierFaults, [&](llvm::StringRef fault) {
           return llvm::StringRef(compilation.message).contains(fault);
