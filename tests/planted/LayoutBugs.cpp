@@ -11,6 +11,14 @@ namespace {
 
 using namespace tosa;
 
+/// The same sizes as `slice` has, taken from elsewhere.
+Value sliceFrom(Builder &b, SliceOp slice, Value input,
+                ArrayRef<int64_t> starts) {
+  return copyWith(b, slice,
+                  {input, getTosaConstShape(b, starts),
+                   getTosaConstShape(b, typeOf(slice).getShape())});
+}
+
 /// A slice that avoids the padding reads the unpadded tensor. The fault counts
 /// the last element of the leading padding as inside.
 Values sliceOfPad(SliceOp slice, Builder &b, bool faulty) {
@@ -30,7 +38,7 @@ Values sliceOfPad(SliceOp slice, Builder &b, bool faulty) {
         typeOf(pad.getInput1()).getDimSize(axis))
       return {};
   }
-  return {copyWith(b, slice, {pad.getInput1(), getTosaConstShape(b, starts)})};
+  return {sliceFrom(b, slice, pad.getInput1(), starts)};
 }
 
 /// The fault forgets the inner slice's start on the last axis.
@@ -44,8 +52,7 @@ Values sliceOfSlice(SliceOp outer, Builder &b, bool faulty) {
     return {};
   for (size_t axis = 0; axis + faulty < starts.size(); ++axis)
     starts[axis] += offsets[axis];
-  return {
-      copyWith(b, outer, {inner.getInput1(), getTosaConstShape(b, starts)})};
+  return {sliceFrom(b, outer, inner.getInput1(), starts)};
 }
 
 /// The fault merges pads whose values differ.

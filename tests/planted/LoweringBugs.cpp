@@ -116,16 +116,13 @@ Values maximum(tosa::MaximumOp op, Builder &b, bool faulty) {
   });
 }
 
-/// The fault negates only what is below zero, and so keeps -0.
-Values absFloat(tosa::AbsOp op, Builder &b, bool faulty) {
-  if (!holdsFloats(op))
-    return {};
+/// The fault adds one to the floor, which is wrong for whole numbers.
+Values ceiling(tosa::CeilOp op, Builder &b, bool faulty) {
   return pointwise(b, op, op.getInput1(), [&](ValueRange x) -> Value {
     if (!faulty)
-      return math::AbsFOp::create(b, x[0]);
-    Value below =
-        CmpFOp::create(b, CmpFPredicate::OLT, x[0], real(b, elementOf(op), 0));
-    return SelectOp::create(b, below, NegFOp::create(b, x[0]), x[0]);
+      return math::CeilOp::create(b, x[0]);
+    return AddFOp::create(b, math::FloorOp::create(b, x[0]),
+                          real(b, elementOf(op), 1));
   });
 }
 
@@ -287,7 +284,7 @@ std::vector<Bug> loweringBugs() {
   return {
       plant("clamp-swapped-bounds", clampFloat),
       plant("maximum-drops-nan", maximum),
-      plant("abs-negative-zero", absFloat),
+      plant("ceil-of-whole-number", ceiling),
       plant("cast-tie-away", castToInteger),
       plant("shift-sign-extends", logicalShift),
       plant("shift-round-poison", roundingShift),

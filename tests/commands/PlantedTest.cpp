@@ -1,0 +1,79 @@
+// Seeded campaigns find planted bugs from scratch and blame them rightly, and
+// find nothing in their repaired twins. bench/planted.sh tries them all.
+
+#include "tests/support/Command.h"
+#include "tests/support/Paths.h"
+#include "tosa/Files.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz::testing {
+namespace {
+
+/// MLIR's own verifier crashes are findings too, but do not fail the campaign.
+CommandResult hunt(const ScratchDir &out, const std::string &pass,
+                   const std::string &ops, int runs) {
+  return runCommand({buildPath("bin/tosafuzz-planted"), "fuzz", "--out",
+                     out.path(), "--from-scratch", "--seed", "1", "--runs",
+                     std::to_string(runs), "--stop-at-first", "--fail-on",
+                     "miscompile,invalid-ir", "--passes", pass, "--ops", ops});
+}
+
+llvm::json::Object objectIn(const std::string &path) {
+  return *llvm::cantFail(llvm::json::parse(contentsOf(path))).getAsObject();
+}
+
+struct Planted {
+  std::string bug;
+  /// A campaign's focus, which keeps the test short.
+  std::string ops;
+};
+
+void PrintTo(const Planted &planted, std::ostream *out) { *out << planted.bug; }
+
+class PlantedTest : public ::testing::TestWithParam<Planted> {};
+
+TEST_P(PlantedTest, IsFoundAndBlamed) {
+  ScratchDir out;
+  CommandResult result =
+      hunt(out, "planted-" + GetParam().bug, GetParam().ops, 5000);
+  ASSERT_EQ(result.status, 1) << result.out << result.err;
+  std::vector<std::string> blamed;
+  for (const std::string &folder :
+       llvm::cantFail(listFolder(out.path("findings"))))
+    blamed.emplace_back(
+        *objectIn(joinPath(folder, "finding.json")).getString("pattern"));
+  EXPECT_TRUE(llvm::is_contained(blamed, GetParam().bug)) << result.out;
+}
+
+TEST_P(PlantedTest, IsNotFoundOnceRepaired) {
+  ScratchDir out;
+  CommandResult result =
+      hunt(out, "repaired-" + GetParam().bug, GetParam().ops, 300);
+  ASSERT_EQ(result.status, 0) << result.out << result.err;
+  llvm::json::Object stats = objectIn(out.path("stats.json"));
+  EXPECT_GT(stats.getObject("patterns")->getInteger(GetParam().bug), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Subset, PlantedTest,
+    ::testing::Values(Planted{"slice-of-pad-off-by-one", "pad,slice,add"},
+                      Planted{"maximum-drops-nan", "maximum,minimum,sub"},
+                      Planted{"cast-tie-away", "cast,floor,add"},
+                      Planted{"reduce-sum-uninitialised", "reduce_sum,abs"}));
+
+TEST(PlantedPasses, AreCoveredLikeTosaItself) {
+  ScratchDir out;
+  CommandResult result = hunt(out, "repaired-clz-of-zero", "clz", 20);
+  llvm::json::Object stats = objectIn(out.path("stats.json"));
+  const llvm::json::Object &files = *stats.getObject("coverage");
+  if (files.empty())
+    GTEST_SKIP() << "no block coverage here: " << result.out;
+  ASSERT_TRUE(files.getObject("LoweringBugs.cpp"));
+  EXPECT_GT(files.getObject("LoweringBugs.cpp")->getInteger("hit"), 0);
+}
+
+} // namespace
+} // namespace tosafuzz::testing
