@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 bin=build/bin
 
 names=("$@")
-((${#names[@]})) || names=(oracles opt model campaign jobs)
+((${#names[@]})) || names=(oracles opt model campaign jobs planted)
 
 # Those that are ratios share one measurement of their baseline.
 speed=()
@@ -16,9 +16,9 @@ for name in "${names[@]}"; do
   campaign) speed+=(--campaign "${BENCH_SECONDS:-300}") ;;
   jobs) speed+=(--scaling "${BENCH_SECONDS:-120}") ;;
   opt) speed+=(--opt) ;;
-  model) ;;
+  model | planted) ;;
   *)
-    echo "bench: '$name' is not one of oracles, opt, model, campaign and jobs" >&2
+    echo "bench: '$name' is not one of oracles, opt, model, campaign, jobs and planted" >&2
     exit 2
     ;;
   esac
@@ -35,4 +35,8 @@ if wanted model; then
     "$bin/bench-model" --images "$images"
     "$bin/bench-model" --images "$images" --float
   done
+fi
+if wanted planted; then
+  echo
+  bench/planted.sh
 fi
