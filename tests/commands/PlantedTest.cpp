@@ -64,6 +64,33 @@ INSTANTIATE_TEST_SUITE_P(
                       Planted{"cast-tie-away", "cast,floor,add"},
                       Planted{"reduce-sum-uninitialised", "reduce_sum,abs"}));
 
+TEST(PlantedVerifier, AcceptsWhatTheStockOneRefuses) {
+  ScratchDir out;
+  CommandResult result = runCommand({"/usr/bin/env",
+                                     "PLANT_VERIFIER_BUG=1",
+                                     buildPath("bin/tosafuzz-planted"),
+                                     "fuzz",
+                                     "--out",
+                                     out.path(),
+                                     "--from-scratch",
+                                     "--seed",
+                                     "1",
+                                     "--runs",
+                                     "5000",
+                                     "--stop-at-first",
+                                     "--fail-on",
+                                     "accepts-invalid",
+                                     "--oracle",
+                                     "verifier",
+                                     "--ops",
+                                     "clamp",
+                                     "--baseline-opt",
+                                     joinPath(mlirBin(), "mlir-opt")});
+  EXPECT_EQ(result.status, 1) << result.err;
+  EXPECT_TRUE(llvm::StringRef(result.out).contains("clamp.order"))
+      << result.out;
+}
+
 TEST(PlantedPasses, AreCoveredLikeTosaItself) {
   ScratchDir out;
   CommandResult result = hunt(out, "repaired-clz-of-zero", "clz", 20);

@@ -1,9 +1,9 @@
 add_executable(tosafuzz-planted AlgebraBugs.cpp LayoutBugs.cpp LoweringBugs.cpp Main.cpp)
 target_link_libraries(tosafuzz-planted PRIVATE tosafuzz-tools)
 
-set(clamp_verifier _ZN4mlir4tosa7ClampOp6verifyEv)
-target_link_options(tosafuzz-planted PRIVATE LINKER:--wrap=${clamp_verifier})
+set(mlir_verify _ZN4mlir6verifyEPNS_9OperationEb)
+target_link_options(tosafuzz-planted PRIVATE LINKER:--wrap=${mlir_verify})
 set_source_files_properties(Main.cpp PROPERTIES
-  COMPILE_DEFINITIONS "CLAMP_VERIFIER=\"${clamp_verifier}\"")
+  COMPILE_DEFINITIONS "MLIR_VERIFY=\"${mlir_verify}\"")
 
 add_dependencies(commands-tests tosafuzz-planted)

@@ -86,21 +86,30 @@ private:
 } // namespace
 
 // A pass cannot take a check out of the verifier, so the linker sends the calls
-// of ClampOp::verify here. Worker processes inherit the choice.
-LogicalResult
-stockClampVerifier(tosa::ClampOp *op) __asm__("__real_" CLAMP_VERIFIER);
-LogicalResult
-clampVerifier(tosa::ClampOp *op) __asm__("__wrap_" CLAMP_VERIFIER);
+// of mlir::verify here. Worker processes inherit the choice.
+LogicalResult stockVerify(Operation *, bool) __asm__("__real_" MLIR_VERIFY);
+LogicalResult laxVerify(Operation *, bool) __asm__("__wrap_" MLIR_VERIFY);
 
-/// The fault is that integer bounds may be in either order.
-LogicalResult clampVerifier(tosa::ClampOp *op) {
-  auto low = dyn_cast<IntegerAttr>(op->getMinVal());
-  auto high = dyn_cast<IntegerAttr>(op->getMaxVal());
-  if (std::getenv("PLANT_VERIFIER_BUG") && low && high &&
-      low.getType().isSignlessInteger() && low.getType() == high.getType() &&
-      low.getInt() > high.getInt())
-    return success();
-  return stockClampVerifier(op);
+/// The fault lets the bounds of an integer clamp be in either order, by
+/// showing them to the stock verifier in the right one.
+LogicalResult laxVerify(Operation *root, bool recursively) {
+  SmallVector<tosa::ClampOp> reversed;
+  if (std::getenv("PLANT_VERIFIER_BUG"))
+    root->walk([&](tosa::ClampOp op) {
+      auto low = dyn_cast_if_present<IntegerAttr>(op.getMinValAttr());
+      auto high = dyn_cast_if_present<IntegerAttr>(op.getMaxValAttr());
+      if (low && high && low.getType() == high.getType() &&
+          low.getType().isSignlessInteger() && low.getInt() > high.getInt())
+        reversed.push_back(op);
+    });
+  auto swapBounds = [&] {
+    for (tosa::ClampOp op : reversed)
+      std::swap(op.getProperties().min_val, op.getProperties().max_val);
+  };
+  swapBounds();
+  LogicalResult result = stockVerify(root, recursively);
+  swapBounds();
+  return result;
 }
 
 } // namespace planted
