@@ -26,7 +26,9 @@ std::optional<ScalarType> scalarTypeOf(mlir::Type type) {
                                      : std::nullopt;
   }
   std::optional<Element> element = importElement(scalar);
-  if (!element && !(element = elementOf(type)))
+  if (!element)
+    element = elementOf(type);
+  if (!element)
     return std::nullopt;
   return ScalarType{bitWidth(*element),
                     isFloat(*element) ? element : std::nullopt};

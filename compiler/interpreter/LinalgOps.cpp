@@ -46,7 +46,8 @@ bool affineExtreme(Machine &machine, const Instruction &instruction) {
   Cell &result = machine[instruction.results[0]].cell;
   Shape values;
   for (Slot slot : instruction.operands) {
-    if ((result = machine[slot].cell).taint)
+    result = machine[slot].cell;
+    if (result.taint)
       return true;
     values.push_back(result.word);
   }

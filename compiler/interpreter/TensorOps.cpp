@@ -179,10 +179,10 @@ struct Slice {
 std::optional<Slice> sliceOf(Machine &machine,
                              mlir::OffsetSizeAndStrideOpInterface op,
                              const Shape &whole) {
-  std::optional<Shape> offsets, sizes, strides;
-  if (!(offsets = machine.integers(op.getMixedOffsets())) ||
-      !(sizes = machine.integers(op.getMixedSizes())) ||
-      !(strides = machine.integers(op.getMixedStrides())))
+  std::optional<Shape> offsets = machine.integers(op.getMixedOffsets());
+  std::optional<Shape> sizes = machine.integers(op.getMixedSizes());
+  std::optional<Shape> strides = machine.integers(op.getMixedStrides());
+  if (!offsets || !sizes || !strides)
     return std::nullopt;
   Slice slice{*offsets, *sizes, *strides};
   if (slice.liesIn(whole))
@@ -231,9 +231,9 @@ bool insertSlice(Machine &machine, const Instruction &instruction) {
 bool pad(Machine &machine, const Instruction &instruction) {
   auto op = llvm::cast<tensor::PadOp>(instruction.op);
   Array source = machine.array(op.getSource());
-  std::optional<Shape> low, high;
-  if (!(low = machine.integers(op.getMixedLowPad())) ||
-      !(high = machine.integers(op.getMixedHighPad())))
+  std::optional<Shape> low = machine.integers(op.getMixedLowPad());
+  std::optional<Shape> high = machine.integers(op.getMixedHighPad());
+  if (!low || !high)
     return false;
   Shape shape = source.shape;
   for (auto [size, before, after] : llvm::zip(shape, *low, *high)) {

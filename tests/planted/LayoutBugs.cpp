@@ -155,8 +155,9 @@ Values padIntoConv(Conv2DOp conv, Builder &b, bool faulty) {
     return {};
   SmallVector<int64_t> total(conv.getPad());
   for (auto [side, amount] : llvm::enumerate(total))
-    if ((amount += padding[2 + side]) > 8192)
-      return {};
+    amount += padding[2 + side];
+  if (*llvm::max_element(total) > 8192)
+    return {};
   Conv2DOp merged = copyWith(b, conv, pad.getInput1());
   merged.setPad(total);
   return {merged};
