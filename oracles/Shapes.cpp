@@ -102,22 +102,34 @@ std::optional<Failure> judgeGraph(const Program &program, const Graph &graph,
   return std::nullopt;
 }
 
-/// Declares what inference has found, and says whether any of it was new.
+/// Declares what inference has found, hands it into and out of regions, and
+/// says whether any of it was new.
 bool refine(Program &program, llvm::ArrayRef<InferredType> inferred) {
   bool changed = false;
-  std::vector<const Node *> defined = definitions(program);
-  for (const InferredType &answer : inferred) {
-    if (answer.failed || !answer.type.ranked ||
-        !defined[answer.value]->regions.empty())
-      continue;
-    Type &type = program.types[answer.value];
+  auto learn = [&](ValueId id, const Type &stated) {
+    Type &type = program.types[id];
     Type old = type;
-    if (!std::exchange(type.ranked, true))
-      type.shape = answer.type.shape;
-    for (auto [size, stated] : llvm::zip(type.shape, answer.type.shape))
-      size = size == kDynamic ? stated : size;
+    if (stated.ranked && !std::exchange(type.ranked, true))
+      type.shape = stated.shape;
+    for (auto [size, known] : llvm::zip(type.shape, stated.shape))
+      size = size == kDynamic ? known : size;
     changed |= type != old;
-  }
+  };
+  auto learnAll = [&](llvm::ArrayRef<ValueId> to,
+                      llvm::ArrayRef<ValueId> from) {
+    for (auto [id, source] : llvm::zip(to, from.take_back(to.size())))
+      learn(id, program.types[source]);
+  };
+  for (const InferredType &answer : inferred)
+    if (!answer.failed)
+      learn(answer.value, answer.type);
+  walk(program.body, [&](const Node &node) {
+    if (node.regions.empty() || node.op == Op::Call)
+      return;
+    for (const Graph &region : node.regions)
+      learnAll(region.arguments, node.operands);
+    learnAll(node.results, node.regions.back().results);
+  });
   return changed;
 }
 

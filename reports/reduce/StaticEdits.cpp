@@ -53,10 +53,14 @@ bool flattenConv3D(Case &testCase, Node &node) {
 bool widenDepthwise(Case &testCase, Node &node) {
   if (!isWellFormed(testCase, node, 4))
     return false;
-  reshapeValue(testCase, node.operands[1], [](Shape &shape) {
+  // The input's channels count, should the weight's disagree with them.
+  const Shape &input = testCase.program.types[node.operands[0]].shape;
+  int64_t channels = input.empty() ? kDynamic : input.back();
+  reshapeValue(testCase, node.operands[1], [&](Shape &shape) {
     bool hidden = shape[2] == kDynamic || shape[3] == kDynamic;
-    shape = {hidden ? kDynamic : elementCount({shape[2], shape[3]}), shape[0],
-             shape[1], shape[2]};
+    int64_t outputs =
+        elementCount({channels == kDynamic ? shape[2] : channels, shape[3]});
+    shape = {hidden ? kDynamic : outputs, shape[0], shape[1], shape[2]};
   });
   node.op = Op::Conv2D;
   return true;
