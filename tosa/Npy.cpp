@@ -253,7 +253,8 @@ std::string toNpy(const Tensor &tensor) {
   dictionary += '\n';
 
   std::string bytes = kMagic.str();
-  appendWord(bytes, /*version=*/1, 2);
+  // Version 1.0.
+  appendWord(bytes, 1, 2);
   appendWord(bytes, dictionary.size(), 2);
   bytes += dictionary;
   int64_t count = tensor.size();
