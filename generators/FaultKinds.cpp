@@ -218,6 +218,11 @@ bool changeAttribute(FaultSite &site, Random &random) {
   switch (infoOf(key).kind) {
   case AttrKind::Flag:
     attrs.set(key, !attrs.flag(key));
+    // This flag also gives the multiplier its type.
+    if (key == Attr::Scale32 && site.node().operands.size() > 1 &&
+        random.chance(0.8))
+      site.setOperandType(1, {attrs.flag(key) ? Element::I32 : Element::I16,
+                              site.operandType(1).shape});
     break;
   case AttrKind::Int:
     attrs.set(key, otherInteger(attrs.integer(key), site, {}, random));

@@ -94,6 +94,15 @@ std::optional<Case> smallestCase(const GeneratorOptions &options,
   size_t rank = fixedRank(op).value_or(random.between(needsAxis ? 1 : 0, 2));
   Case smallest{
       toProgram(smallestDraft(op, *random.pick(rowsFor(op, options)), rank))};
+  // Some rules apply only under a flag.
+  for (Attr key : infoOf(op).attrs) {
+    if (infoOf(key).kind != AttrKind::Flag || random.chance(0.5))
+      continue;
+    Program flagged = smallest.program;
+    flagged.body.nodes.back().attrs.set(key, true);
+    if (checkProgram(flagged, options.target).isLegal())
+      smallest.program = std::move(flagged);
+  }
   smallest.oracle = Oracle::Verifier;
   smallest.target = options.target;
   return smallest;

@@ -204,7 +204,7 @@ std::vector<Op> operatorsFor(const GeneratorOptions &options) {
     bool hasMany = fixedRank(op) || op == Op::Concat ||
                    infoOf(op).family == Family::Control;
     if (!rowsFor(op, options).empty())
-      ops.insert(ops.end(), op == Op::Resize ? 12 : hasMany ? 4 : 1, op);
+      ops.insert(ops.end(), op == Op::Resize ? 30 : hasMany ? 4 : 1, op);
   }
   return ops;
 }
