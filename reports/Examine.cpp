@@ -16,9 +16,13 @@ namespace {
 
 /// Below this share of tight elements, operators are also checked one by one.
 constexpr double kSharpEnough = 0.9;
-/// Printing and parsing again is for what a pass does to operators, and is not
-/// worth its time on a model's weights.
-constexpr size_t kMaxReparsedOperators = 64;
+/// A program with more operators is a model, which takes seconds to run. It is
+/// not printed and parsed after each pass, and a bug in it is met only once.
+constexpr size_t kMaxSmallOperators = 64;
+
+bool isModel(const Program &program) {
+  return operatorCount(program) > kMaxSmallOperators;
+}
 
 class Examiner {
 public:
@@ -110,8 +114,7 @@ private:
          llvm::make_filter_range(options.oracles, comparesValues)) {
       Case testCase = withOracle(subject, oracle);
       testCase.customPasses = options.passes.has_value();
-      testCase.reparse =
-          operatorCount(subject.program) <= kMaxReparsedOperators;
+      testCase.reparse = !isModel(subject.program);
       std::vector<std::vector<std::string>> pipelines{
           options.passes.value_or(std::vector<std::string>())};
       if (!options.passes && !compiler.isOpaque())
@@ -138,16 +141,50 @@ private:
            testCase.target});
   }
 
-  void runPipelines(const Reference &reference, Sharpness &sharpness,
+  /// Examines the operators of a model that a failure needs, and then the rest
+  /// of it, so that each further pipeline does not meet the same bug. False if
+  /// they cannot be told apart.
+  bool splitAtFailure(const Case &subject, const Case &failing, Kind kind) {
+    report("reducing", 0);
+    std::optional<Case> culprits;
+    std::vector<size_t> positions =
+        searchSubgraphs(failing, /*thorough=*/true, [&](Case part) {
+          std::optional<Failure> failure = judgeCase(compiler, part).failure;
+          if (failure && failure->kind == kind)
+            culprits = std::move(part);
+          return failure && failure->kind == kind;
+        });
+    if (!culprits || isModel(culprits->program))
+      return false;
+    ask(*culprits);
+    for (std::optional<Case> part :
+         {culprits, withoutOperators(subject, positions)})
+      if (part) {
+        part->passes.clear();
+        compareValues(*part, checkProgram(part->program, part->target));
+      }
+    return true;
+  }
+
+  /// Returns false if the program was split, and its parts have been examined.
+  bool runPipelines(const Reference &reference, Sharpness &sharpness,
                     bool isWhole) {
     std::vector<Case> cases = casesFor(reference.testCase);
+    bool model = isModel(reference.testCase.program);
     for (auto [index, testCase] : llvm::enumerate(cases)) {
+      if (model && passedOnModel.contains({testCase.oracle, testCase.passes}))
+        continue;
       if (isWhole)
         report(nameOf(testCase.oracle), double(index) / double(cases.size()));
       Outcome outcome = judgeValues(
           compiler,
           Reference{testCase, reference.legality, reference.evaluation},
           valuesJob(testCase));
+      if (model && outcome.failure &&
+          splitAtFailure(reference.testCase, testCase, outcome.failure->kind))
+        return false;
+      if (model)
+        passedOnModel.insert({testCase.oracle, testCase.passes});
       record(testCase, outcome);
       sharpness.compared += outcome.compared;
       sharpness.tight += outcome.tight;
@@ -157,6 +194,7 @@ private:
           !outcome.rewrites.empty())
         validateOutput(testCase);
     }
+    return true;
   }
 
   void compareValues(const Case &subject, const Legality &legality) {
@@ -172,9 +210,9 @@ private:
         (!stop->violation.certain || stop->cause == Stop::Cause::Unsupported);
     if (stop)
       settle(verdictFor(*stop), stop->message, stop->violation.line);
-    else
-      runPipelines({subject, legality, evaluation}, result.whole,
-                   /*isWhole=*/true);
+    else if (!runPipelines({subject, legality, evaluation}, result.whole,
+                           /*isWhole=*/true))
+      return;
     if (tooWide || double(result.whole.tight) <
                        kSharpEnough * double(result.whole.compared))
       compareOperators(subject);
@@ -202,6 +240,7 @@ private:
   const ExamineOptions &options;
   Examination result;
   std::set<std::string> signatures;
+  std::set<std::pair<Oracle, std::vector<std::string>>> passedOnModel;
   std::set<Oracle> judged;
   std::map<Oracle, std::string> skippedBy;
   std::optional<std::string> disputed;

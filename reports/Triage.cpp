@@ -89,18 +89,6 @@ static std::optional<Failure> confirm(Compiler &compiler,
   return std::move(again->failure);
 }
 
-/// The case without the operators at the given positions.
-static std::optional<Case> without(const Case &testCase,
-                                   llvm::ArrayRef<size_t> removed) {
-  std::vector<size_t> rest = operatorPositions(testCase.program);
-  llvm::erase_if(rest, [&](size_t position) {
-    return llvm::is_contained(removed, position);
-  });
-  if (rest.empty() || removed.empty())
-    return std::nullopt;
-  return subgraphOf(testCase, knownValues(testCase), rest);
-}
-
 Finding explain(Compiler &compiler, const Case &testCase,
                 const Failure &failure) {
   Failing failing =
@@ -142,7 +130,7 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
         }))
       findings.push_back(std::move(finding));
     std::optional<Case> rest =
-        options.findAll ? without(failing->testCase, reduction.origin)
+        options.findAll ? withoutOperators(failing->testCase, reduction.origin)
                         : std::nullopt;
     failing = rest ? tryCase(searching, std::move(*rest)) : std::nullopt;
   }

@@ -176,6 +176,17 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
   return part;
 }
 
+std::optional<Case> withoutOperators(const Case &testCase,
+                                     llvm::ArrayRef<size_t> removed) {
+  std::vector<size_t> rest = operatorPositions(testCase.program);
+  llvm::erase_if(rest, [&](size_t position) {
+    return llvm::is_contained(removed, position);
+  });
+  if (rest.empty() || removed.empty())
+    return std::nullopt;
+  return subgraphOf(testCase, knownValues(testCase), rest);
+}
+
 /// A region as a program of its own. What it takes from outside keeps its value
 /// where it ran, and whatever it computes and does not use becomes a result.
 static std::optional<Case> regionAsCase(const Case &testCase,

@@ -29,6 +29,10 @@ std::vector<size_t> operatorPositions(const Program &program);
 std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
                                llvm::ArrayRef<size_t> kept);
 
+/// The subgraph of all the other operators; nothing if there are none.
+std::optional<Case> withoutOperators(const Case &testCase,
+                                     llvm::ArrayRef<size_t> removed);
+
 ValueId addArgument(Case &testCase, const Type &type, const Tensor &value);
 
 /// Removes the body's dead nodes, unused arguments and repeated results, and
