@@ -57,7 +57,8 @@ static std::string diffHtml(const Blame &blame) {
   std::vector<std::string> lines = guiltyStep(blame);
   if (lines.empty())
     return "";
-  std::string html = "<h3>The guilty step</h3><pre>";
+  std::string html =
+      "<h3>The guilty step " + code(blame.pattern) + "</h3><pre>";
   for (llvm::StringRef line : llvm::ArrayRef(lines).take_front(kMaxLines))
     html += formatv(R"(<span class="{0}">{1}</span>)",
                     line.front() == '+'   ? "added"
@@ -122,7 +123,8 @@ static std::string findingHtml(const StoredFinding &stored,
       markupText(llvm::sys::path::filename(stored.folder)),
       markupText(finding.signature), statusOf(sightings),
       nameOf(finding.failure.kind), markupText(summaryOf(finding)),
-      markupText(finding.blame.pass), markupText(finding.blame.pattern),
+      markupText(finding.blame.pass),
+      markupText(llvm::StringRef(finding.blame.pattern).split('<').first),
       sightings.hits, sightings.firstSeenSeconds,
       finding.failure.beyondSpec ? " beyond&nbsp;spec" : "",
       finding.flaky ? " flaky" : "", durationText(sightings.firstSeenSeconds),
@@ -131,7 +133,7 @@ static std::string findingHtml(const StoredFinding &stored,
 
 static std::string findingsHtml(const CampaignSummary &campaign,
                                 llvm::StringRef folder) {
-  std::string html = "<h2>Findings</h2>";
+  std::string html = R"(<h2 id="findings">Findings</h2>)";
   for (const std::string &error : campaign.unreadable)
     html += R"(<p class="removed">Not readable: )" + markupText(error) + "</p>";
   if (campaign.findings.empty())
@@ -247,6 +249,7 @@ llvm::Error writeHtmlReport(llvm::StringRef campaignFolder) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>tosafuzz: {0} new findings</title>
 <style>{1}</style></head><body>
+<nav><a href="#findings">Findings</a><a href="#operators">Operators</a><a href="#cases">Cases</a><a href="#coverage">Coverage</a></nav>
 )",
                              campaign->countWithStatus("new"), kStyle);
   html += headerHtml(*campaign);
@@ -254,14 +257,14 @@ llvm::Error writeHtmlReport(llvm::StringRef campaignFolder) {
       panel("Blocks reached", plotHtml(stats, &Stats::Sample::blocks)),
       panel("Findings", plotHtml(stats, &Stats::Sample::findings)));
   html += findingsHtml(*campaign, campaignFolder);
-  html += "<h2>Operators by type</h2>";
+  html += R"(<h2 id="operators">Operators by type</h2>)";
   html +=
       panel("By the type of the first operand; point at a cell for its rows",
             heatMapHtml(stats));
-  html += "<h2>Cases</h2>";
+  html += R"(<h2 id="cases">Cases</h2>)";
   html += sideBySide(panel("Oracles", countsHtml("Oracle", stats.cases)),
                      panel("Verdicts", countsHtml("Verdict", stats.verdicts)));
-  html += "<h2>Coverage</h2>";
+  html += R"(<h2 id="coverage">Coverage</h2>)";
   html += sideBySide(panel("Reached", coverageHtml(stats)),
                      panel("Not reached", unreachedHtml(stats)));
   html += formatv("\n<script>{0}</script></body></html>\n", kScript);

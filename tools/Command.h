@@ -28,6 +28,8 @@ int reportError(llvm::Error error, int status = kExitUsage);
 struct Command {
   CLI::App *app = nullptr;
   std::function<int()> run;
+  /// The exit status when its flags do not parse.
+  int usageStatus = kExitUsage;
 };
 
 /// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and `--timeout`.

@@ -142,7 +142,8 @@ Command addReproCommand(CLI::App &app, const Extension &extension) {
 Examples:
   tosafuzz repro campaign/findings/NAME
   git bisect run tosafuzz repro FINDING --opt ./build-and-run-mlir-opt.sh)");
-  return {command, [flags, command] { return runRepro(*flags, *command); }};
+  return {command, [flags, command] { return runRepro(*flags, *command); },
+          kExitCannotTell};
 }
 
 } // namespace tosafuzz

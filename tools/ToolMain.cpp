@@ -35,7 +35,12 @@ Exit status: 0 nothing wrong, 1 a finding, 2 bad usage or input, 3 not judged.)"
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
     // CLI11 has a status of its own for each mistake.
-    return app.exit(error) == 0 ? kExitPass : kExitUsage;
+    if (app.exit(error) == 0)
+      return kExitPass;
+    for (const Command &command : commands)
+      if (command.app->parsed())
+        return command.usageStatus;
+    return kExitUsage;
   }
   // Keeps messages in order when both streams go to one place.
   llvm::errs().tie(&llvm::outs());

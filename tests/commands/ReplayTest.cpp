@@ -67,6 +67,7 @@ TEST(Repro, ExitsAsGitBisectExpects) {
   expectRun({"repro", sampleFinding(), "--opt", crashingOpt(dir)}, 125,
             {"but not as"});
   expectRun({"repro", sampleFinding(), "--opt", dir.path("missing")}, 125);
+  expectRun({"repro", sampleFinding(), "--no-such-flag"}, 125);
   expectRun({"repro", dir.path()}, 125, {"no finding.json"});
   expectRun({"repro", dir.write("garbage", "garbage")}, 125);
 }
