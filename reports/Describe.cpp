@@ -11,9 +11,10 @@ namespace tosafuzz {
 
 Shape coordinatesOf(int64_t index, llvm::ArrayRef<int64_t> shape) {
   Shape coordinates(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0 && shape[axis] > 0;) {
-    coordinates[axis] = index % shape[axis];
-    index /= shape[axis];
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    int64_t size = std::max<int64_t>(shape[axis], 1);
+    coordinates[axis] = index % size;
+    index /= size;
   }
   return coordinates;
 }

@@ -243,7 +243,7 @@ private:
   }
 
   /// Exactly, and with nothing that needs a pass or a library for fp8.
-  Value toDouble(Value bits, Element element) {
+  Value toDouble(const Value &bits, Element element) {
     if (bitWidth(element) > 8)
       return convert("fpext", convert("bitcast", bits, nameOf(element).str()),
                      "f64");

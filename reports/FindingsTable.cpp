@@ -23,7 +23,7 @@ static std::string linkOf(llvm::StringRef link) {
 }
 
 static std::string rowOf(const Regression &entry) {
-  std::vector<std::string> statuses;
+  llvm::SmallVector<std::string> statuses;
   for (const Expectation &status : entry.statuses)
     statuses.push_back((status.open ? "open in " : "fixed in ") +
                        markdownText(status.compiler));

@@ -206,6 +206,7 @@ static std::string countsHtml(llvm::StringRef what,
 
 static std::string coverageHtml(const Stats &stats) {
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(stats.coverage.size());
   for (const auto &[file, blocks] : stats.coverage)
     rows.push_back({markupText(file),
                     formatv("{0:N} of {1:N}", blocks.hit, blocks.total),

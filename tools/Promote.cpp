@@ -56,7 +56,7 @@ llvm::Expected<Regression> entryFor(const Regression &given,
 }
 
 llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
-                    std::string compiler, bool statusGiven) {
+                    const std::string &compiler, bool statusGiven) {
   if (!isFindingFolder(path) && !isRegressionEntry(path))
     return llvm::createStringError(
         "'" + path + "' is not a finding: it has no finding.json");

@@ -58,7 +58,7 @@ int runLitTest(const ScratchDir &dir, llvm::StringRef folder) {
   for (llvm::StringRef line : llvm::split(test, '\n'))
     if (line.consume_front("// RUN:"))
       script += line.str() + "\n";
-  for (auto [name, value] :
+  for (const auto &[name, value] :
        {std::pair<std::string, std::string>("%s", "test.mlir"),
         {"%t", "parts"},
         {"%mlir_c_runner_utils",
