@@ -8,8 +8,7 @@ include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 
-# One library per folder. A test holds the includes to the same
-# order.
+# One library per folder. A test holds the includes to the same order.
 function(tosafuzz_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/(Fuzzer)?Main\\.cpp$")
@@ -21,9 +20,7 @@ endfunction()
 
 set(tosafuzz_folders tosa corpus generators compiler oracles reports fuzzers tools)
 foreach(folder ${tosafuzz_folders})
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(cmake/Install.cmake)

@@ -12,7 +12,8 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
                     Outcome &outcome);
 
 /// Runs the rewritten program as a plain conforming implementation would, and
-/// sets the verdict from its results.
+/// sets the verdict from its results. They are only disputed if another
+/// implementation could get them right.
 void runRewritten(const Reference &reference, const Program &rewritten,
                   Outcome &outcome);
 

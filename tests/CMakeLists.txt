@@ -9,36 +9,29 @@ set_source_files_properties(support/Paths.cpp PROPERTIES COMPILE_DEFINITIONS
 # Tests spend their time in the libraries, so their own code is not optimised.
 add_compile_options(-O0)
 
-# One program per folder: tests/tosa/*.cpp becomes build/bin/tosa-tests.
+# One program per folder: tests/tosa/*.cpp becomes build/bin/tosa-tests. The
+# further arguments are the libraries that it tests.
 function(tosafuzz_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE tosafuzz-test-support
     GTest::gtest_main)
-  foreach(library ${folder} ${ARGN})
-    if(TARGET tosafuzz-${library})
-      target_link_libraries(${folder}-tests PRIVATE tosafuzz-${library})
-    endif()
-  endforeach()
+  list(TRANSFORM ARGN PREPEND tosafuzz-)
+  target_link_libraries(${folder}-tests PRIVATE ${ARGN})
   gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
-tosafuzz_tests(tosa)
-tosafuzz_tests(corpus)
-tosafuzz_tests(generators)
-tosafuzz_tests(compiler generators)
-tosafuzz_tests(oracles generators)
-tosafuzz_tests(reports)
-tosafuzz_tests(fuzzers)
+tosafuzz_tests(tosa tosa)
+tosafuzz_tests(corpus corpus)
+tosafuzz_tests(generators generators)
+tosafuzz_tests(compiler compiler generators)
+tosafuzz_tests(oracles oracles generators)
+tosafuzz_tests(reports reports)
+tosafuzz_tests(fuzzers fuzzers)
 # End-to-end tests, which run the programs as a user does.
 tosafuzz_tests(commands corpus)
-if(TARGET commands-tests AND TARGET tosafuzz)
-  add_dependencies(commands-tests tosafuzz tosa-fuzzer)
-endif()
+add_dependencies(commands-tests tosafuzz tosa-fuzzer)
 
 set_property(SOURCE commands/InstallTest.cpp PROPERTY COMPILE_DEFINITIONS
   CMAKE_PROGRAM="${CMAKE_COMMAND}" CPACK_PROGRAM="${CMAKE_CPACK_COMMAND}"

@@ -99,8 +99,26 @@ void followRow(Case &testCase, Node &node) {
 
 using ElementMap = std::map<Element, Element>;
 
+/// For each conversion, whether it goes from and to booleans, integers or
+/// floats.
+std::vector<int> conversionClasses(const Program &program) {
+  std::vector<int> classes;
+  walk(program.body, [&](const Node &node) {
+    if (infoOf(node.op).family == Family::Conversion)
+      for (ValueId id :
+           llvm::concat<const ValueId>(node.operands, node.results)) {
+        Element element = program.types[id].element;
+        classes.push_back(element == Element::Bool ? 0
+                          : isFloat(element)       ? 1
+                                                   : 2);
+      }
+  });
+  return classes;
+}
+
 bool retype(Case &testCase, const ElementMap &map) {
   Program &program = testCase.program;
+  std::vector<int> classes = conversionClasses(program);
   // Parameters follow their operator; conditions and indices keep their type.
   std::vector<bool> isFixed(program.types.size());
   walk(program.body, [&](const Node &node) {
@@ -121,7 +139,8 @@ bool retype(Case &testCase, const ElementMap &map) {
         variable.initial = convert(*variable.initial, to->second);
     }
   walk(program.body, [&](Node &node) { followRow(testCase, node); });
-  return true;
+  // Each class of conversion is code of its own, with bugs of its own.
+  return conversionClasses(program) == classes;
 }
 
 /// The change of types that takes a node to another row, if that is plainer.

@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 using namespace tosafuzz;
 
 namespace {
@@ -79,6 +81,35 @@ TEST(ValueOracles, RewritesMustKeepTheMeaningAndStayDefined) {
                        "%r = tosa.logical_left_shift %x, %x : (!t, !t) -> !t")})
                 .failure->symptom,
             "undefined");
+}
+
+TEST(ValueOracles, ARewriteThatAnImplementationMayGetRightIsOnlyDisputed) {
+  auto convolution = [](const std::string &input, const std::string &pad) {
+    return readSources(
+               R"(!one = tensor<1x1x1x1xf32>
+      !two = tensor<1x1x2x1xf32>
+      !z = tensor<1xf32>
+      func.func @main(%x: !one, %w: !one) -> !two {
+        %z = "tosa.const"() <{values = dense<0.0> : !z}> : () -> !z
+        %p = tosa.const_shape {values = dense<[0, 0, 0, 0, 0, 1, 0, 0]> : tensor<8xindex>} : () -> !tosa.shape<8>
+        %y = tosa.pad %x, %p, %z : (!one, !tosa.shape<8>, !z) -> !two
+        %r = tosa.conv2d )" +
+                   input +
+                   R"(, %w, %z, %z, %z {acc_type = f32, dilation = array<i64: 1, 1>,
+            stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, )" +
+                   pad + ">} : (" + (input == "%x" ? "!one" : "!two") +
+                   ", !one, !z, !z, !z) -> !two\n return %r : !two }",
+               "test")
+        .at(0)
+        .program;
+  };
+  Case testCase{convolution("%y", "0"),
+                {Tensor::ofFloats(Element::F32, {1, 1, 1, 1}, 1.0),
+                 Tensor::ofFloats(Element::F32, {1, 1, 1, 1}, INFINITY)},
+                Oracle::Rewrite,
+                {"canonicalize"}};
+  EXPECT_EQ(judge(testCase, {.program = convolution("%x", "1")}).verdict,
+            Verdict::Disputed);
 }
 
 TEST(ValueOracles, RewritesMustKeepAProgramConforming) {
