@@ -90,8 +90,8 @@ TEST_F(Install, CatchesTheWrongPassOfTheExampleProject) {
       0, runCommand({CMAKE_PROGRAM, "-GNinja", "-S",
                      joinPath(prefix, "share/doc/tosafuzz/examples/own-pass"),
                      "-B", dir.path("build"), "-DCMAKE_PREFIX_PATH=" + prefix,
-                     "-DCMAKE_C_COMPILER=" C_COMPILER,
-                     "-DCMAKE_CXX_COMPILER=" CXX_COMPILER})));
+                     std::string("-DCMAKE_C_COMPILER=") + C_COMPILER,
+                     std::string("-DCMAKE_CXX_COMPILER=") + CXX_COMPILER})));
   ASSERT_TRUE(endsWith(
       0, runCommand({CMAKE_PROGRAM, "--build", dir.path("build"), "-j1"})));
 
