@@ -65,12 +65,13 @@ llvm::Expected<double> twoProcessSeconds(llvm::StringRef scratch,
     if (llvm::Error error = writeFile(input, text))
       return error;
     double before = cpuSeconds();
-    if (finish(start({MLIR_BIN "/mlir-opt", input, "-o", lowered,
+    if (finish(start({joinPath(MLIR_BIN, "mlir-opt"), input, "-o", lowered,
                       "--pass-pipeline=" + joinPipeline(made.passes)})) != 0 ||
-        finish(start({MLIR_BIN "/mlir-runner", lowered, "-e=entry",
+        finish(start({joinPath(MLIR_BIN, "mlir-runner"), lowered, "-e=entry",
                       "-entry-point-result=void",
-                      "-shared-libs=" MLIR_LIB
-                      "/libmlir_c_runner_utils.so"})) != 0)
+                      "-shared-libs=" +
+                          joinPath(MLIR_LIB, "libmlir_c_runner_utils.so")})) !=
+            0)
       continue;
     seconds += cpuSeconds() - before;
     ++compiled;

@@ -77,9 +77,8 @@ private:
 };
 
 llvm::Error Supervisor::prepare() {
-  std::vector<llvm::StringRef> names;
-  for (Oracle oracle : options.search.oracles)
-    names.push_back(nameOf(oracle));
+  auto names = llvm::map_range(options.search.oracles,
+                               [](Oracle oracle) { return nameOf(oracle); });
   display.say(
       llvm::formatv("{0} '{1}': compiler {2}, seed {3}, {4} job{5}, "
                     "oracles {6}",

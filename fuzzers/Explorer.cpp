@@ -113,14 +113,19 @@ std::optional<Candidate> Explorer::breed(const Parents &parents) {
   // libFuzzer may keep entries for counters of its own, which are not listed.
   auto entry = entries.find(llvm::xxh3_64bits(parents.first));
   std::optional<Case> parent;
-  if (entry == entries.end() && !(parent = parseEntry(parents.first)))
-    return std::nullopt;
+  if (entry == entries.end()) {
+    parent = parseEntry(parents.first);
+    if (!parent)
+      return std::nullopt;
+  }
   auto [oracle, failing] = parent ? Entry{parent->oracle} : entry->second;
   Lane &lane = laneOf(oracle);
   if (lane.breedingCredit < 1 || !scheduler.isDue(oracle) ||
       (failing && !random.chance(kFailingParentChance)))
     return std::nullopt;
-  if (!parent && !(parent = parseEntry(parents.first)))
+  if (!parent)
+    parent = parseEntry(parents.first);
+  if (!parent)
     return std::nullopt;
   lane.breedingCredit -= 1;
 

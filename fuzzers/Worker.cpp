@@ -69,8 +69,9 @@ private:
   Progress progress;
 
   std::unique_ptr<Coverage> coverage;
-  /// Triage has a compiler of its own, or it would use up one-shot coverage.
-  std::unique_ptr<Compiler> compiler, triageCompiler, baseline, understudy;
+  std::unique_ptr<Compiler> compiler, baseline;
+  /// The linked MLIR without coverage, which triage would use up.
+  std::unique_ptr<Compiler> plain;
   std::optional<Investigator> ofCompiler, ofBaseline;
 
   /// The first is the one that libFuzzer is about to test.
@@ -103,13 +104,16 @@ void Worker::start() {
     channel.send(CoverageMap{"an external compiler gives no block coverage"});
   }
   compiler = make(recording);
-  triageCompiler = make(options.compiler);
-  understudy = make({.timeoutSeconds = recording.timeoutSeconds,
-                     .extension = recording.extension});
-  ofCompiler.emplace(*triageCompiler, linked ? nullptr : understudy.get());
+  plain = make({.id = recording.id,
+                .timeoutSeconds = recording.timeoutSeconds,
+                .extension = recording.extension});
+  if (linked)
+    ofCompiler.emplace(*plain, nullptr);
+  else
+    ofCompiler.emplace(*compiler, plain.get());
   if (options.baseline) {
     baseline = make(*options.baseline);
-    ofBaseline.emplace(*baseline, understudy.get());
+    ofBaseline.emplace(*baseline, plain.get());
   }
 
   for (Suspect &suspect : plan.suspects)
@@ -152,8 +156,7 @@ void Worker::report() {
 
 void Worker::finish() {
   // This reaps their processes, so that `time` and batch systems count them.
-  for (Compiler *each :
-       {compiler.get(), triageCompiler.get(), baseline.get(), understudy.get()})
+  for (Compiler *each : {compiler.get(), baseline.get(), plain.get()})
     if (each)
       each->restart();
   book(slot.key ? "triage" : "restarts");
@@ -331,7 +334,7 @@ void Worker::resolve(const Suspect &suspect) {
   Resolution done{suspect.key, suspect.group, suspect.onBaseline};
   std::optional<Investigator> &guilty =
       suspect.onBaseline ? ofBaseline : ofCompiler;
-  Compiler *other = (suspect.onBaseline ? triageCompiler : baseline).get();
+  Compiler *other = suspect.onBaseline ? &ofCompiler->compiler : baseline.get();
   std::optional<Case> testCase = expectedToOptional(parseCase(suspect.bytes));
   if (testCase && guilty) {
     for (Finding &finding : guilty->investigate(*testCase)) {
