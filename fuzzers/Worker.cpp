@@ -274,8 +274,9 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
       baseline && (onBaseline || !judgeCase(*baseline, testCase).failure);
   if (sighting == Sighting::New) {
     // A wild write by an earlier case may be what failed, and would go on to
-    // make every case look new.
-    compiler->restart();
+    // make every case look new. An external compiler would lose its batch.
+    if (ready.size() == 1)
+      compiler->restart();
     channel.send(suspect);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }

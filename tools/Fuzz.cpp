@@ -246,7 +246,15 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   tosafuzz fuzz --out change --opt new/mlir-opt --baseline-opt old/mlir-opt
 
 Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged.)");
-  return {fuzz, [flags] { return runFuzz(*flags); }};
+  return {fuzz, [flags, fuzz] {
+            // Someone else's compiler may be a debug build, or a whole tool
+            // chain.
+            CompilerOptions &compiler = flags->compiler.options;
+            if (fuzz->count("--timeout") == 0 &&
+                !(compiler.opt.empty() && compiler.run.empty()))
+              compiler.timeoutSeconds = CompilerOptions().timeoutSeconds;
+            return runFuzz(*flags);
+          }};
 }
 
 } // namespace tosafuzz
