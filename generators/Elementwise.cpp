@@ -65,7 +65,10 @@ bool draftClamp(Builder &b, Draft &draft) {
 
 /// A shape that broadcasts with the given one, on either side.
 static Shape drawBroadcast(Builder &b, Shape shape) {
-  if (!b.random.chance(policy::kBroadcast))
+  // Only an input with a unit dimension can be the side that grows.
+  bool canGrow = llvm::is_contained(shape, 1);
+  if (!b.random.chance(canGrow ? policy::kBroadcastOfUnits
+                               : policy::kBroadcast))
     return shape;
   if (b.random.chance(0.25))
     return Shape(shape.size(), 1);

@@ -5,7 +5,9 @@
 #include "generators/Recipes.h"
 
 #include "llvm/ADT/STLExtras.h"
+
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 
 namespace tosafuzz {
 namespace {
@@ -250,7 +252,7 @@ ValueId freshInput(Builder &b, Op op, const Row &row) {
   Element element = inputElement(rowSource(op), row);
   Domain domain = domainOf({op}, 0, element, row.result, shape);
   if (policy::turnsOnEdges(op) && !b.tame &&
-      b.random.chance(b.style.edgeValues))
+      b.random.chance(std::sqrt(b.style.edgeValues)))
     return b.leaf(
         b.drawValues(element, shape, domain,
                      b.random.pick({Flavor::Special, Flavor::Special,

@@ -126,6 +126,9 @@ Hiding drawHiding(Oracle oracle, Random &random) {
   hiding.onResults = random.pick({0.0, 0.2, 0.5, 1.0, 1.0});
   if (hiding.onArguments == 0 && hiding.onResults == 0)
     hiding.onArguments = hiding.onResults = 0.3;
+  // With every size hidden, types that are equal say nothing of their values.
+  if (random.chance(0.25))
+    hiding.onArguments = hiding.onResults = 1;
   if (!lowered && random.chance(0.3))
     hiding.unranked = random.pick({0.1, 0.4});
   return hiding;

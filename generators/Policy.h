@@ -50,6 +50,7 @@ inline constexpr double kNoOp = 0.1;
 inline constexpr double kAlgebraicConstant = 0.25;
 inline constexpr double kSameOperand = 0.06;
 inline constexpr double kBroadcast = 0.35;
+inline constexpr double kBroadcastOfUnits = 0.6;
 /// An attribute is drawn from the far end of its legal range.
 inline constexpr double kExtremeAttribute = 0.05;
 /// A run-time parameter is computed from a constant, rather than an argument.

@@ -119,6 +119,11 @@ private:
           options.passes.value_or(std::vector<std::string>())};
       if (!options.passes && !compiler.isOpaque())
         pipelines = standardPipelines(oracle, subject.program);
+      // The interpreter would take minutes over a model that the JIT runs in
+      // seconds.
+      if (oracle == Oracle::Lowering && wants(Oracle::Codegen) &&
+          isModel(subject.program))
+        testCase.oracle = Oracle::Codegen;
       for (auto [index, passes] : llvm::enumerate(pipelines)) {
         testCase.passes = passes;
         testCase.optLevel = oracle == Oracle::Codegen && index % 2 == 1 ? 3 : 0;

@@ -125,6 +125,10 @@ std::string operatorsOf(const Program &program, const Blame &blame,
     else if (!isConstant(node.op))
       names.insert(nameOf(node.op).str());
   });
+  // What a region holds is only there to give the pass something to work on.
+  for (const Node &node : program.body.nodes)
+    if (infoOf(node.op).family == Family::Control)
+      return nameOf(node.op).str();
   // Memory corruption resists reduction, and what is left of it is chance.
   return names.size() > kMaxNamedOperators ? "" : llvm::join(names, "+");
 }
