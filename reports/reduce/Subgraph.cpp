@@ -23,7 +23,8 @@ static void markUses(const Node &node, llvm::BitVector &used) {
 }
 
 /// A value that only has to have the right type.
-static Tensor placeholder(const Type &type, std::optional<Shape> trueShape) {
+static Tensor placeholder(const Type &type,
+                          const std::optional<Shape> &trueShape) {
   Shape shape = trueShape.value_or(type.shape);
   llvm::replace(shape, kDynamic, int64_t(1));
   return Tensor::ofWords(type.element, std::move(shape), {0});
