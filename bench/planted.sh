@@ -52,7 +52,10 @@ hunt() {
     command=(env PLANT_VERIFIER_BUG=1 "${command[@]}" --oracle verifier
       --baseline-opt "$stock_opt" --fail-on accepts-invalid)
   else
-    command+=(--passes "planted-$bug" --fail-on "miscompile,invalid-ir")
+    # Only these give wrong types. MLIR's printer makes invalid IR of its own.
+    local kinds=miscompile
+    [[ $bug != pad-inferred-size && $bug != transpose-order ]] || kinds+=,invalid-ir
+    command+=(--passes "planted-$bug" --fail-on "$kinds")
   fi
   rm -rf "$out"
   run_within_limit "${command[@]}"
