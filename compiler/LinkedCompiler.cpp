@@ -115,6 +115,9 @@ bool Session::runPasses(JobState &state) {
   Compilation &result = state.result;
   llvm::DenseSet<mlir::StringAttr> strays;
   findStrayAttributes(*state.module, strays);
+  // If the input's own text does not parse, that is no fault of a pass.
+  bool reparse = job.reparse && checkReparses(state);
+  state.stop(Status::Done, "");
   for (const std::string &pass : job.passes) {
     ++result.pass;
     if (job.finish == Finish::Execute || job.finish == Finish::AtItsLevel)
@@ -127,7 +130,7 @@ bool Session::runPasses(JobState &state) {
       result.texts.push_back(genericText(*state.module));
     bool changed = state.lastVerified != before;
     if (!isValid || (changed && !checkConstants(state)) ||
-        (job.reparse && !checkReparses(state)))
+        (reparse && !checkReparses(state)))
       return false;
     if (changed)
       llvm::append_range(result.strayAttributes,

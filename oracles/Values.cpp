@@ -51,11 +51,12 @@ static void judgeRefusal(const Reference &reference,
                           compilation));
 }
 
-/// Trouble in our own importer or interpreter, or in passes that we added to a
-/// user's, is not the fault of what is under test.
+/// Trouble in our own importer or interpreter is not the fault of what is under
+/// test. Nor, for a user's passes, is trouble in the verifier before them or in
+/// the passes that we add after them.
 static bool isOurOwnStage(const Case &testCase,
                           const Compilation &compilation) {
-  if (compilation.pass >= 0 || compilation.stage == "verify")
+  if (compilation.pass >= 0)
     return false;
   if (compilation.stage == "import" || compilation.stage == "interpret")
     return compilation.status == Status::Crashed ||

@@ -224,10 +224,13 @@ void Stats::addSample(const Sample &sample) {
   if (history.size() <= kMaxSamples)
     return;
   // Thinning by time rather than by position keeps the samples evenly spread.
-  double gap = 2 * sample.seconds / kMaxSamples;
+  // Spans that are powers of two nest, so that gaps do not add up.
+  double span =
+      std::exp2(std::ceil(std::log2(2 * sample.seconds / kMaxSamples)));
   std::vector<Sample> kept = {history.front()};
   for (const Sample &each : llvm::ArrayRef(history).drop_front().drop_back())
-    if (each.seconds > kept.back().seconds + gap)
+    if (std::floor(each.seconds / span) >
+        std::floor(kept.back().seconds / span))
       kept.push_back(each);
   kept.push_back(sample);
   history = std::move(kept);

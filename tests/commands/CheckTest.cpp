@@ -140,6 +140,22 @@ TEST(Check, PassesPutsJustThatPipelineUnderTest) {
   EXPECT_TRUE(contains(result.out, "ReduceConverter")) << result.out;
 }
 
+TEST(Check, APassIsNotBlamedForTextThatNeverParsed) {
+  CommandResult result = runTool({"check", "-", "--passes", "cse"}, R"(
+    func.func @main(%x: tensor<1xi32> {tosafuzz.input = dense<1> : tensor<1xi32>}) -> tensor<1xi32> {
+      %r = "tosa.while_loop"(%x) ({
+      ^bb0(%a: tensor<*xi32>):
+        %c = tosa.greater %a, %a : (tensor<*xi32>, tensor<*xi32>) -> tensor<1xi1>
+        tosa.yield %c : tensor<1xi1>
+      }, {
+      ^bb0(%a: tensor<1xi32>):
+        tosa.yield %a : tensor<1xi32>
+      }) : (tensor<1xi32>) -> tensor<1xi32>
+      return %r : tensor<1xi32>
+    })");
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+}
+
 TEST(Reduce, WritesAFolderWhoseCaseStillFails) {
   ScratchDir dir;
   EXPECT_EQ(runTool({"reduce", knownBug("fold_mul_splat_narrow_product"),

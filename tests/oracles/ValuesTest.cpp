@@ -139,6 +139,8 @@ TEST(ValueOracles, WhatWeAddIsNotChargedToAUsersPasses) {
   EXPECT_EQ(judge(testCase, crash).failure->kind, Kind::Crash);
   testCase.customPasses = true;
   EXPECT_EQ(judge(testCase, crash).verdict, Verdict::Unsupported);
+  EXPECT_EQ(judge(testCase, {Status::Crashed, -1, "verify"}).verdict,
+            Verdict::Unsupported);
   EXPECT_EQ(judge(testCase, {Status::Crashed, 0, "some-pass"}).failure->kind,
             Kind::Crash);
 }
