@@ -57,7 +57,8 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
     failure.message =
         "the passes took a conforming program beyond the specification: " +
         legality.reason;
-    failure.symptom = "no longer conforming " + wordingOf(legality.reason);
+    failure.symptom =
+        kNoLongerConforming.str() + " " + wordingOf(legality.reason);
     fail(outcome, std::move(failure));
     return false;
   }

@@ -1,6 +1,7 @@
 #include "reports/Signature.h"
 
 #include "corpus/Traits.h"
+#include "oracles/Rewrite.h"
 #include "tosa/Operators.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -125,6 +126,9 @@ std::string operatorsOf(const Program &program, const Blame &blame,
     else if (!isConstant(node.op))
       names.insert(nameOf(node.op).str());
   });
+  // The operator that a diagnostic is about says more than those around it.
+  if (failure.kind == Kind::InvalidIR && names.contains(failure.op))
+    return failure.op;
   // What a region holds is only there to give the pass something to work on.
   for (const Node &node : program.body.nodes)
     if (infoOf(node.op).family == Family::Control)
@@ -139,7 +143,14 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
                                  llvm::StringRef only) {
   Marks marks;
   markTypes(program, marks);
-  // Code that mishandles a type breaks the IR whatever else the operator does.
+  // Code that cannot read a resource, or mishandles a type, fails whatever else
+  // the operator does.
+  bool hasResource = false;
+  walk(program.body, [&](const Node &node) {
+    hasResource |= formOf(&node) == OperandForm::Resource;
+  });
+  if (kind != Kind::Miscompile && hasResource)
+    return {"resource"};
   if (kind != Kind::Miscompile && !marks.empty())
     return {marks.begin(), marks.end()};
   // The operator to name may be one that an earlier pass made.
@@ -155,8 +166,9 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
     if (kind == Kind::Miscompile)
       markArithmetic(program, node, marks);
   });
-  // The other kinds have a diagnostic or a stack to tell their causes apart.
-  if (kind != Kind::Miscompile) {
+  // Constants tell one fold or pattern's causes apart. The other kinds have a
+  // diagnostic or a stack for that.
+  if (kind != Kind::Miscompile || only.empty()) {
     marks.erase("all-constant");
     marks.erase("part-constant");
   }
@@ -178,6 +190,10 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
   if (failure.kind == Kind::LoweringMissing) {
     // Which pass notices that nothing lowered it depends on their order.
     step = symptom = "";
+  } else if (failure.kind == Kind::Miscompile && symptom == "undefined" &&
+             unusualTypes.contains("dynamic")) {
+    // A hidden size that is computed wrongly shows in either way.
+    symptom = "shape";
   } else if (failure.kind == Kind::AcceptsInvalid) {
     step = marks = "";
     // A result of the wrong rank is one more result of the wrong shape.
@@ -192,8 +208,15 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
              comparesValues(reduced.testCase.oracle)) {
     // A step that mishandles a type trips whichever check comes first.
     symptom = "";
+  } else if (failure.kind == Kind::InvalidIR && !blame.pattern.empty() &&
+             llvm::StringRef(symptom).starts_with(kNoLongerConforming)) {
+    // Which of the operators that it made comes first depends on attributes.
+    symptom = kNoLongerConforming;
   } else if (failure.kind == Kind::ShapeInference) {
     step = marks = "";
+    // What a verifier says of an inferred type depends on the axis.
+    if (llvm::StringRef(failure.message).starts_with("'tosa."))
+      symptom = "refused";
   }
   std::string signature = nameOf(failure.kind).str();
   for (const std::string &part :

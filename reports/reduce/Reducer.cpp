@@ -95,19 +95,29 @@ private:
     return true;
   }
 
+  /// Whether a candidate's other blame is the better one. Among several
+  /// operators a conversion's pattern is only a guess, and no pattern at all is
+  /// less. So is a pattern that merely came before a fold whose IR cannot be
+  /// printed.
+  bool corrects(const Failing &failing, const Blame &now) const {
+    bool wasGuess = blame->pattern.empty() ||
+                    (isLoweringPass(now.pass) && now.pattern != kFold &&
+                     blame->pattern != kFold) ||
+                    (now.pattern == kFold && blame->pattern != kFold &&
+                     failing.failure.kind == Kind::InvalidIR &&
+                     failing.failure.symptom == current.failure.symptom);
+    const Case &smaller = failing.testCase;
+    bool isNearer = operatorCount(smaller.program) <
+                        operatorCount(current.testCase.program) ||
+                    smaller.passes.size() < current.testCase.passes.size();
+    return wasGuess && isNearer && now.pass == blame->pass;
+  }
+
   bool keepsBlame(Failing &failing) {
     failing = cutPipeline(compiler, std::move(failing));
     if (!looksAlike(failing.failure, current.failure, swapping))
       return false;
     Blame now = blameStep(compiler, failing, /*withIR=*/false);
-    // Among several operators a conversion's pattern is only a guess, and no
-    // pattern at all is less. A smaller program corrects both.
-    bool wasGuess = blame->pattern.empty() ||
-                    (isLoweringPass(now.pass) && now.pattern != kFold &&
-                     blame->pattern != kFold);
-    bool corrects = wasGuess && now.pass == blame->pass &&
-                    operatorCount(failing.testCase.program) <
-                        operatorCount(current.testCase.program);
     bool sameStep =
         patternFamily(now.pattern) == patternFamily(blame->pattern) &&
         (!now.pattern.empty() || now.pass == blame->pass ||
@@ -115,7 +125,7 @@ private:
     // Another operator is the same cause only if it took the blamed one's
     // place.
     bool sameOperator = now.op == blame->op || now.pattern.empty() || swapping;
-    if (!corrects && !(sameStep && sameOperator))
+    if (!(sameStep && sameOperator) && !corrects(failing, now))
       return false;
     blame = std::move(now);
     return true;
