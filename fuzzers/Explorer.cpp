@@ -10,14 +10,19 @@ namespace tosafuzz {
 
 /// Cases bred from the corpus per fresh one, when both yield the same. It
 /// follows their yields between the two bounds.
-static constexpr double kBredPerFresh = 0.5;
-static constexpr double kLeastBred = 0.1;
+static constexpr double kBredPerFresh = 0.25;
+static constexpr double kLeastBred = 0.05;
 static constexpr double kMostBred = 1;
 /// The number of cases that a yield is averaged over.
 static constexpr double kYieldWindow = 300;
 /// The chance that an entry which itself fails is bred. Most of its children
 /// would only fail in the same way.
 static constexpr double kFailingParentChance = 0.05;
+/// Most of the corpus was kept early, for blocks that any case reaches. What is
+/// found late is rare, and its neighbours are rarer still, so the latest finds
+/// get this share of an oracle's turns.
+static constexpr double kFrontierShare = 0.2;
+static constexpr size_t kFrontierSize = 24;
 /// The share of an oracle's turns that go to its sweep, seeds and promotions.
 static constexpr double kWaitingShare = 0.6;
 /// The share of its turns that stay near a user's programs.
@@ -164,6 +169,15 @@ Candidate Explorer::varyStart(Oracle oracle) {
   return {std::move(varied), Origin::Mutation};
 }
 
+Candidate Explorer::varyFrontier(const Lane &lane) {
+  size_t age = random.below(1 + random.below(lane.frontier.size()));
+  Case varied = mutateCase(lane.frontier[age], generator, random);
+  // One change seldom meets the operator that was new.
+  for (int64_t steps = random.between(0, 3); steps != 0; --steps)
+    varied = mutateCase(varied, generator, random);
+  return {std::move(varied), Origin::Mutation};
+}
+
 Candidate Explorer::proposeFor(Oracle oracle) {
   Lane &lane = laneOf(oracle);
 
@@ -178,6 +192,8 @@ Candidate Explorer::proposeFor(Oracle oracle) {
   lane.breedingCredit = std::min(lane.breedingCredit + earned, 20.0);
   if (!options.starts.empty() && random.chance(kStartShare))
     return varyStart(oracle);
+  if (!lane.frontier.empty() && random.chance(kFrontierShare))
+    return varyFrontier(lane);
   return {generateCase(oracle, generator, random), Origin::Fresh};
 }
 
@@ -268,6 +284,10 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
                                        outcome.failure.has_value()};
   if (candidate.origin == Origin::Replay)
     return true;
+  if (novelty.blocks != 0 && !outcome.failure) {
+    lane.frontier.push_front(testCase);
+    lane.frontier.resize(std::min(lane.frontier.size(), kFrontierSize));
+  }
   scheduler.reward(testCase.oracle, novelty.blocks != 0 ? 1 : 0.25);
   if (outcome.verdict == Verdict::Pass &&
       candidate.origin != Origin::Promotion &&

@@ -78,6 +78,8 @@ private:
     /// The share of recent fresh and bred cases that were kept.
     double freshYield = 0;
     double bredYield = 0;
+    /// The latest cases that reached new blocks, the newest first.
+    std::deque<Case> frontier;
   };
   struct Entry {
     Oracle oracle;
@@ -88,6 +90,7 @@ private:
   std::optional<Candidate> breed(const Parents &parents);
   std::optional<Candidate> takeWaiting(Oracle oracle);
   Candidate varyStart(Oracle oracle);
+  Candidate varyFrontier(const Lane &lane);
   Candidate proposeFor(Oracle oracle);
   void sharePipelines(std::vector<Case *> cases);
   void promote(const Case &testCase);

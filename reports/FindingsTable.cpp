@@ -3,6 +3,7 @@
 #include "reports/Quoting.h"
 #include "reports/Replay.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,7 +23,14 @@ static std::string linkOf(llvm::StringRef link) {
          link.str() + ")";
 }
 
-static std::string rowOf(const Regression &entry) {
+/// The entries that share a summary: one root cause, met in several ways.
+using Cause = llvm::SmallVector<const Regression *, 1>;
+
+static std::string rowOf(const Cause &cause) {
+  const Regression &entry = *cause.front();
+  auto idOf = [](const Regression *each) {
+    return markdownCode(llvm::StringRef(each->folder).rsplit('-').second);
+  };
   llvm::SmallVector<std::string> statuses;
   for (const Expectation &status : entry.statuses)
     statuses.push_back((status.open ? "open in " : "fixed in ") +
@@ -34,22 +42,25 @@ static std::string rowOf(const Regression &entry) {
       llvm::join(llvm::map_range(ops, markdownCode), ", "),
       markdownText(entry.summary), entry.beyondSpec ? " (beyond spec)" : "",
       llvm::join(statuses, ", "), linkOf(entry.link),
-      markdownCode(llvm::StringRef(entry.folder).rsplit('-').second));
+      llvm::join(llvm::map_range(cause, idOf), " "));
 }
 
 std::string withFindingsTable(llvm::StringRef page,
                               std::vector<Regression> entries) {
   std::ranges::sort(entries, {}, [](const Regression &entry) {
-    return std::tie(entry.pass, entry.ops, entry.signature);
+    return std::tie(entry.kind, entry.pass, entry.ops, entry.signature);
   });
+  llvm::MapVector<llvm::StringRef, Cause> causes;
+  for (const Regression &entry : entries)
+    causes[entry.summary].push_back(&entry);
   std::string counts, sections;
   for (Kind kind : allKinds()) {
     size_t count = 0;
     std::string rows;
-    for (const Regression &entry : entries)
-      if (entry.kind == kind) {
+    for (const Cause &cause : llvm::make_second_range(causes))
+      if (cause.front()->kind == kind) {
         ++count;
-        rows += rowOf(entry);
+        rows += rowOf(cause);
       }
     if (count == 0)
       continue;
@@ -62,7 +73,7 @@ std::string withFindingsTable(llvm::StringRef page,
   llvm::StringRef prose = page.split(kMarker).first.rtrim();
   return llvm::formatv(
       "{0}{1}{2}\n\n| Kind | Root causes |\n|-|-:|\n{3}| All | {4} |\n{5}",
-      prose, prose.empty() ? "" : "\n\n", kMarker, counts, entries.size(),
+      prose, prose.empty() ? "" : "\n\n", kMarker, counts, causes.size(),
       sections);
 }
 
