@@ -65,17 +65,6 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
   return true;
 }
 
-/// Whether another conforming implementation of the rewritten program, such as
-/// one that multiplies its padding, could give allowed results.
-static bool mayStillAgree(const Reference &reference,
-                          const Program &rewritten) {
-  const Case &testCase = reference.testCase;
-  Evaluation sets = evaluate(rewritten, retypedInputs(testCase));
-  return !sets.stop && judgeResults(testCase.program, testCase.inputs,
-                                    reference.evaluation, sets.results)
-                           .wrong.empty();
-}
-
 void runRewritten(const Reference &reference, const Program &rewritten,
                   Outcome &outcome) {
   Evaluation run =
@@ -86,12 +75,6 @@ void runRewritten(const Reference &reference, const Program &rewritten,
     for (const Allowed &result : run.results)
       results.push_back(result.representative());
     compareResults(reference, std::move(results), outcome);
-    if (outcome.failure && mayStillAgree(reference, rewritten)) {
-      outcome.failure.reset();
-      decline(outcome, Verdict::Disputed,
-              "the rewritten program is right or wrong by a choice that the "
-              "specification leaves open");
-    }
     return;
   }
   const Stop &stop = *run.stop;

@@ -16,8 +16,7 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
                     Outcome &outcome);
 
 /// Runs the rewritten program as a plain conforming implementation would, and
-/// sets the verdict from its results. They are only disputed if another
-/// implementation could get them right.
+/// sets the verdict from its results.
 void runRewritten(const Reference &reference, const Program &rewritten,
                   Outcome &outcome);
 

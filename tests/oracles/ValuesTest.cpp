@@ -83,7 +83,7 @@ TEST(ValueOracles, RewritesMustKeepTheMeaningAndStayDefined) {
             "undefined");
 }
 
-TEST(ValueOracles, ARewriteThatAnImplementationMayGetRightIsOnlyDisputed) {
+TEST(ValueOracles, MergingAPadIntoAConvolutionKeepsItsNan) {
   auto convolution = [](const std::string &input, const std::string &pad) {
     return readSources(
                R"(!one = tensor<1x1x1x1xf32>
@@ -109,7 +109,7 @@ TEST(ValueOracles, ARewriteThatAnImplementationMayGetRightIsOnlyDisputed) {
                 Oracle::Rewrite,
                 {"canonicalize"}};
   EXPECT_EQ(judge(testCase, {.program = convolution("%x", "1")}).verdict,
-            Verdict::Disputed);
+            Verdict::Pass);
 }
 
 TEST(ValueOracles, RewritesMustKeepAProgramConforming) {

@@ -149,6 +149,10 @@ Allowed floatDots(Call &call, const DotProducts &dots, const Allowed &weight,
         bound += magnitude *
                  (padding ? 0 : a[dot.inputOffset + terms.input + i].bound);
         weights += padding ? 0 * magnitude : magnitude;
+        // Like an explicit `pad`, so that merging one changes no nominal
+        // result.
+        if (padding && call.options.nominal)
+          middle += 0 * b[dot.weightOffset + terms.weight + i].middle;
       }
     }
     if (!dots.localBound)
