@@ -53,7 +53,7 @@ Record *childRecord = nullptr;
 
 template <size_t Size>
 void copyText(char (&to)[Size], llvm::StringRef text) {
-  *std::copy_n(text.data(), std::min(text.size(), Size - 1), to) = '\0';
+  *std::copy_n(text.begin(), std::min(text.size(), Size - 1), to) = '\0';
 }
 
 template <size_t Size>

@@ -14,7 +14,7 @@ struct SymbolTable {
   struct Symbol {
     uintptr_t start;
     uint64_t size;
-    const char *name;
+    llvm::StringRef name;
   };
   llvm::object::OwningBinary<llvm::object::ObjectFile> file;
   std::vector<Symbol> symbols;
@@ -40,18 +40,18 @@ struct SymbolTable {
       auto start = llvm::expectedToOptional(symbol.getValue());
       auto name = llvm::expectedToOptional(symbol.getName());
       if (start && name)
-        symbols.push_back({*start + bias, symbol.getSize(), name->data()});
+        symbols.push_back({*start + bias, symbol.getSize(), *name});
     }
     llvm::sort(symbols, [](const Symbol &a, const Symbol &b) {
       return a.start < b.start;
     });
   }
 
-  const char *find(uintptr_t address) const {
+  llvm::StringRef find(uintptr_t address) const {
     auto after = llvm::partition_point(
         symbols, [&](const Symbol &symbol) { return symbol.start <= address; });
     if (after == symbols.begin() || address - after[-1].start >= after[-1].size)
-      return nullptr;
+      return "";
     return after[-1].name;
   }
 };
@@ -60,15 +60,15 @@ struct SymbolTable {
 
 std::string functionAt(uintptr_t address) {
   static const SymbolTable kTable;
-  const char *name = kTable.find(address);
+  llvm::StringRef name = kTable.find(address);
   Dl_info shared{};
-  if (!name && dladdr(reinterpret_cast<void *>(address), &shared) != 0)
+  if (name.empty() && dladdr(reinterpret_cast<void *>(address), &shared) != 0)
     name = shared.dli_sname;
-  if (!name)
+  if (name.empty())
     return "";
   std::unique_ptr<char, decltype(&std::free)> demangled(
       llvm::itaniumDemangle(name, /*ParseParams=*/false), &std::free);
-  return demangled ? demangled.get() : name;
+  return demangled ? demangled.get() : name.str();
 }
 
 } // namespace tosafuzz
