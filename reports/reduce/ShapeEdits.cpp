@@ -173,7 +173,7 @@ Edits revealEdits(const Case &testCase) {
     return {};
   Edits edits;
   // Reveals the chosen sizes, and the ranks of the values that they are in.
-  auto reveal = [&](auto chosen) {
+  auto reveal = [&](const auto &chosen) {
     edits.emplace_back([=](Case &c) {
       for (auto [id, type] : llvm::enumerate(c.program.types)) {
         const Shape &shape = (*shapes)[id];
