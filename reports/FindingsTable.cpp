@@ -48,7 +48,8 @@ static std::string rowOf(const Cause &cause) {
 std::string withFindingsTable(llvm::StringRef page,
                               std::vector<Regression> entries) {
   std::ranges::sort(entries, {}, [](const Regression &entry) {
-    return std::tie(entry.kind, entry.pass, entry.ops, entry.signature);
+    return std::tie(entry.flaky, entry.kind, entry.pass, entry.ops,
+                    entry.signature);
   });
   llvm::MapVector<llvm::StringRef, Cause> causes;
   for (const Regression &entry : entries)

@@ -113,8 +113,8 @@ static llvm::StringRef expectationOf(const Finding &finding) {
 }
 
 static std::string outcomeSection(const Finding &finding) {
-  std::string text = "\n## Expected and actual\n\n" +
-                     expectationOf(finding).str() + " Instead:\n\n" +
+  std::string text = "\n## Expected and actual\n\n**Expected.** " +
+                     expectationOf(finding).str() + "\n\n**Actual.**\n\n" +
                      markdownBlock("", finding.failure.message);
   llvm::StringRef header = "\n| Element | Expected | Actual |\n|-|-|-|\n";
   for (const Mismatch &mismatch : mismatchesOf(finding))
