@@ -1,10 +1,7 @@
-// `bench-speed`: cases per CPU second, as ratios to the way that published MLIR
-// fuzzers work, which is to start mlir-opt and mlir-runner for every program.
+// `bench-speed`: cases per CPU second, as ratios to the two-process baseline.
 
-#include "compiler/Lowering.h"
-#include "compiler/Text.h"
+#include "bench/Baseline.h"
 #include "corpus/CaseFormat.h"
-#include "corpus/Pipeline.h"
 #include "fuzzers/Usage.h"
 #include "generators/Pipelines.h"
 #include "oracles/Oracles.h"
@@ -15,11 +12,13 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Program.h"
+
+#include <map>
 
 namespace cl = llvm::cl;
 namespace sys = llvm::sys;
 using namespace tosafuzz;
+using namespace tosafuzz::bench;
 using llvm::formatv;
 using llvm::outs;
 
@@ -27,116 +26,108 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-/// Case `index` has the same program for every oracle that compares values.
-Case benchmarkCase(Oracle oracle, uint64_t index) {
-  GeneratorOptions options{.meanOperators = 10};
-  Random random(index);
-  if (!comparesValues(oracle))
-    return generateCase(oracle, options, random);
-  Case made = generateCase(Oracle::Lowering, options, random);
-  return oracle == Oracle::Lowering
-             ? made
-             : retargetCase(made, oracle, options, random);
-}
+constexpr unsigned kBaselinePrograms = 80;
+constexpr unsigned kRounds = 20;
 
-sys::ProcessInfo start(const Arguments &arguments) {
-  std::vector<llvm::StringRef> words(arguments.begin(), arguments.end());
-  return sys::ExecuteNoWait(words[0], words, std::nullopt, {"", "", ""});
-}
-
-int finish(const sys::ProcessInfo &process) {
-  return process.Pid == 0 ? -1 : sys::Wait(process, std::nullopt).ReturnCode;
-}
-
-/// CPU seconds per program. It compiles each but spares it the run and the
-/// comparison, and leaves out those that fail, all of which favours it.
-llvm::Expected<double> twoProcessSeconds(llvm::StringRef scratch,
-                                         unsigned programs) {
-  std::string input = joinPath(scratch, "in.mlir");
-  std::string lowered = joinPath(scratch, "lowered.mlir");
-  double seconds = 0;
-  unsigned compiled = 0;
-  for (unsigned index = 0; index < programs; ++index) {
-    Case made = benchmarkCase(Oracle::Lowering, index);
-    llvm::append_range(made.passes, passesToLLVM(/*fp8=*/false));
-    std::string text = printProgram(made.program);
-    text.insert(text.find('\n', text.find("module")) + 1,
-                "func.func @entry() { return }\n");
-    if (llvm::Error error = writeFile(input, text))
-      return error;
-    double before = cpuSeconds();
-    if (finish(start({joinPath(MLIR_BIN, "mlir-opt"), input, "-o", lowered,
-                      "--pass-pipeline=" + joinPipeline(made.passes)})) != 0 ||
-        finish(start({joinPath(MLIR_BIN, "mlir-runner"), lowered, "-e=entry",
-                      "-entry-point-result=void",
-                      "-shared-libs=" +
-                          joinPath(MLIR_LIB, "libmlir_c_runner_utils.so")})) !=
-            0)
-      continue;
-    seconds += cpuSeconds() - before;
-    ++compiled;
+/// The CPU time of some cases of one oracle, by where it went.
+struct Costs {
+  void add(const Costs &more) {
+    for (double Costs::*part :
+         {&Costs::cases, &Costs::generating, &Costs::storing, &Costs::judging,
+          &Costs::passes, &Costs::child, &Costs::operators, &Costs::judged})
+      this->*part += more.*part;
   }
-  if (compiled == 0)
-    return llvm::createStringError("mlir-opt and mlir-runner in " MLIR_BIN
-                                   " compiled none of the programs");
-  outs() << formatv(
-      "two processes: {0:F1} ms a program ({1} of {2} compiled)\n",
-      1e3 * seconds / compiled, compiled, programs);
-  return seconds / compiled;
-}
 
-void measureOracle(Compiler &compiler, Oracle oracle, unsigned programs,
-                   double baseline) {
-  double generating = 0, storing = 0, judging = 0, passes = 0, child = 0;
-  size_t operators = 0, judged = 0;
-  judgeCase(compiler, benchmarkCase(oracle, 0));
+  void print(llvm::StringRef name, double baseline) const {
+    if (cases == 0)
+      return;
+    double total = generating + storing + judging;
+    double perCase = 1e3 / cases;
+    outs() << formatv("{0,-9}{1,8:F0}{2,8:F1}x{3,8:F2}{4,9:F2}{5,7:F2}{6,8:F2}"
+                      "{7,9:F2}{8,7:F2}{9,6:F1}{10,8:P0}\n",
+                      name, cases / total, baseline * cases / total,
+                      total * perCase, generating * perCase, storing * perCase,
+                      passes * perCase, (child - passes) * perCase,
+                      (judging - child) * perCase, operators / cases,
+                      judged / cases);
+  }
+
+  double cases = 0, generating = 0, storing = 0, judging = 0;
+  /// Parts of `judging`.
+  double passes = 0, child = 0;
+  double operators = 0, judged = 0;
+};
+
+/// Takes each step for all the cases at once, since reading the clocks of
+/// several processes costs more than storing a case does.
+Costs measureCases(Compiler &compiler, Oracle oracle,
+                   llvm::ArrayRef<unsigned> indices) {
+  Costs costs{.cases = double(indices.size())};
   double last = cpuSeconds();
   auto lap = [&] {
     double now = cpuSeconds();
     return now - std::exchange(last, now);
   };
-  for (unsigned index = 0; index < programs; ++index) {
-    Case made = benchmarkCase(oracle, index);
-    generating += lap();
-    toCbor(made);
-    storing += lap();
-    Outcome outcome = judgeCase(compiler, made);
-    judging += lap();
-    operators += operatorCount(made.program);
-    judged += outcome.verdict != Verdict::Unsupported;
-    passes += outcome.passSeconds;
-    child += outcome.compilerSeconds;
+  std::vector<Case> cases;
+  for (unsigned index : indices)
+    cases.push_back(benchmarkCase(oracle, index));
+  costs.generating = lap();
+  for (const Case &each : cases)
+    toCbor(each);
+  costs.storing = lap();
+  for (const Case &each : cases) {
+    Outcome outcome = judgeCase(compiler, each);
+    costs.operators += operatorCount(each.program);
+    costs.judged += outcome.verdict != Verdict::Unsupported;
+    costs.passes += outcome.passSeconds;
+    costs.child += outcome.compilerSeconds;
   }
-  double total = generating + storing + judging;
-  double perCase = 1e3 / programs;
-  outs() << formatv("{0,-9}{1,8:F0}{2,8:F1}x{3,8:F2}{4,9:F2}{5,7:F2}{6,8:F2}"
-                    "{7,9:F2}{8,7:F2}{9,6:F1}{10,8:P0}\n",
-                    nameOf(oracle), programs / total,
-                    baseline * programs / total, total * perCase,
-                    generating * perCase, storing * perCase, passes * perCase,
-                    (child - passes) * perCase, (judging - child) * perCase,
-                    double(operators) / programs, double(judged) / programs);
+  cases.clear();
+  costs.judging = lap();
+  return costs;
 }
 
-void measureOracles(unsigned programs, double baseline) {
-  outs() << "\n                             ms a case, of which\n"
+llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
+                           Baseline &baseline) {
+  std::unique_ptr<Compiler> compiler = makeLinkedCompiler({});
+  judgeCase(*compiler, benchmarkCase(Oracle::Codegen, 0));
+  // By oracle, and by whether LLVM optimises.
+  std::map<Oracle, std::array<Costs, 2>> costs;
+  for (unsigned round = 0; round < kRounds; ++round) {
+    if (llvm::Error error = baseline.measure(kBaselinePrograms / kRounds))
+      return error;
+    for (Oracle oracle : oracles) {
+      unsigned count = oracle == Oracle::Codegen ? programs / 4 : programs;
+      std::array<std::vector<unsigned>, 2> indices;
+      for (unsigned index = round; index < count; index += kRounds)
+        indices[benchmarkCase(oracle, index).optLevel != 0].push_back(index);
+      for (auto [sum, some] : llvm::zip(costs[oracle], indices))
+        sum.add(measureCases(*compiler, oracle, some));
+    }
+  }
+  llvm::Expected<double> slow = baseline.conclude();
+  if (!slow)
+    return slow.takeError();
+  outs() << "                             ms a case, of which\n"
             "oracle    cases/s    ratio   total generate  store  passes "
             "compiler  judge   ops  judged\n";
-  std::unique_ptr<Compiler> compiler = makeLinkedCompiler({});
-  for (Oracle oracle : allOracles())
-    measureOracle(*compiler, oracle,
-                  oracle == Oracle::Codegen ? (programs + 4) / 5 : programs,
-                  baseline);
-
-  double seconds = 0;
-  for (unsigned index = 0; index < programs; ++index) {
-    Case made = benchmarkCase(Oracle::Lowering, index);
-    double before = cpuSeconds();
-    evaluate(made.program, made.inputs);
-    seconds += cpuSeconds() - before;
+  for (const auto &[oracle, parts] : costs) {
+    Costs all = parts[0];
+    all.add(parts[1]);
+    all.print(nameOf(oracle), *slow);
   }
+  costs[Oracle::Codegen][0].print("  -O0", *slow);
+  costs[Oracle::Codegen][1].print("  -O1..3", *slow);
+
+  std::vector<Case> cases(programs);
+  for (auto [index, each] : llvm::enumerate(cases))
+    each = benchmarkCase(Oracle::Lowering, index);
+  double before = cpuSeconds();
+  for (const Case &each : cases)
+    evaluate(each.program, each.inputs);
   outs() << formatv("the evaluator alone: {0:F3} ms a program\n",
-                    1e3 * seconds / programs);
+                    1e3 * (cpuSeconds() - before) / programs);
+  return llvm::Error::success();
 }
 
 /// As in a campaign, the cases of a batch share a pipeline where it suits them.
@@ -197,7 +188,7 @@ llvm::Expected<Stats> runCampaigns(llvm::StringRef scratch, unsigned seconds,
 
 void describeCampaign(const Stats &stats, double baseline) {
   double rate = stats.comparedCases / stats.cpuSeconds;
-  outs() << formatv("\na campaign of {0:F0} s: {1:F0} compared cases per CPU "
+  outs() << formatv("a campaign of {0:F0} s: {1:F0} compared cases per CPU "
                     "second, {2:F1}x; a worker held at most {3} MiB\n",
                     stats.seconds, rate, rate * baseline,
                     stats.peakWorkerBytes >> 20);
@@ -229,6 +220,8 @@ int main(int argc, char **argv) {
       cl::desc("Also compare two jobs with two campaigns"));
   cl::opt<bool> opt("opt", cl::cat(ours),
                     cl::desc("Also run the stock mlir-opt as --opt"));
+  cl::opt<std::string> only("oracle", cl::cat(ours),
+                            cl::desc("Just this oracle, as for a profile"));
   cl::HideUnrelatedOptions(ours);
   cl::ParseCommandLineOptions(argc, argv);
   llvm::ExitOnError check("bench-speed: error: ", 2);
@@ -240,16 +233,26 @@ int main(int argc, char **argv) {
   llvm::scope_exit cleanUp(
       [&] { std::ignore = sys::fs::remove_directories(scratch); });
 
-  double baseline = check(twoProcessSeconds(scratch, /*programs=*/40));
+  std::vector<Oracle> oracles = allOracles();
+  llvm::erase_if(oracles, [&](Oracle oracle) {
+    return !only.empty() && nameOf(oracle) != only;
+  });
+  Baseline baseline(scratch.str().str());
   if (programs != 0)
-    measureOracles(programs, baseline);
+    check(measureOracles(oracles, programs, baseline));
   if (opt) {
+    check(baseline.measure(kBaselinePrograms));
+    double slow = check(baseline.conclude());
     auto compiler = check(makeCompiler({.opt = MLIR_BIN "/mlir-opt"}));
     for (Oracle oracle : {Oracle::Rewrite, Oracle::Lowering})
-      measureOpt(*compiler, oracle, baseline);
+      measureOpt(*compiler, oracle, slow);
   }
-  if (campaign != 0)
-    describeCampaign(check(runCampaigns(scratch, campaign, {1})), baseline);
+  if (campaign != 0) {
+    check(baseline.measure(kBaselinePrograms / 2));
+    Stats stats = check(runCampaigns(scratch, campaign, {1}));
+    check(baseline.measure(kBaselinePrograms / 2));
+    describeCampaign(stats, check(baseline.conclude()));
+  }
   if (scaling != 0) {
     Stats together = check(runCampaigns(scratch, scaling, {2}));
     Stats apart = check(runCampaigns(scratch, scaling, {1, 1}));

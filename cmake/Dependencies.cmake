@@ -34,3 +34,9 @@ tosafuzz_require(CLI11 libcli11-dev)
 if(BUILD_TESTING)
   tosafuzz_require(GTest "libgtest-dev, or pass -DBUILD_TESTING=OFF")
 endif()
+
+# MLIR and the generators allocate at every step, and with mimalloc a campaign is
+# faster. A sanitizer needs its own allocator.
+if(NOT TOSAFUZZ_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(TOSAFUZZ_MIMALLOC mimalloc)
+endif()

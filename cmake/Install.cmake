@@ -42,6 +42,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Finds where a TOSA compiler disagrees with the TOSA specification, and
 reduces each disagreement to a small bug report.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libllvm22, libmlir-22")
+if(TOSAFUZZ_MIMALLOC)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libmimalloc2.0")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS mlir-22-tools)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "clang-22, lld-22, libclang-rt-22-dev, libmlir-22-dev, llvm-22-dev")

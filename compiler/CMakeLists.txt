@@ -28,6 +28,12 @@ set(mlir_archives
 
 tosafuzz_library(compiler tosafuzz-tosa)
 target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
+if(TOSAFUZZ_MIMALLOC)
+  # Only its malloc: its operator new aborts where the sandbox expects the
+  # new-handler. A program that a user links chooses its own allocator.
+  target_link_options(tosafuzz-compiler INTERFACE
+    "$<BUILD_INTERFACE:LINKER:-lstdc++,${TOSAFUZZ_MIMALLOC}>")
+endif()
 target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
 set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\";MLIR_SOVERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\"")

@@ -1,8 +1,8 @@
 // Numbers the blocks, and carries hits from recording children to their parent.
 //
-// Only a recording child ever holds breakpoints: it sets them as it starts, on
-// the blocks that no earlier child has reached. So the parent and the other
-// children run at full speed and cannot use one up.
+// Only a recording sandbox ever holds breakpoints, on the blocks that none of
+// its children has reached. So its owner and the other sandboxes run at full
+// speed and cannot use one up.
 
 #include "compiler/Coverage.h"
 
@@ -76,6 +76,8 @@ struct Coverage::State {
   uint32_t blockCount = 0;
   std::vector<Breakpoint> breakpoints;
   std::vector<Counter> counters;
+  /// Whether this process has set the breakpoints.
+  bool trapping = false;
 
   /// Memory shared with the children: a flag per block, then one that says
   /// whether any of them is new.
@@ -158,17 +160,15 @@ void Coverage::enterChild(Coverage *recording) {
   State &state = *recording->state;
   for (const Counter &counter : state.counters)
     *counter.count = 0;
-  std::vector<Breakpoint> unreached;
-  unreached.reserve(state.breakpoints.size());
-  for (const Breakpoint &breakpoint : state.breakpoints)
-    if (!state.reached[breakpoint.block])
-      unreached.push_back(breakpoint);
-  coverage::setBreakpoints(
-      std::move(unreached),
-      [](void *state, uint32_t block) {
-        static_cast<State *>(state)->record(block);
-      },
-      &state);
+  if (!std::exchange(state.trapping, true))
+    coverage::setBreakpoints(
+        state.breakpoints,
+        [](void *state, uint32_t block) {
+          static_cast<State *>(state)->record(block);
+        },
+        &state);
+  coverage::clearBreakpoints(
+      [&](uint32_t block) { return state.reached[block] != 0; });
 }
 
 void Coverage::finishJob() {

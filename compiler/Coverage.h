@@ -18,9 +18,9 @@ public:
   static std::unique_ptr<Coverage> arm();
   ~Coverage();
 
-  /// A sandbox calls this in each new child, after installing its own signal
-  /// handlers. A child that passes a Coverage gets a one-shot breakpoint on
-  /// each block not yet reached; no other process has any.
+  /// For Sandbox::Options::onStart. With a Coverage, the next child has a
+  /// one-shot breakpoint on each block not yet reached; no other sandbox has
+  /// any.
   static void enterChild(Coverage *recording);
 
   /// A recording child calls this after each job.

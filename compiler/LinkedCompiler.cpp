@@ -1,5 +1,5 @@
-// The linked MLIR as a Compiler. The parent prepares a Session and never runs a
-// job in it; the sandbox's children inherit it warm.
+// The linked MLIR as a Compiler. The sandbox's nursery prepares a Session and
+// never runs a job in it; its children inherit it warm.
 
 #include "compiler/Coverage.h"
 #include "compiler/Execute.h"
@@ -19,6 +19,8 @@
 
 namespace tosafuzz {
 namespace {
+
+constexpr llvm::StringLiteral kJitTopic = "jit";
 
 double cpuSeconds() {
   timespec now{};
@@ -57,9 +59,12 @@ public:
   explicit LinkedCompiler(const CompilerOptions &options)
       : options(options),
         sandbox(std::bind_front(&LinkedCompiler::serve, this),
-                {.timeoutSeconds = options.timeoutSeconds, .onStart = [this] {
-                   Coverage::enterChild(this->options.coverage);
-                 }}) {}
+                {.timeoutSeconds = options.timeoutSeconds,
+                 .onStart =
+                     [coverage = options.coverage] {
+                       Coverage::enterChild(coverage);
+                     },
+                 .warmUp = std::bind_front(&LinkedCompiler::warmUp, this)}) {}
 
   Compilation run(const Job &job) override;
   void restart() override { sandbox.restart(); }
@@ -68,6 +73,7 @@ public:
   }
 
 private:
+  void warmUp(llvm::StringRef topic);
   std::string serve(llvm::StringRef request, Breadcrumbs &breadcrumbs);
 
   CompilerOptions options;
@@ -205,6 +211,13 @@ Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
   return std::move(state.result);
 }
 
+void LinkedCompiler::warmUp(llvm::StringRef topic) {
+  if (!session)
+    session.emplace(options.extension);
+  if (topic == kJitTopic)
+    session->jit.prepare();
+}
+
 std::string LinkedCompiler::serve(llvm::StringRef request,
                                   Breadcrumbs &breadcrumbs) {
   std::string reply = toWire(session->run(fromWire<Job>(request), breadcrumbs));
@@ -214,10 +227,8 @@ std::string LinkedCompiler::serve(llvm::StringRef request,
 }
 
 Compilation LinkedCompiler::run(const Job &job) {
-  if (!session)
-    session.emplace(options.extension);
   if (job.finish == Finish::Execute)
-    session->jit.prepare();
+    sandbox.warmUpFor(kJitTopic);
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
   if (reply.end == SandboxReply::End::Replied)

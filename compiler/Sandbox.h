@@ -1,6 +1,9 @@
-// Runs code that may crash, hang or scribble in a child process. The child is
-// forked from this warm process and serves many requests, so a passing request
-// costs two pipe writes and a crash costs one fork.
+// Runs code that may crash, hang or scribble in a child process. A child serves
+// many requests, so a passing request costs two messages and a crash one fork.
+//
+// A fork costs in proportion to the memory of the process that it copies, and
+// so children come from a nursery, which is split off when the Sandbox is made.
+// The handler and the hooks see this process as it was then.
 
 #pragma once
 
@@ -54,8 +57,10 @@ public:
     /// A child is replaced after this many requests, which frees whatever the
     /// handler leaks.
     unsigned requestsPerChild = 2000;
-    /// Runs first in each new child.
+    /// These run in the nursery before each new child. Every
+    /// later child inherits what they do.
     std::function<void()> onStart;
+    std::function<void(llvm::StringRef topic)> warmUp;
   };
 
   Sandbox(Handler handler, Options options);
@@ -66,6 +71,8 @@ public:
 
   /// Makes the next request start a new child.
   void restart();
+  /// Sets what `warmUp` is told, and starts a new child if that is a change.
+  void warmUpFor(llvm::StringRef topic);
 
 private:
   struct State;

@@ -2,6 +2,10 @@
 
 #include "corpus/CaseFormat.h"
 
+#include "corpus/CborWriter.h"
+
+#include "llvm/ADT/SmallString.h"
+
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -11,116 +15,133 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-template <typename Range, typename Convert>
-Json listOf(const Range &range, Convert convert) {
-  Json::array_t list;
-  list.reserve(std::size(range));
-  for (const auto &item : range)
-    list.emplace_back(convert(item));
-  return list;
-}
+class CaseWriter {
+public:
+  std::string run(const Case &testCase) {
+    out.object([&] { addMembers(testCase); });
+    return std::move(out.bytes);
+  }
 
-template <typename Range>
-Json listOf(const Range &range) {
-  return Json::array_t(range.begin(), range.end());
-}
+private:
+  void add(bool flag) { out.flag(flag); }
+  void add(int64_t integer) { out.integer(integer); }
+  void add(ValueId id) { out.integer(id); }
+  void add(const std::string &text) { out.text(text); }
+  void add(llvm::StringRef text) { out.text(text); }
+  void add(Element element) { add(nameOf(element)); }
+  void add(const Type &type);
+  void add(const Tensor &tensor);
+  void add(const Node &node);
+  void add(const Graph &graph);
+  void add(const Variable &variable);
+  void add(const Target &target);
+  void addMembers(const Case &testCase);
 
-Json objectOf(size_t capacity) {
-  Json::object_t object;
-  object.reserve(capacity);
-  return object;
-}
+  template <typename List, typename Item = typename List::value_type>
+  void add(const List &list) {
+    out.list(list, [&](const Item &item) { add(item); });
+  }
 
-Json fromType(const Type &type) {
-  std::string text = type.ranked ? "" : "*x";
-  for (int64_t size : type.shape)
-    text += (size == kDynamic ? "?" : std::to_string(size)) + "x";
-  text += nameOf(type.element);
-  return type.quantized.empty() ? text : text + " " + type.quantized;
-}
+  template <typename Value>
+  void add(llvm::StringRef key, const Value &value) {
+    out.key(key);
+    add(value);
+  }
 
-Json fromTensor(const Tensor &tensor) {
-  Json json = objectOf(2);
-  json["type"] = fromType(tensor.type());
-  json["values"] = listOf(tensor.words(), [&](int64_t word) -> Json {
-    if (!isFloat(tensor.element()))
-      return word;
-    // JSON has no number for these.
-    auto value = std::bit_cast<double>(word);
-    return std::isfinite(value) ? Json(value)
-                                : Json(formatFloat(Element::F64, value));
-  });
-  return json;
-}
-
-struct FromAttribute {
-  Json operator()(const Shape &list) const { return listOf(list); }
-  Json operator()(Element element) const { return nameOf(element); }
-  Json operator()(const Tensor &tensor) const { return fromTensor(tensor); }
-  Json operator()(const auto &plain) const { return plain; }
+  CborWriter out;
 };
 
-Json fromGraph(const Graph &graph);
-
-Json fromNode(const Node &node) {
-  Json json = objectOf(5);
-  json["op"] = nameOf(node.op);
-  if (!node.operands.empty())
-    json["operands"] = listOf(node.operands);
-  json["results"] = listOf(node.results);
-  for (const Attribute &entry : node.attrs.entries)
-    json["attributes"][nameOf(entry.key).str()] =
-        std::visit(FromAttribute(), entry.value);
-  if (!node.regions.empty())
-    json["regions"] = listOf(node.regions, fromGraph);
-  return json;
+void CaseWriter::add(const Type &type) {
+  llvm::SmallString<64> text(type.ranked ? "" : "*x");
+  for (int64_t size : type.shape)
+    text.append({size == kDynamic ? "?" : std::to_string(size), "x"});
+  text += nameOf(type.element);
+  if (!type.quantized.empty())
+    text.append({" ", type.quantized});
+  out.text(text);
 }
 
-Json fromGraph(const Graph &graph) {
-  Json json = objectOf(3);
-  json["arguments"] = listOf(graph.arguments);
-  json["nodes"] = listOf(graph.nodes, fromNode);
-  json["results"] = listOf(graph.results);
-  return json;
+void CaseWriter::add(const Tensor &tensor) {
+  out.object([&] {
+    add("type", tensor.type());
+    out.key("values");
+    out.list(tensor.words(), [&](int64_t word) {
+      auto value = std::bit_cast<double>(word);
+      if (!isFloat(tensor.element()))
+        out.integer(word);
+      else if (std::isfinite(value))
+        out.real(value);
+      else // JSON has no number for these.
+        out.text(formatFloat(Element::F64, value));
+    });
+  });
 }
 
-Json fromVariable(const Variable &variable) {
-  Json json = objectOf(3);
-  json["name"] = variable.name;
-  json["type"] = fromType(variable.type);
-  if (variable.initial)
-    json["initial"] = fromTensor(*variable.initial);
-  return json;
+void CaseWriter::add(const Node &node) {
+  out.object([&] {
+    add("op", nameOf(node.op));
+    if (!node.operands.empty())
+      add("operands", node.operands);
+    add("results", node.results);
+    if (!node.attrs.entries.empty()) {
+      out.key("attributes");
+      out.object([&] {
+        for (const Attribute &entry : node.attrs.entries)
+          std::visit([&](const auto &value) { add(nameOf(entry.key), value); },
+                     entry.value);
+      });
+    }
+    if (!node.regions.empty())
+      add("regions", node.regions);
+  });
 }
 
-Json fromTarget(const Target &target) {
-  Json json = {{"features", Json::array()}, {"level", nameOf(target.level)}};
+void CaseWriter::add(const Graph &graph) {
+  out.object([&] {
+    add("arguments", graph.arguments);
+    add("nodes", graph.nodes);
+    add("results", graph.results);
+  });
+}
+
+void CaseWriter::add(const Variable &variable) {
+  out.object([&] {
+    add("name", variable.name);
+    add("type", variable.type);
+    if (variable.initial)
+      add("initial", *variable.initial);
+  });
+}
+
+void CaseWriter::add(const Target &target) {
+  std::vector<llvm::StringRef> features;
   for (Feature feature : allFeatures())
     if (target.has(feature))
-      json["features"].push_back(nameOf(feature));
-  return json;
+      features.push_back(nameOf(feature));
+  out.object([&] {
+    add("features", features);
+    add("level", nameOf(target.level));
+  });
 }
 
-Json fromCase(const Case &testCase) {
-  Json json = objectOf(11);
-  json["format"] = "tosafuzz-case";
-  json["version"] = kCaseFormatVersion;
-  json["oracle"] = nameOf(testCase.oracle);
-  json["passes"] = testCase.passes;
+void CaseWriter::addMembers(const Case &testCase) {
+  add("format", llvm::StringRef("tosafuzz-case"));
+  add("version", int64_t(kCaseFormatVersion));
+  add("oracle", nameOf(testCase.oracle));
+  add("passes", testCase.passes);
   if (testCase.customPasses)
-    json["custom_passes"] = true;
+    add("custom_passes", true);
   if (testCase.reparse)
-    json["reparse"] = true;
+    add("reparse", true);
   if (testCase.optLevel != 0)
-    json["opt_level"] = testCase.optLevel;
+    add("opt_level", int64_t(testCase.optLevel));
   if (testCase.target != Target())
-    json["target"] = fromTarget(testCase.target);
-  json["types"] = listOf(testCase.program.types, fromType);
+    add("target", testCase.target);
+  add("types", testCase.program.types);
   if (!testCase.program.variables.empty())
-    json["variables"] = listOf(testCase.program.variables, fromVariable);
-  json["body"] = fromGraph(testCase.program.body);
-  json["inputs"] = listOf(testCase.inputs, fromTensor);
-  return json;
+    add("variables", testCase.program.variables);
+  add("body", testCase.program.body);
+  add("inputs", testCase.inputs);
 }
 
 /// Keeps what fits on one line there, and lists of numbers however long, so
@@ -148,14 +169,10 @@ void layOut(const Json &json, size_t indent, std::string &out) {
 
 std::string toJson(const Case &testCase) {
   std::string text;
-  layOut(fromCase(testCase), 0, text);
+  layOut(Json::from_cbor(toCbor(testCase)), 0, text);
   return text + "\n";
 }
 
-std::string toCbor(const Case &testCase) {
-  std::string bytes;
-  Json::to_cbor(fromCase(testCase), bytes);
-  return bytes;
-}
+std::string toCbor(const Case &testCase) { return CaseWriter().run(testCase); }
 
 } // namespace tosafuzz

@@ -60,4 +60,15 @@ uint64_t nodeTraits(const Program &program, const Node &node,
   return mixBits(hash, marks);
 }
 
+void forEachOperator(
+    const Program &program,
+    llvm::function_ref<void(const Node &, uint64_t traits)> visit) {
+  std::vector<const Node *> defining = definitions(program);
+  walk(program.body, [&](const Node &node) {
+    if (!isConstant(node.op))
+      visit(node, nodeTraits(program, node,
+                             [&](ValueId id) { return defining[id]; }));
+  });
+}
+
 } // namespace tosafuzz

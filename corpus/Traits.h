@@ -30,4 +30,9 @@ inline bool isConstant(OperandForm form) { return form >= OperandForm::Splat; }
 uint64_t nodeTraits(const Program &program, const Node &node,
                     llvm::function_ref<const Node *(ValueId)> definitionOf);
 
+/// Visits every node but the constants, with its nodeTraits.
+void forEachOperator(
+    const Program &program,
+    llvm::function_ref<void(const Node &, uint64_t traits)> visit);
+
 } // namespace tosafuzz

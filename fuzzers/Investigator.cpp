@@ -1,6 +1,9 @@
 #include "fuzzers/Investigator.h"
 
+#include "corpus/Traits.h"
 #include "oracles/Oracles.h"
+
+#include "llvm/ADT/Hashing.h"
 
 namespace tosafuzz {
 
@@ -17,10 +20,34 @@ bool Investigator::understudyAgrees(const Case &testCase,
          (failure.kind == Kind::Crash || own->message == failure.message);
 }
 
+static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
+  constexpr size_t kTellingFrames = 4;
+  llvm::ArrayRef stack =
+      llvm::ArrayRef(failure.stack).take_front(kTellingFrames);
+  return llvm::hash_combine(oracle, failure.kind, failure.stage,
+                            failure.pattern, failure.op, failure.rule,
+                            failure.symptom, llvm::hash_combine_range(stack));
+}
+
 Guess Investigator::guess(const Case &testCase, const Failure &failure) {
-  return guessCause(understudyAgrees(testCase, failure) ? *understudy
-                                                        : compiler,
-                    testCase, failure);
+  std::vector<Guess> &alike = guesses[appearanceOf(testCase.oracle, failure)];
+  llvm::SmallVector<uint64_t, 32> present;
+  forEachOperator(testCase.program, [&](const Node &, uint64_t traits) {
+    present.push_back(traits);
+  });
+  for (const Guess &earlier : alike)
+    if (llvm::all_of(earlier.suspects, [&](uint64_t traits) {
+          return llvm::is_contained(present, traits);
+        }))
+      return earlier;
+  Guess guess =
+      guessCause(understudyAgrees(testCase, failure) ? *understudy : compiler,
+                 testCase, failure);
+  // Wrong values all look alike, so a known suspect might only be standing by.
+  if (!guess.suspects.empty() && failure.kind != Kind::Miscompile &&
+      failure.kind != Kind::ShapeInference)
+    alike.push_back(guess);
+  return guess;
 }
 
 std::vector<Finding> Investigator::investigate(const Case &testCase) {

@@ -16,6 +16,8 @@ public:
   Investigator(Compiler &compiler, Compiler *understudy)
       : compiler(compiler), understudy(understudy) {}
 
+  /// A failure that is worded and placed like an earlier one, in a program that
+  /// has that one's suspects, gets its guess again at no cost.
   Guess guess(const Case &testCase, const Failure &failure);
   /// Empty if the case no longer fails.
   std::vector<Finding> investigate(const Case &testCase);
@@ -28,6 +30,8 @@ private:
   Compiler *understudy;
   /// The compiler's finding, by the signature of the understudy's.
   std::map<std::string, Finding> confirmed;
+  /// By what was to be seen of the failure.
+  std::map<uint64_t, std::vector<Guess>> guesses;
 };
 
 } // namespace tosafuzz

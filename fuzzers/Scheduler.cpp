@@ -12,6 +12,9 @@ static constexpr double kMemorySeconds = 15;
 /// How far, in virtual time, an oracle may run ahead and still be due.
 static constexpr double kSlackSeconds = 0.25;
 
+/// How far it may run ahead and keep its turn.
+static constexpr double kTurnSeconds = 0.05;
+
 static double floorOf(Oracle oracle) {
   return kFloors[static_cast<size_t>(oracle)];
 }
@@ -27,7 +30,7 @@ const Scheduler::Account &Scheduler::furthestBehind() const {
   });
 }
 
-Oracle Scheduler::next() const { return furthestBehind().oracle; }
+Oracle Scheduler::next() const { return accounts[turn].oracle; }
 
 bool Scheduler::isDue(Oracle oracle) const {
   double limit = furthestBehind().virtualTime + kSlackSeconds;
@@ -62,6 +65,9 @@ void Scheduler::charge(Oracle oracle, double seconds) {
     account.seconds = (account.seconds + seconds) * fade;
     account.discoveries *= fade;
   }
+  const Account &behind = furthestBehind();
+  if (accounts[turn].virtualTime > behind.virtualTime + kTurnSeconds)
+    turn = &behind - accounts.data();
 }
 
 void Scheduler::reward(Oracle oracle, double discoveries) {

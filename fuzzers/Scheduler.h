@@ -13,7 +13,8 @@ class Scheduler {
 public:
   explicit Scheduler(llvm::ArrayRef<Oracle> oracles);
 
-  /// The oracle that is furthest behind its share.
+  /// The oracle that was furthest behind its share a moment ago. It keeps its
+  /// turn for some cases, which then find its code in the processor's caches.
   Oracle next() const;
   /// Whether the oracle is in use and not far ahead of its share.
   bool isDue(Oracle oracle) const;
@@ -35,6 +36,8 @@ private:
   const Account &furthestBehind() const;
 
   std::vector<Account> accounts;
+  /// Into `accounts`.
+  size_t turn = 0;
 };
 
 } // namespace tosafuzz

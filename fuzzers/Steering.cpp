@@ -14,21 +14,10 @@ static uint64_t keyOf(Oracle oracle, uint64_t traits) {
   return mixBits(traits, static_cast<uint64_t>(oracle));
 }
 
-static void
-forEachNode(const Program &program,
-            llvm::function_ref<void(const Node &, uint64_t traits)> visit) {
-  std::vector<const Node *> defining = definitions(program);
-  walk(program.body, [&](const Node &node) {
-    if (!isConstant(node.op))
-      visit(node, nodeTraits(program, node,
-                             [&](ValueId id) { return defining[id]; }));
-  });
-}
-
 void Steering::noteTried(const Case &testCase) {
   if (records.empty())
     return;
-  forEachNode(testCase.program, [&](const Node &, uint64_t traits) {
+  forEachOperator(testCase.program, [&](const Node &, uint64_t traits) {
     auto found = records.find(keyOf(testCase.oracle, traits));
     if (found != records.end())
       ++found->second.tried;
@@ -50,7 +39,7 @@ double Steering::keepChance(Oracle oracle, uint64_t traits) const {
 
 const Node *findNode(const Program &program, uint64_t traits) {
   const Node *found = nullptr;
-  forEachNode(program, [&](const Node &node, uint64_t own) {
+  forEachOperator(program, [&](const Node &node, uint64_t own) {
     if (!found && own == traits)
       found = &node;
   });

@@ -24,6 +24,9 @@ constexpr double kSignatureReward = 20;
 /// keep a case as surely as a thousand.
 constexpr size_t kBlocksPerCase = 4;
 
+/// New keys that come closer together than this are suspicious.
+constexpr uint64_t kCasesBetweenNewKeys = 4;
+
 /// A case between the mutator and the test.
 struct Prepared {
   Candidate candidate;
@@ -82,6 +85,8 @@ private:
   double lastReport = started;
   uint64_t turns = 0;
   uint64_t cases = 0;
+  /// The number of cases when a failure last had a new key.
+  uint64_t lastNewKey = 0;
 };
 
 std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
@@ -156,9 +161,9 @@ void Worker::report() {
 
 void Worker::finish() {
   // This reaps their processes, so that `time` and batch systems count them.
-  for (Compiler *each : {compiler.get(), baseline.get(), plain.get()})
-    if (each)
-      each->restart();
+  compiler.reset();
+  baseline.reset();
+  plain.reset();
   book(slot.key ? "triage" : "restarts");
   report();
   channel.flush(/*wait=*/true);
@@ -275,7 +280,8 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
   if (sighting == Sighting::New) {
     // A wild write by an earlier case may be what failed, and would go on to
     // make every case look new. An external compiler would lose its batch.
-    if (ready.size() == 1)
+    if (std::exchange(lastNewKey, cases) + kCasesBetweenNewKeys > cases &&
+        ready.size() == 1)
       compiler->restart();
     channel.send(suspect);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);

@@ -318,7 +318,9 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
   testCase.passes.clear();
   testCase.customPasses = options.passes && comparesValues(oracle);
   testCase.optLevel =
-      oracle == Oracle::Codegen ? random.pick({0, 0, 0, 1, 2, 3}) : 0;
+      oracle == Oracle::Codegen && random.chance(policy::kOptimized)
+          ? random.between(1, 3)
+          : 0;
   testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
   if (testCase.customPasses)

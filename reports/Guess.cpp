@@ -116,8 +116,11 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
       for (std::string &mark : marksOf(program, failure.kind, nameOf(last.op)))
         words.insert(std::move(mark));
     std::vector<const Node *> definedBy = definitions(program);
-    guess.culprit =
-        nodeTraits(program, last, [&](ValueId id) { return definedBy[id]; });
+    for (size_t position : positions)
+      guess.suspects.push_back(
+          nodeTraits(program, program.body.nodes[position],
+                     [&](ValueId id) { return definedBy[id]; }));
+    guess.culprit = guess.suspects.back();
   } else {
     words.insert(failure.op);
     words.insert(testCase.passes.begin(), testCase.passes.end());

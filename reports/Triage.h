@@ -33,6 +33,8 @@ struct Guess {
   uint64_t key = 0;
   /// The nodeTraits of the node that is probably at fault.
   std::optional<uint64_t> culprit;
+  /// The nodeTraits of all the nodes that it took to fail, if those are few.
+  std::vector<uint64_t> suspects;
 };
 
 Guess guessCause(Compiler &compiler, const Case &testCase,

@@ -37,7 +37,7 @@ struct Traps {
   void *context;
   struct sigaction previous;
 };
-const Traps *traps = nullptr;
+Traps *traps = nullptr;
 
 uint8_t &codeAt(uintptr_t address) {
   return *reinterpret_cast<uint8_t *>(address);
@@ -149,16 +149,25 @@ void setBreakpoints(std::vector<Breakpoint> breakpoints, OnBreakpoint onHit,
   if (breakpoints.empty() || !protect(breakpoints.front().address,
                                       breakpoints.back().address, PROT_WRITE))
     return;
-  auto *fresh = new Traps{std::move(breakpoints), onHit, context, {}};
-  traps = fresh;
+  traps = new Traps{std::move(breakpoints), onHit, context, {}};
   struct sigaction action = {};
   action.sa_sigaction = onTrap;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  sigaction(SIGTRAP, &action, &fresh->previous);
-  for (Breakpoint &breakpoint : fresh->breakpoints) {
+  sigaction(SIGTRAP, &action, &traps->previous);
+  for (Breakpoint &breakpoint : traps->breakpoints) {
     breakpoint.original = codeAt(breakpoint.address);
     codeAt(breakpoint.address) = kTrapInstruction;
   }
+}
+
+void clearBreakpoints(function_ref<bool(uint32_t block)> isSpent) {
+  if (traps)
+    erase_if(traps->breakpoints, [&](const Breakpoint &breakpoint) {
+      if (!isSpent(breakpoint.block))
+        return false;
+      codeAt(breakpoint.address) = breakpoint.original;
+      return true;
+    });
 }
 
 } // namespace tosafuzz::coverage
@@ -177,6 +186,8 @@ findBlocks(llvm::ArrayRef<LinkedFunction> functions) {
 }
 
 void setBreakpoints(std::vector<Breakpoint>, OnBreakpoint, void *) {}
+
+void clearBreakpoints(llvm::function_ref<bool(uint32_t)>) {}
 
 } // namespace tosafuzz::coverage
 

@@ -30,4 +30,7 @@ using OnBreakpoint = void (*)(void *context, uint32_t block);
 void setBreakpoints(std::vector<Breakpoint> breakpoints, OnBreakpoint onHit,
                     void *context);
 
+/// Takes back the breakpoints on blocks that are spent.
+void clearBreakpoints(llvm::function_ref<bool(uint32_t block)> isSpent);
+
 } // namespace tosafuzz::coverage

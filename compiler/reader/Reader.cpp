@@ -3,7 +3,6 @@
 
 #include "compiler/Reader.h"
 
-#include "compiler/Coverage.h"
 #include "compiler/Dialect.h"
 #include "compiler/IR.h"
 #include "compiler/Registry.h"
@@ -311,8 +310,7 @@ std::vector<Source> readSources(llvm::StringRef bytes, llvm::StringRef name,
                           .read(request.verify, breadcrumbs));
       },
       {.timeoutSeconds = 10 + static_cast<double>(bytes.size()) / 2e6,
-       .memoryBytes = (size_t(4) << 30) + 32 * bytes.size(),
-       .onStart = [] { Coverage::enterChild(nullptr); }});
+       .memoryBytes = (size_t(4) << 30) + 32 * bytes.size()});
 
   Reply all;
   for (auto [index, part] : llvm::enumerate(parts)) {
