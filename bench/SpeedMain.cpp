@@ -3,17 +3,18 @@
 #include "bench/Baseline.h"
 #include "corpus/CaseFormat.h"
 #include "fuzzers/Usage.h"
-#include "generators/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "reports/Stats.h"
 #include "tosa/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
+#include <numeric>
 
 namespace cl = llvm::cl;
 namespace sys = llvm::sys;
@@ -24,10 +25,12 @@ using llvm::outs;
 
 namespace {
 
-using Arguments = std::vector<std::string>;
-
 constexpr unsigned kBaselinePrograms = 80;
 constexpr unsigned kRounds = 20;
+constexpr llvm::StringLiteral kHeading =
+    "                             ms a case, of which\n"
+    "oracle    cases/s    ratio   total generate  store  passes "
+    "compiler  judge   ops  judged\n";
 
 /// The CPU time of some cases of one oracle, by where it went.
 struct Costs {
@@ -75,6 +78,8 @@ Costs measureCases(Compiler &compiler, Oracle oracle,
   for (const Case &each : cases)
     toCbor(each);
   costs.storing = lap();
+  if (compiler.batchSize() > 1)
+    compiler.prefetch(llvm::map_to_vector<0>(cases, firstJob));
   for (const Case &each : cases) {
     Outcome outcome = judgeCase(compiler, each);
     costs.operators += operatorCount(each.program);
@@ -108,9 +113,7 @@ llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
   llvm::Expected<double> slow = baseline.conclude();
   if (!slow)
     return slow.takeError();
-  outs() << "                             ms a case, of which\n"
-            "oracle    cases/s    ratio   total generate  store  passes "
-            "compiler  judge   ops  judged\n";
+  outs() << kHeading;
   for (const auto &[oracle, parts] : costs) {
     Costs all = parts[0];
     all.add(parts[1]);
@@ -130,35 +133,29 @@ llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
   return llvm::Error::success();
 }
 
-/// As in a campaign, the cases of a batch share a pipeline where it suits them.
-void measureOpt(Compiler &compiler, Oracle oracle, double baseline) {
-  constexpr size_t kPrograms = 320;
-  Random random(0);
-  size_t made = 0, judged = 0;
-  double before = cpuSeconds();
-  while (made < kPrograms) {
-    std::vector<Case> batch(compiler.batchSize());
-    for (Case &each : batch)
-      each = benchmarkCase(oracle, made++);
-    Arguments shared = batch.front().passes;
-    if (oracle == Oracle::Lowering)
-      shared = llvm::max_element(batch, [](const Case &a, const Case &b) {
-                 return a.passes.size() < b.passes.size();
-               })->passes;
-    std::vector<Job> jobs;
-    for (Case &each : batch) {
-      each.passes = shared;
-      refitPipeline(each, {}, random);
-      jobs.push_back(firstJob(each));
-    }
-    compiler.prefetch(jobs);
-    for (const Case &each : batch)
-      judged += judgeCase(compiler, each).verdict != Verdict::Unsupported;
+/// The stock mlir-opt as `--opt`, in batches as in a campaign.
+llvm::Error measureOpt(Baseline &baseline) {
+  constexpr unsigned kBatches = 8;
+  auto made = makeCompiler({.opt = MLIR_BIN "/mlir-opt"});
+  if (!made)
+    return made.takeError();
+  Compiler &compiler = **made;
+  std::map<Oracle, Costs> costs{{Oracle::Rewrite, {}}, {Oracle::Lowering, {}}};
+  for (unsigned round = 0; round < kBatches; ++round) {
+    if (llvm::Error error = baseline.measure(kBaselinePrograms / kBatches))
+      return error;
+    std::vector<unsigned> indices(compiler.batchSize());
+    std::iota(indices.begin(), indices.end(), round * indices.size());
+    for (auto &[oracle, sum] : costs)
+      sum.add(measureCases(compiler, oracle, indices));
   }
-  double rate = made / (cpuSeconds() - before);
-  outs() << formatv(
-      "{0} through --opt: {1:F0} cases/s, {2:F1}x, {3:P0} judged\n",
-      nameOf(oracle), rate, rate * baseline, double(judged) / made);
+  llvm::Expected<double> slow = baseline.conclude();
+  if (!slow)
+    return slow.takeError();
+  outs() << "through --opt:\n" << kHeading;
+  for (const auto &[oracle, sum] : costs)
+    sum.print(nameOf(oracle), *slow);
+  return llvm::Error::success();
 }
 
 /// Runs campaigns side by side, one per entry of `jobs`, and adds them up.
@@ -240,13 +237,8 @@ int main(int argc, char **argv) {
   Baseline baseline(scratch.str().str());
   if (programs != 0)
     check(measureOracles(oracles, programs, baseline));
-  if (opt) {
-    check(baseline.measure(kBaselinePrograms));
-    double slow = check(baseline.conclude());
-    auto compiler = check(makeCompiler({.opt = MLIR_BIN "/mlir-opt"}));
-    for (Oracle oracle : {Oracle::Rewrite, Oracle::Lowering})
-      measureOpt(*compiler, oracle, slow);
-  }
+  if (opt)
+    check(measureOpt(baseline));
   if (campaign != 0) {
     check(baseline.measure(kBaselinePrograms / 2));
     Stats stats = check(runCampaigns(scratch, campaign, {1}));

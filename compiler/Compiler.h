@@ -139,8 +139,10 @@ public:
 
   virtual Compilation run(const Job &job) = 0;
 
-  /// How many jobs with the same passes are worth handing to `prefetch`.
+  /// How many jobs are worth handing to `prefetch`, and whether they may differ
+  /// in their passes.
   virtual size_t batchSize() const { return 1; }
+  virtual bool mixesPipelines() const { return true; }
   /// Says which jobs `run` will be asked for next.
   virtual void prefetch(llvm::ArrayRef<Job> /*jobs*/) {}
 

@@ -35,13 +35,17 @@ public:
       : context(makeContext(extension)), tracer(*context), passes(*context) {
     // Loading a dialect later would make every canonicalizer start afresh.
     context->loadAllAvailableDialects();
-    passes.prepare("func.func(canonicalize)");
-    passes.prepare("canonicalize");
   }
 
   Compilation run(const Job &job, Breadcrumbs &breadcrumbs);
 
-  Jit jit;
+  /// `topic` is kJitTopic, a pass, or empty.
+  void warmUp(llvm::StringRef topic) {
+    if (topic == kJitTopic)
+      jit.prepare();
+    else if (!topic.empty())
+      passes.prepare(topic);
+  }
 
 private:
   bool load(JobState &state);
@@ -52,6 +56,7 @@ private:
   std::unique_ptr<mlir::MLIRContext> context;
   Tracer tracer;
   PassRunner passes;
+  Jit jit;
 };
 
 class LinkedCompiler final : public Compiler {
@@ -64,7 +69,9 @@ public:
                      [coverage = options.coverage] {
                        Coverage::enterChild(coverage);
                      },
-                 .warmUp = std::bind_front(&LinkedCompiler::warmUp, this)}) {}
+                 .warmUp = std::bind_front(&LinkedCompiler::warmUp, this)}) {
+    sandbox.warmUpFor("");
+  }
 
   Compilation run(const Job &job) override;
   void restart() override { sandbox.restart(); }
@@ -77,7 +84,7 @@ private:
   std::string serve(llvm::StringRef request, Breadcrumbs &breadcrumbs);
 
   CompilerOptions options;
-  /// Made for the first job, so that a command which runs none does not pay.
+  /// Only in the sandbox, and only once there is a job.
   std::optional<Session> session;
   Sandbox sandbox;
 };
@@ -214,8 +221,7 @@ Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
 void LinkedCompiler::warmUp(llvm::StringRef topic) {
   if (!session)
     session.emplace(options.extension);
-  if (topic == kJitTopic)
-    session->jit.prepare();
+  session->warmUp(topic);
 }
 
 std::string LinkedCompiler::serve(llvm::StringRef request,
@@ -229,6 +235,10 @@ std::string LinkedCompiler::serve(llvm::StringRef request,
 Compilation LinkedCompiler::run(const Job &job) {
   if (job.finish == Finish::Execute)
     sandbox.warmUpFor(kJitTopic);
+  // Collecting its patterns costs as much as ten cases.
+  for (const std::string &pass : job.passes)
+    if (stageOf(pass) == "canonicalize")
+      sandbox.warmUpFor(pass);
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
   if (reply.end == SandboxReply::End::Replied)

@@ -61,7 +61,9 @@ PassRunner::managerFor(llvm::StringRef pass) {
 void PassRunner::prepare(llvm::StringRef pass) {
   mlir::OwningOpRef empty =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
-  (void)llvm::cantFail(managerFor(pass))->run(*empty);
+  // A job that asks for a pass which cannot be had is told why.
+  if (auto manager = llvm::expectedToOptional(managerFor(pass)))
+    (void)(*manager)->run(*empty);
 }
 
 bool PassRunner::run(llvm::StringRef pass, JobState &state, Status onFailure) {

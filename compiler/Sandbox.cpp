@@ -1,6 +1,7 @@
 #include "compiler/Sandbox.h"
 
 #include "compiler/Symbolizer.h"
+#include "compiler/Wire.h"
 #include "compiler/sandbox/Nursery.h"
 
 #include "llvm/Support/Errno.h"
@@ -81,7 +82,7 @@ struct Sandbox::State : sandbox::Nursery {
   Process nursery;
   Process child;
   unsigned served = 0;
-  std::string topic;
+  std::vector<std::string> topics;
 
   /// A pair whose first end gives up on a process that is blocked for good. The
   /// CPU timer ends a busy one.
@@ -119,7 +120,8 @@ llvm::Error Sandbox::State::startChild() {
     return llvm::createStringError("cannot start a process: " +
                                    llvm::sys::StrError());
   std::string answer;
-  if (!nursery.socket.send(topic, &theirs) || !nursery.socket.receive(answer)) {
+  if (!nursery.socket.send(toWire(topics), &theirs) ||
+      !nursery.socket.receive(answer)) {
     nursery.stop();
     return llvm::createStringError("the compiler ended while it was set up: " +
                                    lastErrorLine());
@@ -221,10 +223,8 @@ SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
 void Sandbox::restart() { state->child.stop(); }
 
 void Sandbox::warmUpFor(llvm::StringRef topic) {
-  if (state->topic == topic)
-    return;
-  state->topic = topic;
-  restart();
+  if (!llvm::is_contained(state->topics, topic))
+    state->topics.push_back(topic.str());
 }
 
 } // namespace tosafuzz

@@ -57,9 +57,10 @@ public:
     /// A child is replaced after this many requests, which frees whatever the
     /// handler leaks.
     unsigned requestsPerChild = 2000;
-    /// These run in the nursery before each new child. Every
-    /// later child inherits what they do.
+    /// Runs in the nursery before each new child.
     std::function<void()> onStart;
+    /// Runs there before that, for each new topic. Later children inherit what
+    /// the two do.
     std::function<void(llvm::StringRef topic)> warmUp;
   };
 
@@ -71,7 +72,7 @@ public:
 
   /// Makes the next request start a new child.
   void restart();
-  /// Sets what `warmUp` is told, and starts a new child if that is a change.
+  /// Has `warmUp` called with the topic, once in each nursery.
   void warmUpFor(llvm::StringRef topic);
 
 private:

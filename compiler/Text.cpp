@@ -9,12 +9,30 @@
 
 namespace tosafuzz {
 
-std::string printProgram(const Program &program, const PrintOptions &options) {
-  std::unique_ptr<mlir::MLIRContext> context = makeContext();
+/// A context costs more than a program does, but never frees its attributes.
+static constexpr size_t kBytesPerContext = size_t(4) << 20;
+
+Printer::Printer() = default;
+Printer::~Printer() = default;
+
+std::string Printer::print(const Program &program,
+                           const PrintOptions &options) {
+  if (!context || printedBytes > kBytesPerContext) {
+    context = makeContext();
+    printedBytes = 0;
+  }
+
   FirstError ignored(*context);
   mlir::OwningOpRef module =
       exportProgram(*context, program, {options.inputs, options.expected});
-  return options.generic ? genericText(*module) : customText(*module);
+  std::string text =
+      options.generic ? genericText(*module) : customText(*module);
+  printedBytes += text.size();
+  return text;
+}
+
+std::string printProgram(const Program &program, const PrintOptions &options) {
+  return Printer().print(program, options);
 }
 
 std::string linkedVersion() { return LLVM_VERSION_STRING; }

@@ -5,6 +5,12 @@
 
 #include "tosa/Program.h"
 
+#include <memory>
+
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
+
 namespace tosafuzz {
 
 struct PrintOptions {
@@ -18,6 +24,19 @@ struct PrintOptions {
 /// A module with the entry function `@main`.
 std::string printProgram(const Program &program,
                          const PrintOptions &options = {});
+
+/// printProgram for many programs.
+class Printer {
+public:
+  Printer();
+  ~Printer();
+
+  std::string print(const Program &program, const PrintOptions &options = {});
+
+private:
+  std::unique_ptr<mlir::MLIRContext> context;
+  size_t printedBytes = 0;
+};
 
 /// The version of the linked MLIR: "22.1.8".
 std::string linkedVersion();

@@ -228,7 +228,7 @@ void Explorer::sharePipelines(std::vector<Case *> cases) {
 }
 
 std::vector<Candidate> Explorer::proposeBatch(const Parents &parents,
-                                              size_t size) {
+                                              size_t size, bool mixed) {
   std::vector<Candidate> batch;
   batch.push_back(propose(parents));
   Oracle oracle = batch[0].testCase.oracle;
@@ -236,7 +236,7 @@ std::vector<Candidate> Explorer::proposeBatch(const Parents &parents,
     advanceSwarm();
     batch.push_back(proposeFor(oracle));
   }
-  if (size == 1 || !comparesValues(oracle))
+  if (size == 1 || mixed || !comparesValues(oracle))
     return batch;
   std::vector<Case *> sharing;
   for (Candidate &candidate : batch)

@@ -56,9 +56,10 @@ public:
   void addSeed(Case seed);
 
   Candidate propose(const Parents &parents);
-  /// Cases for one oracle with few pipelines between them, since an external
-  /// compiler is started once for each pipeline.
-  std::vector<Candidate> proposeBatch(const Parents &parents, size_t size);
+  /// Cases for one oracle. Unless `mixed`, they have few pipelines between
+  /// them, for a compiler that is started once for each pipeline.
+  std::vector<Candidate> proposeBatch(const Parents &parents, size_t size,
+                                      bool mixed = false);
 
   /// Returns whether the case belongs in the corpus. `bytes` is its stored
   /// form.

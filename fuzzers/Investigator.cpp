@@ -40,9 +40,10 @@ Guess Investigator::guess(const Case &testCase, const Failure &failure) {
           return llvm::is_contained(present, traits);
         }))
       return earlier;
-  Guess guess =
-      guessCause(understudyAgrees(testCase, failure) ? *understudy : compiler,
-                 testCase, failure);
+  bool agrees = understudyAgrees(testCase, failure);
+  Guess guess = guessCause(agrees ? *understudy : compiler, testCase, failure);
+  guess.isPeculiar = understudy && !agrees;
+  guess.key += guess.isPeculiar;
   // Wrong values all look alike, so a known suspect might only be standing by.
   if (!guess.suspects.empty() && failure.kind != Kind::Miscompile &&
       failure.kind != Kind::ShapeInference)

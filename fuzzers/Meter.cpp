@@ -31,6 +31,7 @@ public:
     return inner->run(job);
   }
   size_t batchSize() const override { return inner->batchSize(); }
+  bool mixesPipelines() const override { return inner->mixesPipelines(); }
   void prefetch(llvm::ArrayRef<Job> jobs) override { inner->prefetch(jobs); }
   void restart() override { inner->restart(); }
   std::string id() const override { return inner->id(); }

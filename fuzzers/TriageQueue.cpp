@@ -12,6 +12,9 @@ static constexpr double kMaxCredit = 5;
 /// The reduction of a hang can take minutes, which must not stop all triage.
 static constexpr double kMaxDebt = 20;
 
+/// So that weights also order the groups that have had no triage.
+static constexpr double kFirstWear = 0.1;
+
 size_t TriageMemory::learn(uint64_t key, uint64_t group,
                            const std::vector<std::string> &found) {
   std::string &own = signatureOfKey[key];
@@ -86,7 +89,8 @@ std::optional<Suspect> TriageQueue::takeBest() {
     auto found = memory.groups.find(each.suspect.group);
     TriageMemory::Group group =
         found == memory.groups.end() ? TriageMemory::Group() : found->second;
-    double wear = double(group.triaged) / (group.found + 1);
+    double wear =
+        (group.triaged + kFirstWear) / (group.found + 1) / each.suspect.weight;
     return std::tuple(!each.suspect.urgent, each.isSample ? 4 * wear + 1 : wear,
                       each.suspect.bytes.size());
   };

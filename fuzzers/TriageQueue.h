@@ -25,6 +25,8 @@ struct Suspect {
   bool urgent = false;
   /// The stored case.
   std::string bytes;
+  /// How many times as much triage its group deserves as another's.
+  double weight = 1;
 };
 
 /// What triage has learned, across workers and runs.

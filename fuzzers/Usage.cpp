@@ -1,10 +1,12 @@
 #include "fuzzers/Usage.h"
 
+#include "compiler/external/Process.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <chrono>
-#include <ctime>
+
 #include <fcntl.h>
 #include <string>
 #include <sys/resource.h>
@@ -34,13 +36,7 @@ static llvm::SmallVector<int> childrenOf(int pid) {
   return children;
 }
 
-double ownCpuSeconds(int pid) {
-  clockid_t clock = 0;
-  timespec time{};
-  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
-    return 0;
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
+double ownCpuSeconds(int pid) { return cpuSecondsOf(pid); }
 
 double cpuSeconds() {
   rusage ended{};

@@ -20,6 +20,11 @@ constexpr double kReplayShare = 0.25;
 constexpr double kKeyReward = 0.5;
 constexpr double kSignatureReward = 20;
 
+/// Triage favours wrong values, and what the linked MLIR does not share with a
+/// user's compiler.
+constexpr double kMiscompileWeight = 3;
+constexpr double kPeculiarWeight = 8;
+
 /// libFuzzer walks its whole corpus for each new feature, and a few new blocks
 /// keep a case as surely as a thousand.
 constexpr size_t kBlocksPerCase = 4;
@@ -234,7 +239,9 @@ void Worker::prepare(const Parents &parents) {
   hold("");
   if (plan.runs)
     batch = std::min<size_t>(batch, *plan.runs - cases);
-  for (Candidate &candidate : explorer.proposeBatch(parents, batch)) {
+  bool mixes =
+      compiler->mixesPipelines() && (!baseline || baseline->mixesPipelines());
+  for (Candidate &candidate : explorer.proposeBatch(parents, batch, mixes)) {
     std::string bytes = toCbor(candidate.testCase);
     ready.push_back({std::move(candidate), std::move(bytes)});
   }
@@ -265,8 +272,12 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                         (culprit ? nameOf(culprit->op) : failure.op) +
                         failure.symptom + failure.rule)
                            .str();
-  Suspect suspect{mixBits(guess.key, onBaseline),
-                  mixBits(llvm::xxh3_64bits(family), onBaseline), onBaseline};
+  Suspect suspect{
+      mixBits(guess.key, onBaseline),
+      mixBits(llvm::xxh3_64bits(family) + guess.isPeculiar, onBaseline),
+      onBaseline};
+  suspect.weight = (guess.isPeculiar ? kPeculiarWeight : 1) *
+                   (failure.kind == Kind::Miscompile ? kMiscompileWeight : 1);
   using Sighting = TriageQueue::Sighting;
   Sighting sighting = queue.see(suspect.key, suspect.group);
   if (sighting == Sighting::New || prepared.candidate.origin != Origin::Replay)

@@ -3,6 +3,7 @@
 
 #include "corpus/Traits.h"
 #include "oracles/Values.h"
+#include "reports/ImpatientCompiler.h"
 #include "reports/Signature.h"
 #include "reports/Triage.h"
 #include "reports/reduce/Subgraph.h"
@@ -76,6 +77,7 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
   if (!comparesValues(testCase.oracle) &&
       (!failure.op.empty() || failure.kind == Kind::InvalidIR))
     return guessStatic(testCase.program, failure);
+  ImpatientCompiler impatient(compiler);
   Case suspects = testCase;
   std::string symptom = failure.symptom;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
@@ -83,12 +85,12 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
     suspects.oracle = Oracle::Verifier;
     suspects = subgraphOf(suspects, knownValues(suspects), {*named})
                    .value_or(suspects);
-  } else if (failure.kind != Kind::Hang) {
+  } else {
     searchSubgraphs(
-        cheapestForm(compiler, testCase, failure),
+        cheapestForm(impatient, testCase, failure),
         /*thorough=*/false,
         [&](Case part) {
-          std::optional<Failing> failing = tryCase(compiler, std::move(part));
+          std::optional<Failing> failing = tryCase(impatient, std::move(part));
           if (!failing || failing->failure.kind != failure.kind ||
               (failure.kind != Kind::Miscompile &&
                failing->failure.symptom != failure.symptom))
@@ -97,7 +99,8 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
           symptom = failing->failure.symptom;
           return true;
         },
-        failure.kind == Kind::Crash ? nullptr : &compiler);
+        failure.kind == Kind::Crash || failure.kind == Kind::Hang ? nullptr
+                                                                  : &compiler);
   }
 
   std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,

@@ -1,6 +1,7 @@
 #include "reports/Triage.h"
 
 #include "oracles/Values.h"
+#include "reports/ImpatientCompiler.h"
 #include "reports/Signature.h"
 #include "reports/reduce/Reducer.h"
 #include "reports/reduce/Subgraph.h"
@@ -13,43 +14,6 @@ namespace tosafuzz {
 /// is searched for.
 static constexpr int kConfirmations = 2;
 static constexpr int kMaxFindings = 16;
-
-namespace {
-
-/// Gives up early on small programs, which take milliseconds unless they hang.
-/// Otherwise each step of a hang's reduction would cost a whole timeout.
-class ImpatientCompiler : public Compiler {
-public:
-  explicit ImpatientCompiler(Compiler &inner) : inner(inner) {}
-
-  Compilation run(const Job &job) override {
-    constexpr int64_t kSmallElements = 20'000;
-    int64_t elements = int64_t(job.text.size());
-    for (const Type &type : job.program.types)
-      elements += std::min(std::abs(elementCount(type.shape)), kSmallElements);
-    for (const Tensor &input : job.inputs)
-      elements += std::min(input.size(), kSmallElements);
-    if (elements >= kSmallElements)
-      return inner.run(job);
-    Job hurried = job;
-    bool mayCompile = job.finish == Finish::Execute ||
-                      llvm::any_of(job.passes, [](llvm::StringRef pass) {
-                        return pass.contains("bufferize");
-                      });
-    hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
-    return inner.run(hurried);
-  }
-  size_t batchSize() const override { return inner.batchSize(); }
-  void prefetch(llvm::ArrayRef<Job> jobs) override { inner.prefetch(jobs); }
-  void restart() override { inner.restart(); }
-  std::string id() const override { return inner.id(); }
-  bool isOpaque() const override { return inner.isOpaque(); }
-
-private:
-  Compiler &inner;
-};
-
-} // namespace
 
 static Finding describe(Compiler &compiler, const Failing &failing) {
   Finding finding;

@@ -35,6 +35,8 @@ struct Guess {
   std::optional<uint64_t> culprit;
   /// The nodeTraits of all the nodes that it took to fail, if those are few.
   std::vector<uint64_t> suspects;
+  /// An external compiler fails so, and the linked MLIR does not.
+  bool isPeculiar = false;
 };
 
 Guess guessCause(Compiler &compiler, const Case &testCase,

@@ -1,5 +1,7 @@
 #include "compiler/sandbox/Nursery.h"
 
+#include "compiler/Wire.h"
+
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -150,10 +152,12 @@ void Nursery::run(const Socket &inherited, int owner) const {
   sharedRecord = record;
   catchFatalSignals();
   catchFailedAllocations();
-  std::string topic;
-  for (Socket socket; orders.receive(topic, &socket); socket = Socket()) {
-    if (options.warmUp)
-      options.warmUp(topic);
+  std::string order;
+  size_t warmed = 0;
+  for (Socket socket; orders.receive(order, &socket); socket = Socket()) {
+    for (auto topics = fromWire<std::vector<std::string>>(order);
+         warmed < topics.size(); ++warmed)
+      options.warmUp(topics[warmed]);
     if (options.onStart)
       options.onStart();
     size_t startingBytes = addressSpaceBytes();

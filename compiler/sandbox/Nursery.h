@@ -30,10 +30,11 @@ struct Nursery {
   /// The standard error of it and its children, an anonymous file.
   int errors = -1;
 
-  /// Runs in a new fork of `owner`. Each message on `orders` encloses the
-  /// socket that a new child is to serve, and is answered with the child's
-  /// process id, in decimal, or with why there is none. That process is a child
-  /// of the owner, which so can wait for it and is charged its CPU time.
+  /// Runs in a new fork of `owner`. Each message on `orders` lists the topics
+  /// so far, encloses the socket that a new child is to serve, and is answered
+  /// with the child's process id, in decimal, or with why there is none. That
+  /// process is a child of the owner, which so can wait for it and is charged
+  /// its CPU time.
   [[noreturn]] void run(const Socket &orders, int owner) const;
 
 private:

@@ -1,0 +1,26 @@
+// Gives up early on small programs, which take milliseconds unless they hang.
+// Otherwise each step of the search for a hang's cause would cost a timeout.
+
+#pragma once
+
+#include "compiler/Compiler.h"
+
+namespace tosafuzz {
+
+class ImpatientCompiler : public Compiler {
+public:
+  explicit ImpatientCompiler(Compiler &inner) : inner(inner) {}
+
+  Compilation run(const Job &job) override;
+  size_t batchSize() const override { return inner.batchSize(); }
+  bool mixesPipelines() const override { return inner.mixesPipelines(); }
+  void prefetch(llvm::ArrayRef<Job> jobs) override { inner.prefetch(jobs); }
+  void restart() override { inner.restart(); }
+  std::string id() const override { return inner.id(); }
+  bool isOpaque() const override { return inner.isOpaque(); }
+
+private:
+  Compiler &inner;
+};
+
+} // namespace tosafuzz
