@@ -5,6 +5,7 @@
 
 #include "compiler/Buffers.h"
 #include "compiler/IR.h"
+#include "compiler/JitModule.h"
 #include "compiler/JobState.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
@@ -13,7 +14,6 @@
 #include "llvm-c/Target.h"
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -22,9 +22,6 @@
 #include <array>
 
 namespace tosafuzz {
-
-static constexpr const char *kEntry = "tosafuzz_entry";
-using Entry = void(const int64_t *arguments, int64_t *results);
 
 /// What mlir-runner is given: memrefCopy and the conversions of 16-bit floats,
 /// and the arithmetic of fp8.
@@ -96,98 +93,6 @@ LLVMTargetMachineRef Jit::Engine::machineFor(unsigned optLevel) {
   return machine;
 }
 
-/// Adds an Entry that calls `main`. Descriptors are all 64-bit words, so it
-/// need not know what they describe. False if `main` takes or gives others.
-static bool addEntry(llvm::Function &main, size_t argumentWords,
-                     size_t resultWords) {
-  llvm::Module &module = *main.getParent();
-  llvm::Type *returned = main.getReturnType();
-  size_t returnedBytes =
-      returned->isVoidTy()
-          ? 0
-          : module.getDataLayout().getTypeAllocSize(returned).getFixedValue();
-  auto isWord = [](llvm::Type *type) {
-    return type->isPointerTy() || type->isIntegerTy(64);
-  };
-  if (main.arg_size() != argumentWords ||
-      returnedBytes != resultWords * sizeof(int64_t) ||
-      !llvm::all_of(main.getFunctionType()->params(), isWord))
-    return false;
-
-  llvm::IRBuilder<> builder(module.getContext());
-  llvm::Type *pointer = builder.getPtrTy();
-  auto *entry = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), {pointer, pointer}, false),
-      llvm::Function::ExternalLinkage, kEntry, module);
-  builder.SetInsertPoint(
-      llvm::BasicBlock::Create(module.getContext(), "", entry));
-  llvm::SmallVector<llvm::Value *> arguments;
-  for (llvm::Argument &argument : main.args())
-    arguments.push_back(builder.CreateLoad(
-        argument.getType(),
-        builder.CreateConstGEP1_64(builder.getInt64Ty(), entry->getArg(0),
-                                   argument.getArgNo())));
-  llvm::Value *results = builder.CreateCall(&main, arguments);
-  if (resultWords != 0)
-    builder.CreateStore(results, entry->getArg(1));
-  builder.CreateRetVoid();
-
-  // LLVM gives a function named main a meaning of its own. As an internal
-  // function it is also compiled once, not both inlined and on its own.
-  main.setName("tosafuzz_main");
-  main.setLinkage(llvm::Function::InternalLinkage);
-  return true;
-}
-
-// The C library's allocator, with the Buffers as a further argument.
-static void *runMalloc(size_t size, Buffers *buffers) {
-  return buffers->allocate(size);
-}
-static void *runAlignedAlloc(size_t alignment, size_t size, Buffers *buffers) {
-  return reinterpret_cast<void *>(llvm::alignTo(
-      reinterpret_cast<uintptr_t>(buffers->allocate(size + alignment)),
-      alignment));
-}
-static void *runCalloc(size_t count, size_t size, Buffers *buffers) {
-  return std::memset(buffers->allocate(count * size), 0, count * size);
-}
-static void runFree(void * /*pointer*/, Buffers * /*buffers*/) {}
-
-/// Comes after optimization, which should know malloc for what it is.
-static void redirectAllocation(llvm::Module &module, Buffers &buffers) {
-  llvm::IRBuilder<> builder(module.getContext());
-  auto redirect = [&](llvm::StringRef name, auto *replacement) {
-    llvm::Function *function = module.getFunction(name);
-    if (!function)
-      return;
-    auto addressOf = [&](auto *pointer) {
-      return builder.CreateIntToPtr(
-          builder.getInt64(reinterpret_cast<uintptr_t>(pointer)),
-          builder.getPtrTy());
-    };
-    llvm::SmallVector<llvm::Type *> types(
-        function->getFunctionType()->params());
-    types.push_back(builder.getPtrTy());
-    auto *type =
-        llvm::FunctionType::get(function->getReturnType(), types, false);
-    for (llvm::User *user : llvm::make_early_inc_range(function->users())) {
-      auto *call = llvm::dyn_cast<llvm::CallInst>(user);
-      if (!call)
-        continue;
-      builder.SetInsertPoint(call);
-      llvm::SmallVector<llvm::Value *> arguments(call->args());
-      arguments.push_back(addressOf(&buffers));
-      call->replaceAllUsesWith(
-          builder.CreateCall(type, addressOf(replacement), arguments));
-      call->eraseFromParent();
-    }
-  };
-  redirect("malloc", runMalloc);
-  redirect("aligned_alloc", runAlignedAlloc);
-  redirect("calloc", runCalloc);
-  redirect("free", runFree);
-}
-
 llvm::Error Jit::Engine::compile(llvm::Module &module, unsigned optLevel,
                                  Buffers &buffers,
                                  LLVMOrcResourceTrackerRef tracker) {
@@ -202,6 +107,7 @@ llvm::Error Jit::Engine::compile(llvm::Module &module, unsigned optLevel,
             llvm::wrap(&module), pipeline.c_str(), machine, options)))
       return error;
   }
+  dissolveDescriptors(module);
   redirectAllocation(module, buffers);
 
   char *message = nullptr;

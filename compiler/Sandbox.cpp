@@ -103,6 +103,8 @@ std::pair<Socket, Socket> Sandbox::State::connect() const {
 }
 
 void Sandbox::State::startNursery() {
+  if (nursery.pid > 0)
+    return;
   auto [ours, theirs] = connect();
   if (record == MAP_FAILED || errors < 0 || !ours.isOpen())
     return;
@@ -113,8 +115,7 @@ void Sandbox::State::startNursery() {
 }
 
 llvm::Error Sandbox::State::startChild() {
-  if (nursery.pid < 0)
-    startNursery();
+  startNursery();
   auto [ours, theirs] = connect();
   if (nursery.pid < 0 || !ours.isOpen())
     return llvm::createStringError("cannot start a process: " +
@@ -183,7 +184,6 @@ Sandbox::Sandbox(Handler handler, Options options)
       mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   state->errors = memfd_create("stderr", MFD_CLOEXEC);
-  state->startNursery();
 }
 
 Sandbox::~Sandbox() {
@@ -220,7 +220,10 @@ SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
   return {SandboxReply::End::Failed, trouble};
 }
 
-void Sandbox::restart() { state->child.stop(); }
+void Sandbox::restart() {
+  state->child.stop();
+  state->startNursery();
+}
 
 void Sandbox::warmUpFor(llvm::StringRef topic) {
   if (!llvm::is_contained(state->topics, topic))

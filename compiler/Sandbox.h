@@ -2,7 +2,7 @@
 // many requests, so a passing request costs two messages and a crash one fork.
 //
 // A fork costs in proportion to the memory of the process that it copies, and
-// so children come from a nursery, which is split off when the Sandbox is made.
+// so children come from a nursery, which the first call or restart splits off.
 // The handler and the hooks see this process as it was then.
 
 #pragma once

@@ -2,6 +2,8 @@
 
 #include "corpus/Traits.h"
 #include "oracles/Oracles.h"
+#include "reports/ImpatientCompiler.h"
+#include "tosa/Random.h"
 
 #include "llvm/ADT/Hashing.h"
 
@@ -10,14 +12,22 @@ namespace tosafuzz {
 /// The chances that a flaky failure gets to show again.
 static constexpr int kAttempts = 3;
 
-bool Investigator::understudyAgrees(const Case &testCase,
-                                    const Failure &failure) {
-  if (!understudy || failure.kind == Kind::Hang)
-    return false;
-  std::optional<Failure> own = judgeCase(*understudy, testCase).failure;
-  // Two programs word a crash differently, but not a diagnostic or a value.
-  return own && own->kind == failure.kind &&
-         (failure.kind == Kind::Crash || own->message == failure.message);
+static bool died(const Failure &failure) {
+  return failure.kind == Kind::Crash || failure.kind == Kind::Hang;
+}
+
+std::optional<Failure> Investigator::likeFailure(const Case &testCase,
+                                                 const Failure &failure) {
+  if (!understudy)
+    return std::nullopt;
+  ImpatientCompiler impatient(*understudy);
+  std::optional<Failure> own = judgeCase(impatient, testCase).failure;
+  // Two programs word a diagnostic or a value alike, but what crashes one may
+  // hang the other.
+  bool agrees = own && (died(failure) ? died(*own)
+                                      : own->kind == failure.kind &&
+                                            own->message == failure.message);
+  return agrees ? own : std::nullopt;
 }
 
 static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
@@ -40,10 +50,13 @@ Guess Investigator::guess(const Case &testCase, const Failure &failure) {
           return llvm::is_contained(present, traits);
         }))
       return earlier;
-  bool agrees = understudyAgrees(testCase, failure);
-  Guess guess = guessCause(agrees ? *understudy : compiler, testCase, failure);
-  guess.isPeculiar = understudy && !agrees;
-  guess.key += guess.isPeculiar;
+  std::optional<Failure> like = likeFailure(testCase, failure);
+  Guess guess = like ? guessCause(*understudy, testCase, *like)
+                     : guessCause(compiler, testCase, failure);
+  guess.isPeculiar = understudy && !like;
+  if (understudy)
+    guess.key =
+        mixBits(mixBits(guess.key, guess.isPeculiar), uint64_t(failure.kind));
   // Wrong values all look alike, so a known suspect might only be standing by.
   if (!guess.suspects.empty() && failure.kind != Kind::Miscompile &&
       failure.kind != Kind::ShapeInference)
@@ -57,11 +70,12 @@ std::vector<Finding> Investigator::investigate(const Case &testCase) {
     failure = judgeCase(compiler, testCase).failure;
   if (!failure)
     return {};
-  if (!understudyAgrees(testCase, *failure))
+  std::optional<Failure> like = likeFailure(testCase, *failure);
+  if (!like)
     return triage(compiler, testCase, *failure);
 
   std::vector<Finding> findings;
-  for (const Finding &lead : triage(*understudy, testCase, *failure)) {
+  for (const Finding &lead : triage(*understudy, testCase, *like)) {
     std::optional<Failure> again = judgeCase(compiler, lead.reduced).failure;
     if (!again)
       continue;

@@ -25,7 +25,9 @@ public:
   Compiler &compiler;
 
 private:
-  bool understudyAgrees(const Case &testCase, const Failure &failure);
+  /// The understudy's failure on the case, if it is like the compiler's.
+  std::optional<Failure> likeFailure(const Case &testCase,
+                                     const Failure &failure);
 
   Compiler *understudy;
   /// The compiler's finding, by the signature of the understudy's.

@@ -100,6 +100,8 @@ std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
     channel.send(SetupFailure{llvm::toString(made.takeError())});
     finish();
   }
+  // Its sandbox then forks from this process as it is now, before it has grown.
+  (*made)->restart();
   return meter.watch(std::move(*made), [this] { keepInTouch(); });
 }
 

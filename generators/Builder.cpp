@@ -60,6 +60,10 @@ Shape Builder::drawShape(int64_t rank) {
         random.chance(0.5) ? random.between(16, 64) : random.between(65, 300);
     return sizes;
   }
+  if (style.equalSizes && rank <= 4) {
+    sizes.assign(rank, rank == 4 ? 2 : random.between(2, 3));
+    return sizes;
+  }
   for (int64_t i = 0; i < rank; ++i) {
     int64_t size = drawSize();
     while (style.distinctSizes && llvm::is_contained(sizes, size))

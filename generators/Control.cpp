@@ -196,11 +196,15 @@ MaybeValue growVariable(Builder &b, Op op, ValueId input) {
   };
   if (!writes)
     return read();
-  if (random.chance(0.4))
-    b.attempt(read);
-  if (!b.emit({Op::VariableWrite, {input}, {}, attrs}, {}))
-    return std::nullopt;
-  return read();
+  for (ValueId value = input;;
+       value = drawOperand(b, type.element, type.shape)) {
+    if (random.chance(0.4))
+      b.attempt(read);
+    if (!b.emit({Op::VariableWrite, {value}, {}, attrs}, {}))
+      return std::nullopt;
+    if (!random.chance(0.35))
+      return read();
+  }
 }
 
 } // namespace tosafuzz

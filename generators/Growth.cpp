@@ -5,8 +5,8 @@
 #include "generators/Recipes.h"
 
 #include "llvm/ADT/STLExtras.h"
-
 #include "llvm/Support/MathExtras.h"
+
 #include <cmath>
 
 namespace tosafuzz {
@@ -156,6 +156,19 @@ MaybeValue growOnce(Builder &b, Op op, const Row &row, MaybeValue given) {
   return b.emit(std::move(draft.node), results);
 }
 
+/// Whether its attributes decide if the result has the input's shape.
+bool mayResize(Op op) {
+  Family family = infoOf(op).family;
+  return op == Op::Transpose || family == Family::Image ||
+         family == Family::Pooling || family == Family::Convolution;
+}
+
+MaybeValue ifShapeIsKept(const Builder &b, MaybeValue result) {
+  return result && b.shape(*result) == b.shape(b.producer(*result)->operands[0])
+             ? result
+             : std::nullopt;
+}
+
 bool takesElement(const Builder &b, Op op, Element element) {
   Op source = rowSource(op);
   return llvm::any_of(infoOf(source).rows, [&](const Row &row) {
@@ -280,7 +293,13 @@ MaybeValue grow(Builder &b, const Request &request) {
   const Row *row = request.row ? request.row : drawRow(b, op, fits);
   if (!row)
     return std::nullopt;
-  return b.retry([&] { return growOnce(b, op, *row, request.input); });
+  auto once = [&] { return growOnce(b, op, *row, request.input); };
+  if (mayResize(op) && b.random.chance(policy::kKeepShape))
+    for (unsigned i = 0; i < policy::kKeepShapeAttempts; ++i)
+      if (MaybeValue result =
+              b.attempt([&] { return ifShapeIsKept(b, once()); }))
+        return result;
+  return b.retry(once);
 }
 
 MaybeValue growFrom(Builder &b, ValueId input) {

@@ -166,6 +166,23 @@ MaybeValue transposedChain(Builder &b) {
                              : grow(b, {Op::Transpose, value});
 }
 
+/// A comparison, and what goes on to use its truth values.
+MaybeValue predicate(Builder &b) {
+  MaybeValue truth =
+      grow(b, {b.random.pick({Op::Equal, Op::Greater, Op::GreaterEqual})});
+  Op user =
+      b.random.pick({Op::Cast, Op::LogicalAnd, Op::LogicalNot, Op::LogicalOr,
+                     Op::LogicalXor, Op::ReduceAll, Op::ReduceAny});
+  if (!truth || b.random.chance(0.7))
+    return truth ? grow(b, {user, truth}) : std::nullopt;
+  // Choosing between the two that were compared is a minimum or a maximum, or
+  // nearly.
+  ValueIds operands = b.producer(*truth)->operands;
+  b.random.shuffle(operands);
+  operands.insert(operands.begin(), *truth);
+  return emitPlain(b, Op::Select, operands, b.element(operands[1]));
+}
+
 /// Operators on constants alone, all of them splats or none.
 MaybeValue constantSubgraph(Builder &b) {
   llvm::SaveAndRestore noArguments(b.style.argument, 0.0);
@@ -206,7 +223,7 @@ struct Motif {
 
 constexpr Motif kMotifs[] = {
     {pair, 7},   {repeated, 4}, {roundTrip, 1.5},        {transposedChain, 2.5},
-    {fanOut, 1}, {twin, 0.7},   {constantSubgraph, 2.5},
+    {fanOut, 1}, {twin, 0.7},   {constantSubgraph, 2.5}, {predicate, 1.2},
 };
 
 } // namespace

@@ -261,6 +261,8 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
     style.longAxis = true;
     if (options.meanOperators == 0)
       style.operators = random.between(1, 4);
+  } else {
+    style.equalSizes = comparesValues(oracle) && random.chance(0.12);
   }
   if (oracle == Oracle::Shapes) {
     style.distinctSizes = random.chance(0.8);

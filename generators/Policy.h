@@ -46,6 +46,10 @@ inline constexpr double kMotif = 0.4;
 inline constexpr double kEchoProducer = 0.55;
 /// Attributes make the operator do nothing.
 inline constexpr double kNoOp = 0.1;
+/// Attributes are redrawn until the result has the input's shape, so that the
+/// operator looks as if it did nothing.
+inline constexpr double kKeepShape = 0.1;
+inline constexpr unsigned kKeepShapeAttempts = 8;
 /// A binary operator meets one of its identity or absorbing constants.
 inline constexpr double kAlgebraicConstant = 0.25;
 inline constexpr double kSameOperand = 0.06;
@@ -77,9 +81,9 @@ inline constexpr double kPassesBeforeLowering = 0.25;
 /// A pass is drawn from those that have something to work on in the program.
 inline constexpr double kRelevantPass = 0.85;
 inline constexpr double kBufferize = 0.5;
-/// A `codegen` case is compiled at -O1 to -O3. That costs four times as much,
+/// A `codegen` case is compiled at -O1 to -O3. That costs eight times as much,
 /// all of it in LLVM, so this many still get a third of the oracle's time.
-inline constexpr double kOptimized = 0.1;
+inline constexpr double kOptimized = 0.05;
 
 // The `verifier` oracle's cases. The rest have a fault injected.
 inline constexpr double kLevelLimitCase = 0.06;
@@ -160,6 +164,8 @@ struct Style {
   double unitDimension = 0;
   /// No two dimensions of a fresh tensor have the same size.
   bool distinctSizes = false;
+  /// All have the same, so that only the values show a mix-up of axes.
+  bool equalSizes = false;
   /// The chance that a fresh tensor holds extremes, NaN and the like.
   double edgeValues = 0;
   /// i64 and f64 values fit i32 and f32.

@@ -63,6 +63,43 @@ TEST(Sandbox, KeepsAChildForSoManyRequests) {
   EXPECT_NE(sandbox.call("pid").bytes, first);
 }
 
+TEST(Sandbox, ChildrenInheritEachTopicOnceAndNothingOfEachOther) {
+  std::string seen;
+  Sandbox sandbox(
+      [&](llvm::StringRef request, Breadcrumbs &) { return seen += request; },
+      {.warmUp = [&](llvm::StringRef topic) { seen += topic; }});
+  sandbox.warmUpFor("a");
+  EXPECT_EQ(sandbox.call("1").bytes, "a1");
+  sandbox.warmUpFor("b");
+  sandbox.warmUpFor("a");
+  sandbox.restart();
+  EXPECT_EQ(sandbox.call("2").bytes, "ab2");
+  EXPECT_EQ(seen, "");
+}
+
+TEST(Sandbox, ReplacesANurseryThatWasKilled) {
+  pid_t nursery = 0;
+  Sandbox sandbox(
+      [&](llvm::StringRef, Breadcrumbs &) { return std::to_string(nursery); },
+      {.onStart = [&] { nursery = getpid(); }});
+  std::string first = sandbox.call("").bytes;
+  ASSERT_EQ(kill(std::stoi(first), SIGKILL), 0);
+  sandbox.restart();
+  SandboxReply second = sandbox.call("");
+  EXPECT_EQ(second.end, End::Replied);
+  EXPECT_NE(second.bytes, first);
+}
+
+TEST(Sandbox, ACrashDuringSetUpIsNoFaultOfTheRequest) {
+  Sandbox sandbox(misbehave, {.onStart = [] {
+                    std::fputs("no such dialect\n", stderr);
+                    std::abort();
+                  }});
+  SandboxReply reply = sandbox.call("hello");
+  EXPECT_EQ(reply.end, End::Failed);
+  EXPECT_TRUE(llvm::StringRef(reply.bytes).ends_with("no such dialect"));
+}
+
 TEST(Sandbox, CarriesLargeProgramsWhole) {
   std::vector<int64_t> values(100'000);
   values.back() = -7;
