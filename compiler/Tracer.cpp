@@ -198,11 +198,31 @@ static void fold(mlir::Operation *operation) {
       constant->erase();
 }
 
+/// As the drivers do, which lets a fold see that two operands are the same.
+static void mergeEqualConstants(mlir::Block *block) {
+  llvm::SmallDenseMap<
+      std::tuple<mlir::OperationName, mlir::Attribute, mlir::Type>, mlir::Value>
+      first;
+  for (mlir::Operation &operation : llvm::make_early_inc_range(*block)) {
+    if (!isConstant(&operation))
+      continue;
+    mlir::Value value = operation.getResult(0);
+    auto [known, isNew] = first.try_emplace(
+        {operation.getName(), operation.getAttrDictionary(), value.getType()},
+        value);
+    if (!isNew) {
+      value.replaceAllUsesWith(known->second);
+      operation.erase();
+    }
+  }
+}
+
 void Tracer::foldAll() {
   // Folds in place could undo one another for ever.
   constexpr int kMaxRounds = 64;
   bool changed = true;
   for (int round = 0; changed && round < kMaxRounds; ++round) {
+    state->module->walk(mergeEqualConstants);
     // Inner operations come first, so none is listed after what holds it.
     llvm::SmallVector<mlir::Operation *> operations;
     state->module->walk([&](mlir::Operation *operation) {

@@ -6,9 +6,10 @@ namespace tosafuzz {
 
 /// By Oracle. Most bugs are in the folds and the lowerings, and a second of
 /// `codegen` tries the fewest cases.
-static constexpr double kFloors[] = {0.06, 0.05, 0.22, 0.26, 0.05};
-/// The CPU time over which an oracle's record fades.
-static constexpr double kMemorySeconds = 15;
+static constexpr double kFloors[] = {0.05, 0.04, 0.26, 0.27, 0.05};
+/// Its own CPU time over which an oracle's record fades. Each opens with
+/// hundreds of discoveries, which must not buy it minutes.
+static constexpr double kMemorySeconds = 3;
 /// How far, in virtual time, an oracle may run ahead and still be due.
 static constexpr double kSlackSeconds = 0.25;
 

@@ -52,7 +52,7 @@ public:
   /// Triage may have half of the time at first, when all is new.
   static constexpr double kOpeningSeconds = 120;
   static constexpr double kOpeningShare = 0.5;
-  static constexpr double kLaterShare = 0.13;
+  static constexpr double kLaterShare = 0.11;
 
   explicit TriageQueue(TriageMemory memory);
 

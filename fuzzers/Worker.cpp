@@ -1,7 +1,7 @@
 #include "fuzzers/Worker.h"
 
 #include "corpus/CaseFormat.h"
-#include "fuzzers/Investigator.h"
+#include "fuzzers/Lineup.h"
 #include "fuzzers/Meter.h"
 #include "fuzzers/Tally.h"
 #include "fuzzers/Usage.h"
@@ -17,7 +17,7 @@ constexpr double kProgressSeconds = 0.5;
 /// The share of a timed run that the corpus may take before new cases start.
 constexpr double kReplayShare = 0.25;
 /// What the scheduler counts a new key and a new signature as, in new entries.
-constexpr double kKeyReward = 0.5;
+constexpr double kKeyReward = 0.1;
 constexpr double kSignatureReward = 20;
 
 /// Triage favours wrong values, and what the linked MLIR does not share with a
@@ -77,10 +77,7 @@ private:
   Progress progress;
 
   std::unique_ptr<Coverage> coverage;
-  std::unique_ptr<Compiler> compiler, baseline;
-  /// The linked MLIR without coverage, which triage would use up.
-  std::unique_ptr<Compiler> plain;
-  std::optional<Investigator> ofCompiler, ofBaseline;
+  std::optional<Lineup> lineup;
 
   /// The first is the one that libFuzzer is about to test.
   std::deque<Prepared> ready;
@@ -106,27 +103,12 @@ std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
 }
 
 void Worker::start() {
-  CompilerOptions recording = options.compiler;
-  bool linked = recording.opt.empty() && recording.run.empty();
-  if (linked) {
+  if (options.compiler.opt.empty() && options.compiler.run.empty())
     coverage = Coverage::arm();
-    recording.coverage = coverage.get();
-    channel.send(mapOf(*coverage));
-  } else {
-    channel.send(CoverageMap{"an external compiler gives no block coverage"});
-  }
-  compiler = make(recording);
-  plain = make({.id = recording.id,
-                .timeoutSeconds = recording.timeoutSeconds,
-                .extension = recording.extension});
-  if (linked)
-    ofCompiler.emplace(*plain, nullptr);
-  else
-    ofCompiler.emplace(*compiler, plain.get());
-  if (options.baseline) {
-    baseline = make(*options.baseline);
-    ofBaseline.emplace(*baseline, plain.get());
-  }
+  channel.send(
+      coverage ? mapOf(*coverage)
+               : CoverageMap{"an external compiler gives no block coverage"});
+  lineup.emplace(options, coverage.get(), std::bind_front(&Worker::make, this));
 
   for (Suspect &suspect : plan.suspects)
     queue.add(std::move(suspect));
@@ -168,9 +150,7 @@ void Worker::report() {
 
 void Worker::finish() {
   // This reaps their processes, so that `time` and batch systems count them.
-  compiler.reset();
-  baseline.reset();
-  plain.reset();
+  lineup.reset();
   book(slot.key ? "triage" : "restarts");
   report();
   channel.flush(/*wait=*/true);
@@ -231,8 +211,7 @@ std::optional<Prepared> Worker::nextReplay() {
 void Worker::prepare(const Parents &parents) {
   bool hurried = options.seconds && !options.runs &&
                  wallSeconds() > started + kReplayShare * *options.seconds;
-  size_t batch = std::max(compiler->batchSize(),
-                          baseline ? baseline->batchSize() : size_t(1));
+  size_t batch = lineup->batchSize();
   // Entries have pipelines of their own, so they cannot be run in batches.
   if (batch == 1 ? !hurried || ++turns % 4 == 0 : ++turns % 2 == 0)
     if (std::optional<Prepared> replay = nextReplay())
@@ -241,9 +220,9 @@ void Worker::prepare(const Parents &parents) {
   hold("");
   if (plan.runs)
     batch = std::min<size_t>(batch, *plan.runs - cases);
-  bool mixes =
-      compiler->mixesPipelines() && (!baseline || baseline->mixesPipelines());
-  for (Candidate &candidate : explorer.proposeBatch(parents, batch, mixes)) {
+
+  for (Candidate &candidate :
+       explorer.proposeBatch(parents, batch, lineup->mixesPipelines())) {
     std::string bytes = toCbor(candidate.testCase);
     ready.push_back({std::move(candidate), std::move(bytes)});
   }
@@ -253,17 +232,14 @@ void Worker::prepare(const Parents &parents) {
   jobs.reserve(ready.size());
   for (const Prepared &each : ready)
     jobs.push_back(firstJob(each.candidate.testCase));
-  compiler->prefetch(jobs);
-  if (baseline)
-    baseline->prefetch(jobs);
+  lineup->prefetch(jobs);
 }
 
 /// Counts a failure, and queues it if it may be new. Returns the guilty node.
 const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                           bool onBaseline) {
   const Case &testCase = prepared.candidate.testCase;
-  Guess guess =
-      (onBaseline ? ofBaseline : ofCompiler)->guess(testCase, failure);
+  Guess guess = lineup->guess(testCase, failure, onBaseline);
   const Node *culprit = nullptr;
   if (guess.culprit) {
     culprit = findNode(testCase.program, *guess.culprit);
@@ -289,13 +265,14 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
 
   suspect.bytes = prepared.bytes;
   suspect.urgent =
-      baseline && (onBaseline || !judgeCase(*baseline, testCase).failure);
+      lineup->baseline &&
+      (onBaseline || !judgeCase(*lineup->baseline, testCase).failure);
   if (sighting == Sighting::New) {
     // A wild write by an earlier case may be what failed, and would go on to
     // make every case look new. An external compiler would lose its batch.
     if (std::exchange(lastNewKey, cases) + kCasesBetweenNewKeys > cases &&
         ready.size() == 1)
-      compiler->restart();
+      lineup->compiler->restart();
     channel.send(suspect);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }
@@ -308,10 +285,10 @@ void Worker::test(const Prepared &prepared) {
   const Case &testCase = candidate.testCase;
   bool replayed = candidate.origin == Origin::Replay;
   hold(prepared.bytes);
-  Outcome outcome = judgeCase(*compiler, testCase);
+  Outcome outcome = judgeCase(*lineup->compiler, testCase);
   std::optional<Failure> baselineFailure;
-  if (baseline && outcome.verdict == Verdict::Pass)
-    baselineFailure = judgeCase(*baseline, testCase).failure;
+  if (lineup->baseline && outcome.verdict == Verdict::Pass)
+    baselineFailure = judgeCase(*lineup->baseline, testCase).failure;
 
   std::vector<uint32_t> blocks;
   if (coverage)
@@ -351,21 +328,10 @@ void Worker::test(const Prepared &prepared) {
 
 void Worker::resolve(const Suspect &suspect) {
   hold(suspect.bytes, suspect.key);
-  Resolution done{suspect.key, suspect.group, suspect.onBaseline};
-  std::optional<Investigator> &guilty =
-      suspect.onBaseline ? ofBaseline : ofCompiler;
-  Compiler *other = suspect.onBaseline ? &ofCompiler->compiler : baseline.get();
   std::optional<Case> testCase = expectedToOptional(parseCase(suspect.bytes));
-  if (testCase && guilty) {
-    for (Finding &finding : guilty->investigate(*testCase)) {
-      done.signatures.push_back(finding.signature);
-      Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
-      bool shared =
-          second.failure && second.failure->kind == finding.failure.kind;
-      if (suspect.onBaseline ? second.verdict == Verdict::Pass : !shared)
-        done.findings.push_back(std::move(finding));
-    }
-  }
+  Resolution done =
+      testCase ? lineup->resolve(suspect, *testCase)
+               : Resolution{suspect.key, suspect.group, suspect.onBaseline};
   if (size_t found = queue.memory.learn(done.key, done.group, done.signatures))
     explorer.scheduler.reward(testCase->oracle, kSignatureReward * found);
   queue.chargeTriage(book("triage"));

@@ -102,8 +102,13 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
         b.operators() == 0 ? std::nullopt : complete(b);
     if (!testCase)
       continue;
-    if (oracle == Oracle::Verifier && !random.chance(policy::kLegalCase))
+    if (oracle != Oracle::Verifier)
+      return std::move(*testCase);
+    if (!random.chance(policy::kLegalCase))
       return injectFault(*testCase, random);
+    if (mayLeaveSpec(options) && random.chance(policy::kHiddenInLegalCase))
+      disguise(*testCase, {.hiding = drawHiding(oracle, random)}, *current,
+               random);
     return std::move(*testCase);
   }
   return constantCase(oracle, options, random);

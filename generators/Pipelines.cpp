@@ -1,188 +1,16 @@
 #include "generators/Pipelines.h"
 
 #include "corpus/Pipeline.h"
-#include "tosa/Operators.h"
+#include "generators/Passes.h"
 
-#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
 namespace {
 
+using namespace stock;
 using Passes = std::vector<std::string>;
-
-/// What a program holds that some pass works on, one bit each.
-enum Content : uint16_t {
-  Anything = 1 << 0,
-  Calls = 1 << 1,
-  Loops = 1 << 2,
-  Structured = 1 << 3,
-  Variables = 1 << 4,
-  Named = 1 << 5,
-  Transposes = 1 << 6,
-  Decomposable = 1 << 7,
-  TransposedConvolutions = 1 << 8,
-  HiddenShapes = 1 << 9,
-  ArithConstants = 1 << 10,
-  ConstantOperators = 1 << 11,
-  WideIntegers = 1 << 12,
-  WideFloats = 1 << 13,
-  UnsignedIntegers = 1 << 14,
-};
-
-unsigned contentOf(const Node &node) {
-  switch (node.op) {
-  case Op::Call:
-    return Calls;
-  case Op::WhileLoop:
-    return Loops | Structured;
-  case Op::CondIf:
-  case Op::Scatter:
-    return Structured;
-  case Op::Transpose:
-    return Transposes | Named;
-  case Op::TransposeConv2D:
-    return TransposedConvolutions | Decomposable | Named;
-  case Op::DepthwiseConv2D:
-    return Decomposable | Named;
-  case Op::Conv2D:
-  case Op::Conv3D:
-  case Op::MatMul:
-  case Op::AvgPool2D:
-  case Op::MaxPool2D:
-    return Named;
-  case Op::Const:
-    return node.attrs.text(Attr::Form) == "ARITH" ? ArithConstants : 0;
-  default:
-    return 0;
-  }
-}
-
-unsigned contentOf(const Program &program) {
-  unsigned content = Anything | (program.variables.empty() ? 0 : Variables);
-  llvm::BitVector constant(program.types.size());
-  walk(program.body, [&](const Node &node) {
-    content |= contentOf(node);
-    if (isConstant(node.op))
-      constant.set(node.results[0]);
-    else if (llvm::all_of(node.operands,
-                          [&](ValueId id) { return constant[id]; }))
-      content |= ConstantOperators;
-  });
-  for (const Type &type : program.types)
-    content |= (type.isStatic() ? 0 : HiddenShapes) |
-               (type.element == Element::I64 ? WideIntegers : 0) |
-               (type.element == Element::F64 ? WideFloats : 0) |
-               (isUnsigned(type.element) ? UnsignedIntegers : 0);
-  return content;
-}
-
-struct Pass {
-  llvm::StringLiteral text;
-  double weight = 1;
-  Content worksOn = Anything;
-  /// Separated by spaces.
-  llvm::StringLiteral options = "";
-};
-
-constexpr llvm::StringLiteral kNarrowingOptions =
-    "aggressive-rewrite=true convert-function-boundaries=true";
-
-constexpr Pass kCanonicalize = {"canonicalize", 10, Anything,
-                                "top-down=false region-simplify=aggressive"};
-
-/// From TOSA to TOSA. Inlining and SCCP run the folders in orders of their own.
-constexpr Pass kTosaPasses[] = {
-    kCanonicalize,
-    {"cse", 1},
-    {"sccp", 1},
-    {"inline", 5, Calls},
-    {"loop-invariant-code-motion", 1, Loops},
-    {"func.func(tosa-layerwise-constant-fold)", 7, ConstantOperators,
-     "aggressive-reduce-constant=true"},
-    {"func.func(tosa-optional-decompositions)", 7, Decomposable},
-    {"func.func(tosa-reduce-transposes)", 6, Transposes},
-    {"func.func(tosa-infer-shapes)", 6, HiddenShapes},
-    {"func.func(tosa-make-broadcastable)", 0.4},
-    {"func.func(tosa-arith-const-to-tosa-const)", 10, ArithConstants},
-};
-
-/// These change types, so they are tried only where there is one to change.
-constexpr Pass kTypePasses[] = {
-    {"func.func(tosa-narrow-i64-to-i32)", 1, WideIntegers, kNarrowingOptions},
-    {"func.func(tosa-narrow-f64-to-f32)", 1, WideFloats, kNarrowingOptions},
-    {"func.func(tosa-convert-integer-type-to-signless)", 1, UnsignedIntegers},
-};
-
-// `tosa-to-linalg` must find nothing that the passes before it lower, and it
-// leaves reshapes. Any conversion may fold to a `tosa.const`, so Arith is last.
-constexpr Pass kToMlProgram = {"tosa-to-mlprogram", 1, Variables};
-constexpr Pass kToScf = {"func.func(tosa-to-scf)", 1, Structured};
-constexpr Pass kDecompose = {"func.func(tosa-optional-decompositions)", 1,
-                             TransposedConvolutions};
-constexpr Pass kToNamed = {"func.func(tosa-to-linalg-named)", 1, Named,
-                           "prefer-conv2d-kernel-layout-hwcf=true"};
-constexpr Pass kToLinalg = {
-    "func.func(tosa-to-linalg)", 1, Anything,
-    "disable-tosa-decompositions=true aggressive-reduce-constant=true"};
-constexpr Pass kToTensor = {"func.func(tosa-to-tensor)"};
-constexpr Pass kToArith = {
-    "func.func(tosa-to-arith{include-apply-rescale=true})", 1, Anything,
-    "use-32-bit=true"};
-constexpr Pass kLowering[] = {kToMlProgram, kToScf,    kDecompose, kToNamed,
-                              kToLinalg,    kToTensor, kToArith};
-
-constexpr Pass kTensorPasses[] = {
-    {"canonicalize", 3},
-    {"cse", 1},
-    {"inline", 0.5},
-    {"sccp", 0.5},
-    {"linalg-fuse-elementwise-ops", 4},
-    {"linalg-fold-unit-extent-dims", 3, Anything,
-     "use-rank-reducing-slices=true"},
-    {"linalg-generalize-named-ops", 2},
-    {"linalg-inline-scalar-operands", 0.5},
-    {"fold-tensor-subset-ops", 0.5},
-};
-
-constexpr llvm::StringLiteral kBufferize =
-    "one-shot-bufferize{bufferize-function-boundaries=true "
-    "allow-return-allocs-from-loops=true "
-    "function-boundary-type-conversion=identity-layout-map}";
-
-/// What `buffer-deallocation-pipeline` stands for, so that one can be blamed.
-constexpr llvm::StringLiteral kDeallocation[] = {
-    "ownership-based-buffer-deallocation", "canonicalize",
-    "buffer-deallocation-simplification", "bufferization-lower-deallocations"};
-
-constexpr Pass kLoopForms[] = {{"convert-linalg-to-loops"},
-                               {"convert-linalg-to-affine-loops"},
-                               {"convert-linalg-to-parallel-loops"}};
-
-constexpr Pass kLoopPasses[] = {{"canonicalize", 2},
-                                {"cse"},
-                                {"loop-invariant-code-motion"},
-                                {"fold-memref-alias-ops"}};
-
-/// The pass with each of its options that `wanted` accepts.
-std::string spell(const Pass &pass, llvm::function_ref<bool()> wanted) {
-  llvm::SmallVector<llvm::StringRef, 2> added;
-  for (llvm::StringRef option : llvm::split(pass.options, ' '))
-    if (!option.empty() && wanted())
-      added.push_back(option);
-  if (added.empty())
-    return pass.text.str();
-  std::vector<std::string> options = passOptions(pass.text);
-  options.insert(options.end(), added.begin(), added.end());
-  return withOptions(pass.text, options);
-}
-
-bool suits(const Pass &pass, unsigned content) {
-  // A pass sees one function at a time, so it cannot retype a call.
-  bool changesSignatures = pass.worksOn >= WideIntegers;
-  return (content & pass.worksOn) && !(changesSignatures && (content & Calls));
-}
 
 class PipelineDrawer {
 public:
@@ -213,6 +41,11 @@ public:
     if (random.chance(policy::kPassesBeforeLowering))
       for (int count = random.between(1, 2); count > 0; --count)
         passes.push_back(tosaPass(false));
+    // The one asks TOSA's results for their sizes, and the other their
+    // operators.
+    if ((content & HiddenShapes) && random.chance(0.1))
+      passes.insert(passes.end(),
+                    {kToTensor.text.str(), kResolveSizes.text.str()});
     size_t start = passes.size();
     auto insertAnywhere = [&](const Pass &pass) {
       passes.insert(passes.begin() + random.between(start, passes.size()),

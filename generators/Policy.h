@@ -89,6 +89,9 @@ inline constexpr double kOptimized = 0.05;
 inline constexpr double kLevelLimitCase = 0.06;
 inline constexpr double kFaultInSmallestCase = 0.25;
 inline constexpr double kLegalCase = 0.15;
+/// A compiler need not notice a fault among hidden sizes, so only legal cases
+/// have them.
+inline constexpr double kHiddenInLegalCase = 0.35;
 
 /// How often an operator is drawn, relative to an elementwise one.
 double weightOf(Op op);

@@ -14,7 +14,9 @@ static llvm::StringRef elementFor(Replayed result) {
     return "failure";
   if (result == Replayed::Unjudged)
     return "error";
-  return result == Replayed::StillFails ? "skipped" : "";
+  return result == Replayed::StillFails || result == Replayed::OutsideTarget
+             ? "skipped"
+             : "";
 }
 
 std::string toJUnit(llvm::ArrayRef<ReplayResult> results,

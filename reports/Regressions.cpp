@@ -150,6 +150,33 @@ llvm::Expected<Regression> readRegression(llvm::StringRef folder) {
   return entry;
 }
 
+std::string aliasesFolder(llvm::StringRef entryFolder) {
+  return joinPath(entryFolder, "aliases");
+}
+
+llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry) {
+  std::vector<std::string> folders;
+  if (std::string parent = aliasesFolder(entry.folder);
+      fs::is_directory(parent))
+    if (llvm::Error error = collectEntries(parent, folders))
+      return error;
+  std::vector<Regression> aliases;
+  for (const std::string &folder : folders)
+    if (llvm::Error error =
+            readRegression(folder).moveInto(aliases.emplace_back()))
+      return error;
+  return aliases;
+}
+
+bool answersTo(const Regression &entry, llvm::StringRef signature) {
+  auto has = [&](const Regression &form) {
+    return form.signature == signature;
+  };
+  return has(entry) || llvm::any_of(llvm::expectedToOptional(readAliases(entry))
+                                        .value_or(std::vector<Regression>()),
+                                    has);
+}
+
 llvm::Error writeRegression(const Regression &entry) {
   Record statuses = Record::array();
   for (const Expectation &status : entry.statuses)
@@ -203,8 +230,14 @@ knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora) {
     llvm::Expected<Regression> entry = readRegression(folder);
     if (!entry)
       return entry.takeError();
-    if (entry->isOpenFor(id))
-      for (std::string &signature : currentSignatures(compiler, *entry))
+    if (!entry->isOpenFor(id))
+      continue;
+    llvm::Expected<std::vector<Regression>> forms = readAliases(*entry);
+    if (!forms)
+      return forms.takeError();
+    forms->push_back(std::move(*entry));
+    for (const Regression &form : *forms)
+      for (std::string &signature : currentSignatures(compiler, form))
         known.insert(std::move(signature));
   }
   return known;

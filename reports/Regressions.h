@@ -62,6 +62,14 @@ llvm::Expected<std::vector<std::string>> listRegressions(llvm::StringRef path);
 /// Whether it is an entry's folder, and not a finding's.
 bool isRegressionEntry(llvm::StringRef path);
 
+/// Where an entry keeps entries for the other signatures of its cause. They
+/// share its statuses and are not replayed; their cases let their signatures be
+/// recomputed.
+std::string aliasesFolder(llvm::StringRef entryFolder);
+llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry);
+/// Whether the signature is the entry's, or that of an alias that can be read.
+bool answersTo(const Regression &entry, llvm::StringRef signature);
+
 /// Reads an entry, or a finding folder as one.
 llvm::Expected<Regression> readRegression(llvm::StringRef folder);
 
@@ -74,8 +82,8 @@ std::vector<std::string> currentSignatures(Compiler &compiler,
                                            const Regression &entry);
 
 /// The current signatures of the entries in `corpora` that are open for the
-/// compiler: a campaign's known findings. Pass shippedRegressions() among them;
-/// an empty path is skipped.
+/// compiler, and of their aliases: a campaign's known findings. Pass
+/// shippedRegressions() among them; an empty path is skipped.
 llvm::Expected<std::set<std::string>>
 knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora);
 

@@ -2,6 +2,7 @@
 
 #include "oracles/Oracles.h"
 #include "reports/Triage.h"
+#include "tosa/Check.h"
 #include "tosa/Enums.h"
 
 #include "llvm/Support/Errno.h"
@@ -17,14 +18,14 @@
 namespace tosafuzz {
 
 llvm::ArrayRef<Replayed> allReplayed() {
-  static constexpr auto kAll = enumerators<Replayed, 6>();
+  static constexpr auto kAll = enumerators<Replayed, 7>();
   return kAll;
 }
 
 llvm::StringRef nameOf(Replayed result) {
   static constexpr llvm::StringLiteral kNames[] = {
-      "still fails", "now passes",        "still passes",
-      "regressed",   "fails differently", "cannot be judged"};
+      "still fails",       "now passes",       "still passes",      "regressed",
+      "fails differently", "cannot be judged", "outside the target"};
   return kNames[static_cast<size_t>(result)];
 }
 
@@ -44,20 +45,36 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
   if (entry.signatureVersion != kSignatureVersion)
     return looksAlike ||
            (now.blame.pass == entry.pass && now.blame.pattern == entry.pattern);
-  if (now.signature == entry.signature)
+  if (answersTo(entry, now.signature))
     return true;
   // Not every compiler can name its patterns, and signatures hold those names.
   if (now.blame.pattern.empty() != entry.pattern.empty())
     return looksAlike && now.blame.pass == entry.pass;
   return llvm::any_of(
       triage(compiler, entry.reduced, failure, {.findAll = false}),
-      [&](const Finding &found) { return found.signature == entry.signature; });
+      [&](const Finding &found) { return answersTo(entry, found.signature); });
 }
 
-ReplayResult replayEntry(Compiler &compiler, const Regression &entry) {
+bool hasBug(Compiler &compiler, const Regression &entry) {
+  compiler.restart();
+  std::optional<Failure> failure = judgeCase(compiler, entry.reduced).failure;
+  return failure && failure->kind == entry.kind;
+}
+
+std::string whyOutside(const Target &target, const Case &testCase) {
+  Legality there = checkProgram(testCase.program, target);
+  if (there.isLegal() ||
+      !checkProgram(testCase.program, testCase.target).isLegal())
+    return "";
+  return toString(there.violations.front());
+}
+
+ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
+                         Compiler *baseline) {
   compiler.restart();
   Outcome outcome = judgeCase(compiler, entry.reduced);
-  bool open = entry.isOpenFor(compiler.id());
+  bool open =
+      baseline ? hasBug(*baseline, entry) : entry.isOpenFor(compiler.id());
   if (outcome.verdict == Verdict::Unpredictable ||
       outcome.verdict == Verdict::Unsupported)
     return {entry.folder, Replayed::Unjudged, outcome.reason};
@@ -87,23 +104,36 @@ struct Slot {
 
 } // namespace
 
-static ReplayResult replayFolder(Compiler &compiler, llvm::StringRef folder) {
+static ReplayResult replayFolder(Compiler &compiler, Compiler *baseline,
+                                 const ReplayOptions &options,
+                                 llvm::StringRef folder) {
   llvm::Expected<Regression> entry = readRegression(folder);
   if (!entry)
     return {.detail = llvm::toString(entry.takeError())};
-  return replayEntry(compiler, *entry);
+  if (options.retarget)
+    if (std::string why =
+            whyOutside(options.retarget(entry->reduced.target), entry->reduced);
+        !why.empty())
+      return {.result = Replayed::OutsideTarget, .detail = why};
+  return replayEntry(compiler, *entry, baseline);
 }
 
 static void work(llvm::ArrayRef<std::string> folders,
-                 const CompilerOptions &options, std::atomic<size_t> &next,
+                 const CompilerOptions &compilerOptions,
+                 const ReplayOptions &options, std::atomic<size_t> &next,
                  Slot *slots) {
-  std::unique_ptr<Compiler> compiler;
+  std::unique_ptr<Compiler> compiler, baseline;
   std::string trouble =
-      llvm::toString(makeCompiler(options).moveInto(compiler));
+      llvm::toString(makeCompiler(compilerOptions).moveInto(compiler));
+  if (options.baseline)
+    trouble +=
+        llvm::toString(makeCompiler(*options.baseline).moveInto(baseline));
   for (size_t index = next++; index < folders.size(); index = next++) {
     auto start = std::chrono::steady_clock::now();
-    ReplayResult result = compiler ? replayFolder(*compiler, folders[index])
-                                   : ReplayResult{.detail = trouble};
+    ReplayResult result =
+        trouble.empty()
+            ? replayFolder(*compiler, baseline.get(), options, folders[index])
+            : ReplayResult{.detail = trouble};
     Slot &slot = slots[index];
     slot.result = result.result;
     slot.seconds =
@@ -132,8 +162,9 @@ static void runWorkers(unsigned jobs, llvm::function_ref<void()> body) {
 }
 
 std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
-                                    const CompilerOptions &options,
-                                    unsigned jobs) {
+                                    const CompilerOptions &compiler,
+                                    unsigned jobs,
+                                    const ReplayOptions &options) {
   std::vector<ReplayResult> results;
   for (const std::string &folder : folders)
     results.push_back(
@@ -148,7 +179,7 @@ std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
   // A worker that dies takes only its own entry with it.
   for (size_t taken = 0; taken < folders.size(); taken = *next) {
     runWorkers(std::min<size_t>(jobs, folders.size() - taken),
-               [&] { work(folders, options, *next, slots); });
+               [&] { work(folders, compiler, options, *next, slots); });
     if (*next == taken)
       break;
   }

@@ -17,6 +17,8 @@ enum class Replayed : uint8_t {
   Regressed,
   FailsDifferently,
   Unjudged,
+  /// Not run, since the user's target lacks what it needs.
+  OutsideTarget,
 };
 
 llvm::ArrayRef<Replayed> allReplayed();
@@ -41,14 +43,29 @@ struct ReplayResult {
 bool isSameBug(Compiler &compiler, const Regression &entry,
                const Failure &failure);
 
-/// Judges the entry's case in a fresh process.
-ReplayResult replayEntry(Compiler &compiler, const Regression &entry);
+/// Whether the entry's case fails with its kind of failure, in a fresh process.
+bool hasBug(Compiler &compiler, const Regression &entry);
+
+/// The rule that a legal case would break with another target, or nothing.
+std::string whyOutside(const Target &target, const Case &testCase);
+
+/// Judges the entry's case in a fresh process. With a `baseline`, the entry
+/// counts as open just if that has the bug.
+ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
+                         Compiler *baseline = nullptr);
+
+struct ReplayOptions {
+  std::optional<CompilerOptions> baseline;
+  /// If set, the user's target, given a case's own.
+  std::function<Target(const Target &)> retarget;
+};
 
 /// One result per folder, in their order, from `jobs` processes with a compiler
 /// each. An entry that cannot be read cannot be judged.
 std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
-                                    const CompilerOptions &options,
-                                    unsigned jobs);
+                                    const CompilerOptions &compiler,
+                                    unsigned jobs,
+                                    const ReplayOptions &options = {});
 
 /// JUnit XML: a regression is a failure, what cannot be judged is an error, and
 /// an open entry that still fails is skipped.

@@ -175,52 +175,94 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
   return {marks.begin(), marks.end()};
 }
 
-std::string signatureOf(const Failing &reduced, const Blame &blame) {
-  const Failure &failure = reduced.failure;
-  const Program &program = reduced.testCase.program;
-  std::string step =
-      blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
-  std::string marks =
-      llvm::join(marksOf(program, failure.kind,
-                         namesOneOperator(blame, failure) ? blame.op : ""),
-                 "+");
+/// Whether a mark tells causes apart, and not just the samples of one.
+static bool isTelling(llvm::StringRef mark, const Failure &failure,
+                      const Blame &blame, Oracle oracle) {
+  switch (failure.kind) {
+  case Kind::Crash:
+  case Kind::Hang:
+    // A transformation that crashes outside any pattern has often made a wild
+    // access, which any detail of the program may move onto something harmless.
+    return mark != "arith" &&
+           (!blame.pattern.empty() || !comparesValues(oracle));
+  case Kind::Miscompile: {
+    bool isArithmetic =
+        llvm::is_contained({"bool", "float", "int"}, mark.split('-').first);
+    return !isArithmetic ||
+           (failure.symptom != "shape" &&
+            (failure.symptom != "undefined" || !blame.pattern.empty()));
+  }
+  case Kind::InvalidIR:
+  case Kind::LoweringMissing:
+    return true;
+  default:
+    // The rule or the diagnostic says it all.
+    return false;
+  }
+}
+
+static std::string symptomOf(const Program &program, const Failure &failure,
+                             const Blame &blame, Oracle oracle) {
   Marks unusualTypes;
   markTypes(program, unusualTypes);
-  std::string symptom = failure.symptom;
-  if (failure.kind == Kind::LoweringMissing) {
-    // Which pass notices that nothing lowered it depends on their order.
-    step = symptom = "";
-  } else if (failure.kind == Kind::Miscompile && symptom == "undefined" &&
-             unusualTypes.contains("dynamic")) {
+  switch (failure.kind) {
+  case Kind::Miscompile:
     // A hidden size that is computed wrongly shows in either way.
-    symptom = "shape";
-  } else if (failure.kind == Kind::AcceptsInvalid) {
-    step = marks = "";
-    // A result of the wrong rank is one more result of the wrong shape.
-    symptom = failure.rule == "result.rank" ? "result.shape" : failure.rule;
-  } else if (failure.kind == Kind::RejectsValid) {
-    // The diagnostic tells causes apart, unless the refusal needs hidden sizes.
-    // Those trip one check after another, each with a wording of its own.
-    bool hides = !llvm::all_of(program.types, std::mem_fn(&Type::isStatic));
-    marks = "";
-    symptom = hides ? "hidden-sizes" : symptom;
-  } else if (failure.kind == Kind::InvalidIR && !unusualTypes.empty() &&
-             comparesValues(reduced.testCase.oracle)) {
+    return failure.symptom == "undefined" && unusualTypes.contains("dynamic")
+               ? "shape"
+               : failure.symptom;
+  case Kind::InvalidIR:
     // A step that mishandles a type trips whichever check comes first.
-    symptom = "";
-  } else if (failure.kind == Kind::InvalidIR && !blame.pattern.empty() &&
-             llvm::StringRef(symptom).starts_with(kNoLongerConforming)) {
+    if (!unusualTypes.empty() && comparesValues(oracle))
+      return "";
     // Which of the operators that it made comes first depends on attributes.
-    symptom = kNoLongerConforming;
-  } else if (failure.kind == Kind::ShapeInference) {
-    step = marks = "";
+    return !blame.pattern.empty() && llvm::StringRef(failure.symptom)
+                                         .starts_with(kNoLongerConforming)
+               ? kNoLongerConforming.str()
+               : failure.symptom;
+  case Kind::RejectsValid:
+    // Hidden sizes trip one check after another, each with a wording of its
+    // own.
+    return llvm::all_of(program.types, std::mem_fn(&Type::isStatic))
+               ? failure.symptom
+               : "hidden-sizes";
+  case Kind::AcceptsInvalid:
+    // A result of the wrong rank is one more result of the wrong shape.
+    return failure.rule == "result.rank" ? "result.shape" : failure.rule;
+  case Kind::ShapeInference:
     // What a verifier says of an inferred type depends on the axis.
-    if (llvm::StringRef(failure.message).starts_with("'tosa."))
-      symptom = "refused";
+    return llvm::StringRef(failure.message).starts_with("'tosa.")
+               ? "refused"
+               : failure.symptom;
+  case Kind::LoweringMissing:
+    return "";
+  default:
+    return failure.symptom;
   }
+}
+
+std::string signatureOf(const Failing &reduced, const Blame &blame) {
+  const Program &program = reduced.testCase.program;
+  Failure failure = reduced.failure;
+  failure.symptom = symptomOf(program, failure, blame, reduced.testCase.oracle);
+
+  // The others have one stage, or whichever pass is first to notice a gap.
+  std::string step;
+  if (failure.kind <= Kind::RejectsValid)
+    step =
+        blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
+  Marks marks;
+  for (const std::string &mark :
+       marksOf(program, failure.kind,
+               namesOneOperator(blame, failure) ? blame.op : ""))
+    if (isTelling(mark, failure, blame, reduced.testCase.oracle))
+      // Only a crash tells a hidden rank from a hidden size.
+      marks.insert(mark == "unranked" && failure.kind != Kind::Crash ? "dynamic"
+                                                                     : mark);
+
   std::string signature = nameOf(failure.kind).str();
-  for (const std::string &part :
-       {step, operatorsOf(program, blame, failure), marks, symptom})
+  for (const std::string &part : {step, operatorsOf(program, blame, failure),
+                                  llvm::join(marks, "+"), failure.symptom})
     if (std::string text = slug(part); !text.empty())
       signature += "/" + text;
   return signature;

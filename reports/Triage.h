@@ -8,7 +8,7 @@ namespace tosafuzz {
 
 /// The version of the recipe for signatures. Stored signatures of another
 /// version must be recomputed, by `triage` of the stored case.
-inline constexpr int kSignatureVersion = 1;
+inline constexpr int kSignatureVersion = 2;
 
 struct TriageOptions {
   /// Go on to look for further, independent bugs in the same case.

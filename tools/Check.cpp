@@ -81,13 +81,8 @@ int run(const Flags &flags) {
   if (!flags.oracles.pipeline)
     listUntestedPasses(**compiler, flags.compiler.options);
   std::unique_ptr<Compiler> baseline;
-  if (!flags.compiler.baselineOpt.empty()) {
-    CompilerOptions options = flags.compiler.options;
-    options.opt = flags.compiler.baselineOpt;
-    options.run = options.id = "";
-    if (llvm::Error error = makeCompiler(options).moveInto(baseline))
-      return reportError(std::move(error));
-  }
+  if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
+    return reportError(std::move(error));
   bool unwritten = false;
   int status = forEachSubject(
       flags.subjects, flags.oracles, flags.compiler.options,

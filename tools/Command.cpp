@@ -50,6 +50,20 @@ void CompilerFlags::addTo(CLI::App &app) {
       ->group(group);
 }
 
+std::optional<CompilerOptions> CompilerFlags::baseline() const {
+  if (baselineOpt.empty())
+    return std::nullopt;
+  return CompilerOptions{.opt = baselineOpt,
+                         .timeoutSeconds = options.timeoutSeconds,
+                         .extension = options.extension};
+}
+
+llvm::Expected<std::unique_ptr<Compiler>> CompilerFlags::makeBaseline() const {
+  if (baselineOpt.empty())
+    return nullptr;
+  return makeCompiler(*baseline());
+}
+
 template <typename Range>
 static CLI::IsMember oneOf(const Range &values,
                            std::vector<std::string> names = {}) {

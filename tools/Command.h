@@ -38,6 +38,9 @@ struct CompilerFlags {
   std::string baselineOpt;
 
   void addTo(CLI::App &app);
+  std::optional<CompilerOptions> baseline() const;
+  /// Null without `--baseline-opt`.
+  llvm::Expected<std::unique_ptr<Compiler>> makeBaseline() const;
 };
 
 /// `--oracle`, `--passes`, `--profile`, `--extensions` and `--level`.

@@ -132,13 +132,9 @@ llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
   options.search.feedback = !flags.noFeedback;
   if (options.search.oracles.empty())
     return llvm::createStringError("no oracle applies to this compiler");
-  if (!flags.compiler.baselineOpt.empty()) {
-    options.baseline = {.opt = flags.compiler.baselineOpt,
-                        .timeoutSeconds = options.compiler.timeoutSeconds,
-                        .extension = options.compiler.extension};
-    if (llvm::Error error = makeCompiler(*options.baseline).takeError())
-      return error;
-  }
+  options.baseline = flags.compiler.baseline();
+  if (llvm::Error error = flags.compiler.makeBaseline().takeError())
+    return error;
   if (llvm::Error error = applyLimits(flags, options))
     return error;
   if (llvm::Error error = applyFocus(flags, options.search.generator))

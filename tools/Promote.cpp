@@ -17,6 +17,7 @@ namespace {
 struct PromoteFlags {
   std::vector<std::string> findings;
   std::string corpus;
+  std::string aliasOf;
   std::string status = "open";
   std::optional<std::string> link;
   std::optional<std::string> summary;
@@ -49,10 +50,32 @@ llvm::Expected<Regression> entryFor(const Regression &given,
        llvm::expectedToOptional(listRegressions(corpus))
            .value_or(std::vector<std::string>()))
     if (auto other = llvm::expectedToOptional(readRegression(folder));
-        other && other->signature == given.signature &&
-        isRegressionEntry(folder))
+        other && isRegressionEntry(folder) &&
+        answersTo(*other, given.signature))
       return *other;
   return entry;
+}
+
+llvm::Error addAlias(llvm::StringRef entryFolder, Regression alias) {
+  if (!isRegressionEntry(entryFolder))
+    return llvm::createStringError(
+        "--alias-of: '" + entryFolder +
+        "' is not a regression entry: it has no entry.json");
+  llvm::Expected<Regression> entry = readRegression(entryFolder);
+  if (!entry)
+    return entry.takeError();
+  if (answersTo(*entry, alias.signature)) {
+    llvm::outs() << entry->folder << " already answers to " << alias.signature
+                 << '\n';
+    return llvm::Error::success();
+  }
+  alias.folder =
+      joinPath(aliasesFolder(entryFolder), folderName(alias.signature));
+  alias.summary = entry->summary;
+  if (llvm::Error error = writeRegression(alias))
+    return error;
+  llvm::outs() << "Added " << alias.folder << '\n';
+  return llvm::Error::success();
 }
 
 llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
@@ -63,6 +86,8 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
   llvm::Expected<Regression> given = readRegression(path);
   if (!given)
     return given.takeError();
+  if (!flags.aliasOf.empty())
+    return addAlias(flags.aliasOf, std::move(*given));
   llvm::Expected<Regression> entry = entryFor(*given, flags.corpus);
   if (!entry)
     return entry.takeError();
@@ -121,6 +146,11 @@ Command addPromoteCommand(CLI::App &app, const Extension &extension) {
                       "The upstream issue or pull request");
   command->add_option("--summary", flags->summary,
                       "What goes wrong, in a line");
+  command
+      ->add_option("--alias-of", flags->aliasOf,
+                   "Add it as another signature of this entry's cause")
+      ->type_name("ENTRY")
+      ->excludes("--to", "--status", "--link", "--summary");
   flags->compiler.addTo(*command);
   flags->compiler.options.extension = extension;
   command->footer(
@@ -129,6 +159,7 @@ Command addPromoteCommand(CLI::App &app, const Extension &extension) {
 
 Examples:
   tosafuzz promote campaign/findings/NAME --to our-corpus
+  tosafuzz promote campaign/findings/TWIN --alias-of our-corpus/NAME
   tosafuzz promote our-corpus/NAME --status fixed --compiler-id 23.1.0)");
   return {command,
           [flags, status] { return runPromote(*flags, status->count() > 0); }};

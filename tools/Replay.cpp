@@ -24,6 +24,7 @@ struct ReplayFlags {
   bool update = false;
   unsigned jobs = llvm::hardware_concurrency().compute_thread_count();
   CompilerFlags compiler;
+  OracleFlags target;
 };
 
 llvm::Expected<std::vector<std::string>>
@@ -57,6 +58,15 @@ llvm::Error writePage(llvm::StringRef path,
   return writeFile(path, withFindingsTable(page, std::move(entries)));
 }
 
+llvm::Error renewSignature(Compiler &compiler, Regression &entry) {
+  if (auto signatures = currentSignatures(compiler, entry);
+      !signatures.empty()) {
+    entry.signature = signatures.front();
+    entry.signatureVersion = kSignatureVersion;
+  }
+  return writeRegression(entry);
+}
+
 llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
   bool passes = result.result == Replayed::NowPasses;
   if ((!passes && result.result != Replayed::StillFails) ||
@@ -67,12 +77,13 @@ llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
     return entry.takeError();
   if (passes && !entry->flaky)
     entry->setStatus(compiler.id(), /*open=*/false);
-  if (auto signatures = currentSignatures(compiler, *entry);
-      !signatures.empty()) {
-    entry->signature = signatures.front();
-    entry->signatureVersion = kSignatureVersion;
-  }
-  return writeRegression(*entry);
+  llvm::Expected<std::vector<Regression>> aliases = readAliases(*entry);
+  if (!aliases)
+    return aliases.takeError();
+  for (Regression &alias : *aliases)
+    if (llvm::Error error = renewSignature(compiler, alias))
+      return error;
+  return renewSignature(compiler, *entry);
 }
 
 /// What needs attention comes last, next to the totals.
@@ -82,7 +93,7 @@ int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
   });
   int status = kExitPass;
   for (const ReplayResult &result : results) {
-    llvm::outs() << llvm::left_justify(nameOf(result.result), 18)
+    llvm::outs() << llvm::left_justify(nameOf(result.result).str() + " ", 18)
                  << oneLine(llvm::sys::path::filename(result.folder)) << '\n';
     bool unjudged = result.result == Replayed::Unjudged;
     if (!unjudged && !isRegression(result.result))
@@ -116,8 +127,14 @@ int runReplay(const ReplayFlags &flags) {
           makeCompiler(flags.compiler.options).moveInto(compiler))
     return reportError(std::move(error));
 
+  if (llvm::Error error = flags.compiler.makeBaseline().takeError())
+    return reportError(std::move(error));
+
+  ReplayOptions options{flags.compiler.baseline(), [&](const Target &own) {
+                          return flags.target.target(own);
+                        }};
   std::vector<ReplayResult> results =
-      replayAll(*folders, flags.compiler.options, flags.jobs);
+      replayAll(*folders, flags.compiler.options, flags.jobs, options);
   int status = printResults(results, compiler->id());
   auto check = [&](llvm::Error error) {
     if (error)
@@ -152,6 +169,7 @@ Command addReplayCommand(CLI::App &app, const Extension &extension) {
                    "Run nothing; list the entries in this Markdown file")
       ->excludes("--junit", "--update");
   flags->compiler.addTo(*command);
+  flags->target.addTargetTo(*command);
   flags->compiler.options.extension = extension;
   command->footer(
       R"(Exits 1 if a case regressed or fails differently, and 3 if one cannot be judged.

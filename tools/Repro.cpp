@@ -24,6 +24,7 @@ struct ReproFlags {
   std::string path;
   bool linked = false;
   CompilerFlags compiler;
+  OracleFlags target;
 };
 
 struct Recorded {
@@ -76,6 +77,12 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   llvm::raw_ostream &out = llvm::outs();
   out.enable_colors(out.has_colors() && !std::getenv("NO_COLOR"));
 
+  if (std::string why = whyOutside(
+          flags.target.target(recorded->testCase.target), recorded->testCase);
+      !why.empty()) {
+    out << "Cannot tell: the case is outside the target: " << why << '\n';
+    return kExitCannotTell;
+  }
   CompilerOptions options = flags.compiler.options;
   if (!flags.linked && options.opt.empty() && options.run.empty()) {
     options.opt = recorded->compiler.opt;
@@ -89,6 +96,10 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   out.flush();
   std::unique_ptr<Compiler> compiler;
   if (llvm::Error error = makeCompiler(options).moveInto(compiler))
+    return reportError(std::move(error), kExitCannotTell);
+
+  std::unique_ptr<Compiler> baseline;
+  if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
     return reportError(std::move(error), kExitCannotTell);
 
   Outcome outcome = rerun(*compiler, *recorded);
@@ -113,6 +124,12 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
     return kExitCannotTell;
   }
   out << "\nThe bug is still there in " << id << ".\n";
+  if (baseline)
+    if (std::optional<Failure> old = rerun(*baseline, *recorded).failure;
+        old && old->kind == outcome.failure->kind) {
+      out << "The baseline has it too, so this change did not cause it.\n";
+      return kExitPass;
+    }
   if (!recorded->entry)
     out << "To reduce it: tosafuzz reduce " << shellWord(flags.path)
         << " --out DIR\n";
@@ -131,6 +148,7 @@ Command addReproCommand(CLI::App &app, const Extension &extension) {
                    "libFuzzer crash file")
       ->required();
   flags->compiler.addTo(*command);
+  flags->target.addTargetTo(*command);
   flags->compiler.options.extension = extension;
   command
       ->add_flag("--linked", flags->linked,

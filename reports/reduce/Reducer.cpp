@@ -59,6 +59,8 @@ public:
     current = cutPipeline(compiler, std::move(current));
     blame = blameStep(compiler, current, /*withIR=*/false);
     simplify();
+    if (blameOneOperator())
+      simplify();
     if (standardizeOracle())
       simplify();
     if (current.testCase.oracle == Oracle::Verifier)
@@ -134,6 +136,30 @@ private:
   std::vector<size_t> cutOperators() {
     return searchSubgraphs(Case(current.testCase), /*thorough=*/true,
                            [&](Case part) { return offer(std::move(part)); });
+  }
+
+  /// Wrong IR from one operator makes the pass crash, or go wrong, on whichever
+  /// others are around. If one of those that are left fails alone, in any way,
+  /// it is the better report, and the rest is likely to go with it.
+  bool blameOneOperator() {
+    const Case &whole = current.testCase;
+    std::vector<size_t> positions = operatorPositions(whole.program);
+    if (positions.size() < 2 || !comparesValues(whole.oracle) ||
+        current.failure.kind > Kind::InvalidIR)
+      return false;
+    KnownValues values = knownValues(whole);
+    for (size_t position : positions) {
+      std::optional<Case> part = subgraphOf(whole, values, {position});
+      std::optional<Failing> failing =
+          part ? tryCase(compiler, std::move(*part)) : std::nullopt;
+      if (!failing || failing->failure.kind > Kind::InvalidIR ||
+          failing->failure.stage == "verify")
+        continue;
+      current = cutPipeline(compiler, std::move(*failing));
+      blame = blameStep(compiler, current, /*withIR=*/false);
+      return true;
+    }
+    return false;
   }
 
   /// An external compiler answers many candidates for the price of one. Returns

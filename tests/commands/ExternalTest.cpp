@@ -223,6 +223,10 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
   expectRun(check, 2, {"target"}, forIntegers);
   check.insert(check.end(), {"--profile", "pro_int"});
   expectRun(check, 2, {"target"}, floats);
+  expectRun({"reduce", "-", "--passes", "cse", "--opt",
+             writeEditingWrapper(dir, "flooring", "s/tosa.abs/tosa.floor/"),
+             "--profile", "pro_int", "--out", out},
+            2, {"target"}, floats);
   check.back() = "pro_fp";
   expectRun(check, 0, {}, forIntegers);
 }

@@ -102,6 +102,66 @@ TEST(Replay, FollowsABugThroughItsLife) {
   replay({}, 3, "still fails: 1, cannot be judged: 1", R"(errors="1")");
 }
 
+TEST(Replay, TakesABaselineInPlaceOfTheRecordedStatus) {
+  ScratchDir dir;
+  std::string stock = mlirBin() + "/mlir-opt", mended = mendedOpt(dir);
+  expectRun({"replay", sampleFinding(), "--baseline-opt", mended}, 1,
+            {"regressed: 1"});
+  expectRun({"replay", sampleFinding(), "--baseline-opt", stock}, 0,
+            {"still fails: 1"});
+  expectRun(
+      {"replay", sampleFinding(), "--opt", mended, "--baseline-opt", stock}, 0,
+      {"now passes: 1"});
+  expectRun({"replay", sampleFinding(), "--baseline-opt", dir.path("missing")},
+            2, {"missing"});
+  expectRun({"repro", sampleFinding(), "--baseline-opt", mended}, 1);
+  expectRun({"repro", sampleFinding(), "--baseline-opt", stock}, 0,
+            {"The baseline has it too"});
+}
+
+TEST(Replay, PassesOverWhatIsOutsideTheTarget) {
+  expectRun({"replay", sampleFinding(), "--profile", "pro_int"}, 0,
+            {"outside the target: 1"});
+  expectRun({"replay", sampleFinding(), "--profile", "pro_fp"}, 0,
+            {"still fails: 1"});
+  expectRun({"repro", sampleFinding(), "--profile", "pro_int"}, 125,
+            {"outside the target"});
+  expectRun(
+      {"repro", sampleFinding(), "--profile", "pro_fp", "--extensions", "none"},
+      1);
+}
+
+TEST(Replay, AnAliasIsKnownButNotReplayed) {
+  ScratchDir dir;
+  std::string corpus = dir.path("corpus");
+  expectRun({"reduce", sourcePath("tests/data/reports/crash.mlir"), "--out",
+             dir.path("found")},
+            1);
+  expectRun({"promote", cantFail(listFolder(dir.path("found/findings"))).at(0),
+             "--to", corpus},
+            0);
+  std::string entry = cantFail(listFolder(corpus)).at(0);
+  auto fuzz = [&](llvm::StringRef out, int status) {
+    expectRun({"fuzz",      "--out",      dir.path(out),  "--from-scratch",
+               "--known",   corpus,       "--oracle",     "lowering",
+               "--ops",     "reduce_max", "--types",      "f32",
+               "--profile", "pro_fp",     "--extensions", "none",
+               "--runs",    "300",        "--seed",       "1"},
+              status, {"reduce_max-float-lost-infinity"});
+  };
+  fuzz("before", 1);
+  expectRun({"promote", sampleFinding(), "--alias-of", entry}, 0,
+            {"Added", "aliases"});
+  fuzz("after", 0);
+  expectRun({"replay", corpus}, 0, {"1 case replayed"});
+  expectRun({"promote", sampleFinding(), "--alias-of", entry}, 0, {"already"});
+  expectRun({"promote", sampleFinding(), "--to", corpus, "--status", "fixed"},
+            0, {"Updated " + entry});
+  fuzz("fixed", 1);
+  expectRun({"promote", sampleFinding(), "--alias-of", corpus}, 2,
+            {"no entry.json"});
+}
+
 TEST(Replay, ACrashSpoilsNoOtherCase) {
   ScratchDir dir;
   expectRun({"reduce", sourcePath("tests/data/reports/crash.mlir"), "--out",

@@ -115,6 +115,33 @@ TEST(OptCompiler, PinsAHangOnTheOneCase) {
   EXPECT_EQ(compiler->run(jobs[1]).status, Status::Done);
 }
 
+TEST(OptCompiler, ACrashThatTheLinkedMlirSharesCostsNoRunOfItsOwnAtFirst) {
+  ScratchDir dir;
+  auto compiler = compilerAt(
+      writeWrapper(dir, "counted",
+                   R"sh(echo >>"$(dirname "$0")/calls"; exec "$opt" "$@")sh"));
+  Job crashing{.passes = {"canonicalize"}};
+  crashing.text = contentsOf(sourcePath("tests/data/reports/crash.mlir"));
+  Compilation linked = makeLinkedCompiler({})->run(crashing);
+  ASSERT_EQ(linked.status, Status::Crashed);
+  dir.write("calls", "");
+  compiler->prefetch({unary("abs"), crashing});
+  Compilation presumed = compiler->run(crashing);
+  EXPECT_EQ(presumed.status, Status::Crashed);
+  EXPECT_EQ(presumed.stage, linked.stage);
+  EXPECT_EQ(contentsOf(dir.path("calls")), "\n");
+  EXPECT_EQ(compiler->run(crashing).status, Status::Crashed);
+  EXPECT_NE(contentsOf(dir.path("calls")), "\n");
+}
+
+TEST(OptCompiler, StopsAProgramThatPrintsErrorsForEver) {
+  ScratchDir dir;
+  auto compiler = compilerAt(allergicTo(dir, "exec yes >&2"), 0.2);
+  Compilation hang = compiler->run(unary("clz"));
+  EXPECT_EQ(hang.status, Status::Hung);
+  EXPECT_EQ(hang.stage, "tosa-to-linalg");
+}
+
 TEST(OptCompiler, TellsInvalidOutputFromAFailure) {
   Job job{.passes = {"func.func(tosa-to-scf)", "cse"}};
   job.text = contentsOf(sourcePath("tests/data/external/invalid-ir.mlir"));

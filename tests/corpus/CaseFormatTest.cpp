@@ -1,6 +1,9 @@
 #include "corpus/CaseFormat.h"
 
+#include "corpus/CborWriter.h"
 #include "tests/support/Paths.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 #include <gtest/gtest.h>
 
@@ -18,6 +21,27 @@ static std::string errorAfterReplacing(const std::string &from,
   std::string text = sampleText();
   text.replace(text.find(from), from.size(), to);
   return llvm::toString(parseCase(text).takeError());
+}
+
+TEST(CborWriter, WritesWhatRfc8949Lists) {
+  CborWriter out;
+  out.list(std::array<int64_t, 7>{23, 24, 1000, 1000000, 1000000000000, -1,
+                                  INT64_MIN},
+           [&](int64_t each) { out.integer(each); });
+  out.object([&] {
+    out.key("a");
+    out.real(100000.0);
+    out.key("b");
+    out.object([&] {
+      out.key("c");
+      out.flag(true);
+    });
+    out.key("d");
+    out.real(1.1);
+  });
+  EXPECT_EQ(llvm::toHex(out.bytes),
+            "871718181903E81A000F42401B000000E8D4A51000203B7FFFFFFFFFFFFFFFA361"
+            "61FA47C350006162A16163F56164FB3FF199999999999A");
 }
 
 TEST(CaseFormat, ReadsVersionOne) {

@@ -1,5 +1,7 @@
 #include "fuzzers/Investigator.h"
 
+#include "oracles/Oracles.h"
+
 #include <gtest/gtest.h>
 
 using namespace tosafuzz;
@@ -67,4 +69,26 @@ TEST(Investigator, AnUnderstudyWithAnotherBugHasNoSay) {
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].compiler, "minimum");
   EXPECT_EQ(understudy.jobs, 1);
+}
+
+TEST(Investigator, SaysWhatTheUnderstudyDoesNotShare) {
+  WrongCompiler compiler(Op::Minimum), twin(Op::Minimum), sound(Op::Maximum);
+  Failure failure = *judgeCase(compiler, maximumOfAbs()).failure;
+  EXPECT_FALSE(
+      Investigator(compiler, &twin).guess(maximumOfAbs(), failure).isPeculiar);
+  EXPECT_TRUE(
+      Investigator(compiler, &sound).guess(maximumOfAbs(), failure).isPeculiar);
+}
+
+TEST(Investigator, ReusesAGuessForADiagnosticButNotForWrongValues) {
+  // A comparison cannot give i32, so the verifier refuses it.
+  for (Op mistake : {Op::Equal, Op::Minimum}) {
+    WrongCompiler compiler(mistake);
+    Failure failure = *judgeCase(compiler, maximumOfAbs()).failure;
+    Investigator investigator(compiler, nullptr);
+    uint64_t key = investigator.guess(maximumOfAbs(), failure).key;
+    compiler.jobs = 0;
+    EXPECT_EQ(investigator.guess(maximumOfAbs(), failure).key, key);
+    EXPECT_EQ(compiler.jobs != 0, mistake == Op::Minimum);
+  }
 }
