@@ -39,7 +39,9 @@ uint64_t nodeTraits(const Program &program, const Node &node,
     operandElements |= mark(program.types[operand]);
     OperandForm form = formOf(definitionOf(operand));
     marks |= form == OperandForm::Resource ? 8 : 0;
-    if (!isConstant(form) && operandInfo(node.op, index).role != Role::Data)
+    if (operandInfo(node.op, index).role == Role::Data)
+      marks |= isConstant(form) ? 32 : 64;
+    else if (!isConstant(form))
       marks |= 16;
   }
   uint64_t resultElements = 0;

@@ -25,8 +25,9 @@ OperandForm formOf(const Node *definition);
 inline bool isConstant(OperandForm form) { return form >= OperandForm::Splat; }
 
 /// A hash, the same in every process, of the operator, its element types,
-/// flags and keywords, which parameters are constant, and whether its types
-/// hide sizes or ranks. `definitionOf` gives null for an argument.
+/// flags and keywords, whether its parameters are constant, whether none, some
+/// or all of its data are, and whether its types hide sizes or ranks.
+/// `definitionOf` gives null for an argument.
 uint64_t nodeTraits(const Program &program, const Node &node,
                     llvm::function_ref<const Node *(ValueId)> definitionOf);
 

@@ -1,6 +1,8 @@
 #include "fuzzers/Lineup.h"
 
+#include "corpus/Pipeline.h"
 #include "oracles/Oracles.h"
+#include "reports/ImpatientCompiler.h"
 
 namespace tosafuzz {
 
@@ -34,6 +36,29 @@ void Lineup::prefetch(llvm::ArrayRef<Job> jobs) {
   compiler->prefetch(jobs);
   if (baseline)
     baseline->prefetch(jobs);
+}
+
+Outcome Lineup::judge(const Case &testCase) {
+  auto hangOf = [](const Outcome &outcome) {
+    const std::optional<Failure> &failure = outcome.failure;
+    return failure && failure->kind == Kind::Hang
+               ? std::optional(std::pair(failure->stage, failure->pattern))
+               : std::nullopt;
+  };
+  if (llvm::any_of(hangs, [&](const auto &hang) {
+        return llvm::any_of(testCase.passes, [&](llvm::StringRef pass) {
+          return passName(pass) == hang.first;
+        });
+      })) {
+    ImpatientCompiler impatient(*compiler);
+    Outcome outcome = judgeCase(impatient, testCase);
+    if (auto hang = hangOf(outcome); !hang || hangs.contains(*hang))
+      return outcome;
+  }
+  Outcome outcome = judgeCase(*compiler, testCase);
+  if (auto hang = hangOf(outcome))
+    hangs.insert(*hang);
+  return outcome;
 }
 
 Guess Lineup::guess(const Case &testCase, const Failure &failure,

@@ -21,6 +21,10 @@ public:
   bool mixesPipelines() const;
   void prefetch(llvm::ArrayRef<Job> jobs);
 
+  /// With the compiler under test. A small case that sticks where an earlier
+  /// one hung is not waited for.
+  Outcome judge(const Case &testCase);
+
   Guess guess(const Case &testCase, const Failure &failure, bool onBaseline);
   /// Triages a suspect. Its findings are those that only the guilty side has.
   Resolution resolve(const Suspect &suspect, const Case &testCase);
@@ -32,6 +36,8 @@ private:
   /// Without coverage, which triage would use up.
   std::unique_ptr<Compiler> plain;
   std::optional<Investigator> ofCompiler, ofBaseline;
+  /// The stages and patterns in which cases have had their whole timeout.
+  std::set<std::pair<std::string, std::string>> hangs;
 };
 
 } // namespace tosafuzz

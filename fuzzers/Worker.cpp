@@ -285,7 +285,7 @@ void Worker::test(const Prepared &prepared) {
   const Case &testCase = candidate.testCase;
   bool replayed = candidate.origin == Origin::Replay;
   hold(prepared.bytes);
-  Outcome outcome = judgeCase(*lineup->compiler, testCase);
+  Outcome outcome = lineup->judge(testCase);
   std::optional<Failure> baselineFailure;
   if (lineup->baseline && outcome.verdict == Verdict::Pass)
     baselineFailure = judgeCase(*lineup->baseline, testCase).failure;

@@ -68,7 +68,8 @@ static bool isOurOwnStage(const Case &testCase,
 }
 
 static void judgeCompilation(const Reference &reference,
-                             Compilation compilation, Outcome &outcome) {
+                             Compilation compilation, bool isOpaque,
+                             Outcome &outcome) {
   const Case &testCase = reference.testCase;
   if (isOurOwnStage(testCase, compilation)) {
     decline(outcome, Verdict::Unsupported,
@@ -87,7 +88,9 @@ static void judgeCompilation(const Reference &reference,
     return;
   if (std::string reason = whyMeaningMayChange(testCase); !reason.empty()) {
     decline(outcome, Verdict::Unsupported, std::move(reason));
-  } else if (compilation.status == Status::Undefined) {
+  } else if (compilation.status == Status::Undefined ||
+             (compilation.status == Status::Crashed && !isOpaque)) {
+    // What crashed is then the compiled program, and not the compiler.
     Failure failure = failureOf(Kind::Miscompile, compilation);
     failure.symptom = "undefined";
     fail(outcome, std::move(failure));
@@ -112,7 +115,8 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
   Outcome outcome;
   Compilation compilation = runJob(compiler, job, outcome);
   if (compilation.status != Status::Refused) {
-    judgeCompilation(reference, std::move(compilation), outcome);
+    judgeCompilation(reference, std::move(compilation), compiler.isOpaque(),
+                     outcome);
   } else if (!job.text.empty()) {
     fail(outcome, failureOf(Kind::InvalidIR, compilation));
   } else {

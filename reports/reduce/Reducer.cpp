@@ -59,7 +59,7 @@ public:
     current = cutPipeline(compiler, std::move(current));
     blame = blameStep(compiler, current, /*withIR=*/false);
     simplify();
-    if (blameOneOperator())
+    if (yieldToAPart())
       simplify();
     if (standardizeOracle())
       simplify();
@@ -139,27 +139,28 @@ private:
   }
 
   /// Wrong IR from one operator makes the pass crash, or go wrong, on whichever
-  /// others are around. If one of those that are left fails alone, in any way,
-  /// it is the better report, and the rest is likely to go with it.
-  bool blameOneOperator() {
-    const Case &whole = current.testCase;
-    std::vector<size_t> positions = operatorPositions(whole.program);
-    if (positions.size() < 2 || !comparesValues(whole.oracle) ||
-        current.failure.kind > Kind::InvalidIR)
+  /// others are around. If a part of what is left fails alone, in any way, it
+  /// is the better report, and the rest is likely to go with it.
+  bool yieldToAPart() {
+    auto isPassFailure = [](const Failure &failure) {
+      return failure.kind <= Kind::InvalidIR && failure.stage != "verify";
+    };
+    if (!comparesValues(current.testCase.oracle) ||
+        !isPassFailure(current.failure))
       return false;
-    KnownValues values = knownValues(whole);
-    for (size_t position : positions) {
-      std::optional<Case> part = subgraphOf(whole, values, {position});
-      std::optional<Failing> failing =
-          part ? tryCase(compiler, std::move(*part)) : std::nullopt;
-      if (!failing || failing->failure.kind > Kind::InvalidIR ||
-          failing->failure.stage == "verify")
-        continue;
-      current = cutPipeline(compiler, std::move(*failing));
-      blame = blameStep(compiler, current, /*withIR=*/false);
+    std::optional<Failing> smallest;
+    searchSubgraphs(current.testCase, /*thorough=*/true, [&](Case part) {
+      std::optional<Failing> failing = tryCase(compiler, std::move(part));
+      if (!failing || !isPassFailure(failing->failure))
+        return false;
+      smallest = std::move(failing);
       return true;
-    }
-    return false;
+    });
+    if (!smallest)
+      return false;
+    current = cutPipeline(compiler, std::move(*smallest));
+    blame = blameStep(compiler, current, /*withIR=*/false);
+    return true;
   }
 
   /// An external compiler answers many candidates for the price of one. Returns
