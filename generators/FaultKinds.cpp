@@ -2,97 +2,16 @@
 // that any node may have, and checkProgram says what that broke.
 
 #include "generators/FaultSite.h"
+#include "generators/WrongTypes.h"
 #include "tosa/Operators.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 
 namespace tosafuzz {
 namespace {
-
-bool isTensor(const Type &type) { return type.element != Element::Index; }
-
-Element otherElement(Element element, Random &random) {
-  Element other = element;
-  while (other == element || other == Element::Index)
-    other = random.pick(allElements());
-  return other;
-}
-
-int64_t otherSize(int64_t size, Random &random) {
-  if (random.chance(0.03))
-    return 0;
-  int64_t other = random.pick<int64_t>(
-      {1, size - 1, size + 1, size + 1, size * 2, random.between(2, 9)});
-  return other < 1 || other == size ? std::max<int64_t>(size, 1) + 1 : other;
-}
-
-/// A change of a type. It returns false for a type that it does not apply to.
-using TypeEdit = std::function<bool(Type &)>;
-
-TypeEdit sizeEdit(const Type &model, Random &random) {
-  size_t axis = random.below(std::max<size_t>(model.shape.size(), 1));
-  int64_t from = model.shape.empty() ? 1 : model.shape[axis];
-  return [=, to = otherSize(from, random)](Type &type) {
-    if (type.element != model.element && !(isTensor(type) && isTensor(model)))
-      return false;
-    if (type.shape.size() != model.shape.size() || type.shape.empty() ||
-        type.shape[axis] != from)
-      return false;
-    type.shape[axis] = to;
-    return true;
-  };
-}
-
-TypeEdit rankEdit(const Type &model, Random &random) {
-  Shape shape = model.shape;
-  if (shape.empty() || random.chance(0.4))
-    shape.insert(shape.begin() + random.below(shape.size() + 1),
-                 random.pick({1, 1, 1, 2}));
-  else if (random.chance(0.2))
-    shape.clear();
-  else if (auto *unit = llvm::find(shape, 1);
-           unit != shape.end() && random.chance(0.5))
-    shape.erase(unit);
-  else
-    shape.erase(shape.begin() + random.below(shape.size()));
-  return [=](Type &type) {
-    if (!isTensor(type) || !type.ranked || type.shape != model.shape)
-      return false;
-    type.shape = shape;
-    return true;
-  };
-}
-
-/// The same number of elements, in another arrangement.
-TypeEdit orderEdit(const Type &model, Random &random) {
-  Shape shape = model.shape;
-  random.shuffle(shape);
-  return [=](Type &type) {
-    if (type.shape != model.shape || shape == model.shape)
-      return false;
-    type.shape = shape;
-    return true;
-  };
-}
-
-TypeEdit elementEdit(const Type &model, Random &random) {
-  return [=, to = otherElement(model.element, random)](Type &type) {
-    if (!isTensor(type) || type.element != model.element)
-      return false;
-    type.element = to;
-    type.quantized.clear();
-    return true;
-  };
-}
-
-TypeEdit anyEdit(const Type &model, Random &random) {
-  return random.pick({sizeEdit, sizeEdit, sizeEdit, rankEdit, rankEdit,
-                      orderEdit, elementEdit, elementEdit})(model, random);
-}
 
 bool editOperand(FaultSite &site, size_t index, const TypeEdit &edit) {
   Type type = site.operandType(index);
@@ -121,7 +40,7 @@ bool changeOperandType(FaultSite &site, Random &random) {
   if (site.node().operands.empty())
     return false;
   size_t index = random.below(site.node().operands.size());
-  if (!editOperand(site, index, anyEdit(site.operandType(index), random)))
+  if (!editOperand(site, index, drawTypeEdit(site.operandType(index), random)))
     return false;
   maybeRefit(site, random);
   return true;
@@ -131,7 +50,7 @@ bool changeResultType(FaultSite &site, Random &random) {
   if (site.node().results.empty())
     return false;
   size_t index = random.below(site.node().results.size());
-  return editResult(site, index, anyEdit(site.resultType(index), random));
+  return editResult(site, index, drawTypeEdit(site.resultType(index), random));
 }
 
 /// Changes a size, rank or element type wherever the node has it, so that its
@@ -141,7 +60,7 @@ bool changeTypeThroughout(FaultSite &site, Random &random) {
     return false;
   Type model = site.operandType(
       random.chance(0.7) ? 0 : random.below(site.node().operands.size()));
-  TypeEdit edit = anyEdit(model, random);
+  TypeEdit edit = drawTypeEdit(model, random);
   bool changed = false;
   for (size_t i = 0; i < site.node().operands.size(); ++i) {
     // A zero point may share its shape with the data by chance alone.
@@ -364,7 +283,7 @@ bool changeRegionSignature(FaultSite &site, Random &random) {
   }
   size_t index = random.below(ids.size());
   Type old = program.types[ids[index]], type = old;
-  if (!old.isStatic() || !anyEdit(old, random)(type))
+  if (!old.isStatic() || !drawTypeEdit(old, random)(type))
     return false;
   if (ofArguments)
     replaceUses(region, ids[index], addZeros(old));
@@ -381,7 +300,7 @@ bool changeVariable(FaultSite &site, Random &random) {
     if (variable.name != site.node().attrs.text(Attr::Name) ||
         !variable.type.isStatic())
       continue;
-    TypeEdit edit = anyEdit(variable.type, random);
+    TypeEdit edit = drawTypeEdit(variable.type, random);
     if (!edit(variable.type))
       return false;
     if (variable.initial)

@@ -2,6 +2,7 @@
 // `shapes` oracles, whose fault must survive, and most crashes and invalid IR.
 
 #include "reports/reduce/Edits.h"
+#include "reports/reduce/Subgraph.h"
 #include "tosa/Check.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -132,13 +133,11 @@ void restoreFault(const Case &before, llvm::ArrayRef<Shape> truth,
 void addBorrowedEdits(const Case &testCase, Edits &edits) {
   auto filled = std::make_shared<Case>(testCase);
   filled->oracle = Oracle::Shapes;
-  filled->inputs.clear();
-  for (ValueId id : testCase.program.body.arguments) {
-    const Type &type = testCase.program.types[id];
-    if (!type.isStatic() || elementCount(type.shape) < 1)
+  for (ValueId id : testCase.program.body.arguments)
+    if (const Type &type = testCase.program.types[id];
+        !type.isStatic() || elementCount(type.shape) < 1)
       return;
-    filled->inputs.push_back(Tensor::ofWords(type.element, type.shape, {0}));
-  }
+  addPlaceholderInputs(*filled);
   std::optional<std::vector<Shape>> truth = truthOf(*filled);
   for (auto *list : {sizeEdits, attributeEdits})
     for (Edit &edit : list(*filled))

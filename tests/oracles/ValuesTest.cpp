@@ -60,6 +60,16 @@ TEST(ValueOracles, CompareResults) {
   EXPECT_EQ(wrong.failure->wrong.at(0).elements.at(0).index, 1);
 }
 
+TEST(ValueOracles, ACompiledProgramThatCrashesIsMiscompiled) {
+  auto kindIn = [](const char *stage) {
+    return judge(absCase(Oracle::Codegen),
+                 {.status = Status::Crashed, .pass = 1, .stage = stage})
+        .failure->kind;
+  };
+  EXPECT_EQ(kindIn("run"), Kind::Miscompile);
+  EXPECT_EQ(kindIn("jit"), Kind::Crash);
+}
+
 TEST(ValueOracles, ASkippedComparisonIsNeverAPass) {
   EXPECT_EQ(judge(absCase(Oracle::Lowering), {}).verdict, Verdict::Unsupported);
   Case overflow = absCase(Oracle::Lowering);

@@ -107,6 +107,36 @@ TEST_F(Triage, TwoIndependentBugsGiveTwoFindings) {
             std::string::npos);
 }
 
+TEST_F(Triage, AFoldThatNeedsEqualConstantsIsStillAFold) {
+  std::vector<Finding> findings = findingsOf(caseOf(R"(
+    func.func @main(%c: tensor<1xi1>) -> tensor<?xf32> {
+      %a = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+      %b = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+      %r = tosa.select %c, %a, %b : (tensor<1xi1>, tensor<1xf32>, tensor<1xf32>) -> tensor<?xf32>
+      return %r : tensor<?xf32>
+    })",
+                                                    Oracle::Rewrite));
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].signature, "invalid-ir/fold/select/dynamic");
+}
+
+TEST_F(Triage, AFailureYieldsToAPartThatFailsAlone) {
+  // The second fold hides the first one's invalid constant, but not its value.
+  Case testCase = caseOf(R"(
+    func.func @main() -> tensor<1xi32> {
+      %x = "tosa.const"() <{values = dense<127> : tensor<1xi8>}> : () -> tensor<1xi8>
+      %s = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+      %z = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+      %m = tosa.mul %x, %x, %s : (tensor<1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<?xi32>
+      %r = tosa.add %m, %z : (tensor<?xi32>, tensor<1xi32>) -> tensor<1xi32>
+      return %r : tensor<1xi32>
+    })",
+                         Oracle::Rewrite);
+  std::vector<Finding> findings = findingsOf(testCase);
+  ASSERT_FALSE(findings.empty());
+  EXPECT_EQ(findings[0].ops.size(), 1U) << findings[0].signature;
+}
+
 TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
   auto guess = [&](const Case &testCase) {
     return guessCause(*compiler, testCase,
