@@ -253,20 +253,24 @@ CampaignFolder::setAside(llvm::StringRef bytes) const {
 }
 
 std::string CampaignFolder::waitingPath(const Suspect &suspect) const {
-  return joinPath(pathOf("waiting"),
-                  llvm::formatv("{0:x-16}-{1:x-16}{2}", suspect.key,
-                                suspect.group,
-                                suspect.onBaseline ? "-baseline" : "")
-                      .str());
+  return joinPath(
+      pathOf("waiting"),
+      llvm::formatv("{0:x-16}-{1:x-16}{2}{3}", suspect.key, suspect.group,
+                    suspect.onBaseline ? "-baseline" : "",
+                    suspect.weight == 1 ? ""
+                                        : "+" + std::to_string(suspect.weight))
+          .str());
 }
 
 void CampaignFolder::loadWaiting() {
   for (const std::string &file : list("waiting")) {
-    llvm::StringRef name = llvm::sys::path::filename(file);
+    auto [name, weight] = llvm::sys::path::filename(file).split('+');
     Suspect suspect{.onBaseline = name.consume_back("-baseline")};
     auto [key, group] = name.split('-');
     std::optional<std::string> bytes = llvm::expectedToOptional(readFile(file));
-    if (!bytes || key.getAsInteger(16, suspect.key) ||
+    if (!bytes ||
+        (!weight.empty() && weight.getAsInteger(10, suspect.weight)) ||
+        key.getAsInteger(16, suspect.key) ||
         group.getAsInteger(16, suspect.group))
       continue;
     suspect.bytes = std::move(*bytes);

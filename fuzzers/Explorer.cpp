@@ -23,6 +23,8 @@ static constexpr double kFailingParentChance = 0.05;
 /// get this share of an oracle's turns.
 static constexpr double kFrontierShare = 0.2;
 static constexpr size_t kFrontierSize = 24;
+/// By then its neighbourhood is used up.
+static constexpr unsigned kChildrenPerFind = 200;
 /// The share of an oracle's turns that go to its sweep, seeds and promotions.
 static constexpr double kWaitingShare = 0.6;
 /// The share of its turns that stay near a user's programs.
@@ -169,9 +171,12 @@ Candidate Explorer::varyStart(Oracle oracle) {
   return {std::move(varied), Origin::Mutation};
 }
 
-Candidate Explorer::varyFrontier(const Lane &lane) {
+Candidate Explorer::varyFrontier(Lane &lane) {
   size_t age = random.below(1 + random.below(lane.frontier.size()));
-  Case varied = mutateCase(lane.frontier[age], generator, random);
+  auto find = lane.frontier.begin() + age;
+  Case varied = mutateCase(find->testCase, generator, random);
+  if (++find->children == kChildrenPerFind)
+    lane.frontier.erase(find);
   // One change seldom meets the operator that was new.
   for (int64_t steps = random.between(0, 3); steps != 0; --steps)
     varied = mutateCase(varied, generator, random);
@@ -285,7 +290,7 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
   if (candidate.origin == Origin::Replay)
     return true;
   if (novelty.blocks != 0 && !outcome.failure) {
-    lane.frontier.push_front(testCase);
+    lane.frontier.push_front({testCase});
     lane.frontier.resize(std::min(lane.frontier.size(), kFrontierSize));
   }
   scheduler.reward(testCase.oracle, novelty.blocks != 0 ? 1 : 0.25);

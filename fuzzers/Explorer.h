@@ -70,6 +70,10 @@ public:
   Steering steering;
 
 private:
+  struct Find {
+    Case testCase;
+    unsigned children = 0;
+  };
   /// What waits for an oracle's turn.
   struct Lane {
     std::vector<size_t> sweep;
@@ -80,7 +84,7 @@ private:
     double freshYield = 0;
     double bredYield = 0;
     /// The latest cases that reached new blocks, the newest first.
-    std::deque<Case> frontier;
+    std::deque<Find> frontier;
   };
   struct Entry {
     Oracle oracle;
@@ -91,7 +95,7 @@ private:
   std::optional<Candidate> breed(const Parents &parents);
   std::optional<Candidate> takeWaiting(Oracle oracle);
   Candidate varyStart(Oracle oracle);
-  Candidate varyFrontier(const Lane &lane);
+  Candidate varyFrontier(Lane &lane);
   Candidate proposeFor(Oracle oracle);
   void sharePipelines(std::vector<Case *> cases);
   void promote(const Case &testCase);

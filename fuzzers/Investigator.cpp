@@ -39,8 +39,21 @@ static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
                             failure.symptom, llvm::hash_combine_range(stack));
 }
 
+/// Whether its appearance says enough for a known suspect not to be standing
+/// by.
+static bool isDistinctive(const Failure &failure) {
+  return failure.kind != Kind::Miscompile &&
+         failure.kind != Kind::ShapeInference &&
+         !(failure.stack.empty() && failure.pattern.empty() &&
+           failure.op.empty() && failure.symptom.empty());
+}
+
 Guess Investigator::guess(const Case &testCase, const Failure &failure) {
-  std::vector<Guess> &alike = guesses[appearanceOf(testCase.oracle, failure)];
+  std::optional<Failure> like = likeFailure(testCase, failure);
+  const Failure &seen = like ? *like : failure;
+  uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
+  std::vector<Guess> &alike =
+      guesses[mixBits(appearanceOf(testCase.oracle, seen), side)];
   llvm::SmallVector<uint64_t, 32> present;
   forEachOperator(testCase.program, [&](const Node &, uint64_t traits) {
     present.push_back(traits);
@@ -50,24 +63,22 @@ Guess Investigator::guess(const Case &testCase, const Failure &failure) {
           return llvm::is_contained(present, traits);
         }))
       return earlier;
-  std::optional<Failure> like = likeFailure(testCase, failure);
-  Guess guess = like ? guessCause(*understudy, testCase, *like)
-                     : guessCause(compiler, testCase, failure);
+
+  Guess guess = guessCause(like ? *understudy : compiler, testCase, seen);
   guess.isPeculiar = understudy && !like;
   if (understudy)
-    guess.key =
-        mixBits(mixBits(guess.key, guess.isPeculiar), uint64_t(failure.kind));
-  // Wrong values all look alike, so a known suspect might only be standing by.
-  if (!guess.suspects.empty() && failure.kind != Kind::Miscompile &&
-      failure.kind != Kind::ShapeInference)
+    guess.key = mixBits(guess.key, side);
+  if (!guess.suspects.empty() && isDistinctive(seen))
     alike.push_back(guess);
   return guess;
 }
 
 std::vector<Finding> Investigator::investigate(const Case &testCase) {
+  // Triage gives a hang its whole time once, to confirm it.
+  ImpatientCompiler impatient(compiler);
   std::optional<Failure> failure;
   for (int attempt = 0; attempt < kAttempts && !failure; ++attempt)
-    failure = judgeCase(compiler, testCase).failure;
+    failure = judgeCase(attempt == 0 ? impatient : compiler, testCase).failure;
   if (!failure)
     return {};
   std::optional<Failure> like = likeFailure(testCase, *failure);
@@ -76,7 +87,7 @@ std::vector<Finding> Investigator::investigate(const Case &testCase) {
 
   std::vector<Finding> findings;
   for (const Finding &lead : triage(*understudy, testCase, *like)) {
-    std::optional<Failure> again = judgeCase(compiler, lead.reduced).failure;
+    std::optional<Failure> again = judgeCase(impatient, lead.reduced).failure;
     if (!again)
       continue;
     if (!confirmed.contains(lead.signature)) {

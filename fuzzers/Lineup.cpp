@@ -45,14 +45,17 @@ Outcome Lineup::judge(const Case &testCase) {
                ? std::optional(std::pair(failure->stage, failure->pattern))
                : std::nullopt;
   };
-  if (llvm::any_of(hangs, [&](const auto &hang) {
-        return llvm::any_of(testCase.passes, [&](llvm::StringRef pass) {
-          return passName(pass) == hang.first;
-        });
-      })) {
+  auto mayMeet = [&](const auto &hang) {
+    return hang.first == "verify" ||
+           llvm::any_of(testCase.passes, [&](llvm::StringRef pass) {
+             return passName(pass) == hang.first;
+           });
+  };
+  if (llvm::any_of(hangs, mayMeet)) {
     ImpatientCompiler impatient(*compiler);
     Outcome outcome = judgeCase(impatient, testCase);
-    if (auto hang = hangOf(outcome); !hang || hangs.contains(*hang))
+    if (auto hang = hangOf(outcome);
+        !impatient.gaveUp || (hang && hangs.contains(*hang)))
       return outcome;
   }
   Outcome outcome = judgeCase(*compiler, testCase);

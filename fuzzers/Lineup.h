@@ -36,7 +36,7 @@ private:
   /// Without coverage, which triage would use up.
   std::unique_ptr<Compiler> plain;
   std::optional<Investigator> ofCompiler, ofBaseline;
-  /// The stages and patterns in which cases have had their whole timeout.
+  /// The stages and patterns in which cases have hung.
   std::set<std::pair<std::string, std::string>> hangs;
 };
 

@@ -10,6 +10,9 @@ static constexpr double kFloors[] = {0.05, 0.04, 0.26, 0.27, 0.05};
 /// Its own CPU time over which an oracle's record fades. Each opens with
 /// hundreds of discoveries, which must not buy it minutes.
 static constexpr double kMemorySeconds = 3;
+/// Discoveries that all oracles together are credited with, so that a stray one
+/// does not win all the spare time.
+static constexpr double kPrior = 8;
 /// How far, in virtual time, an oracle may run ahead and still be due.
 static constexpr double kSlackSeconds = 0.25;
 
@@ -45,9 +48,9 @@ double Scheduler::shareOf(Oracle oracle) const {
   double yields = 0;
   double own = 0;
   for (const Account &account : accounts) {
-    // When nothing is discovered any more, the floors divide the rest too.
-    double yield =
-        (account.discoveries + floorOf(account.oracle)) / (account.seconds + 1);
+    // When little is discovered any more, the floors divide the rest too.
+    double yield = (account.discoveries + kPrior * floorOf(account.oracle)) /
+                   (account.seconds + 1);
     floors += floorOf(account.oracle);
     yields += yield;
     if (account.oracle == oracle)

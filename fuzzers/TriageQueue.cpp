@@ -15,6 +15,11 @@ static constexpr double kMaxDebt = 20;
 /// So that weights also order the groups that have had no triage.
 static constexpr double kFirstWear = 0.1;
 
+/// Past this wear, a suspect is most likely one more of the same.
+static constexpr double kWornOut = 2;
+
+static double oddsOf(double share) { return share / (1 - share); }
+
 size_t TriageMemory::learn(uint64_t key, uint64_t group,
                            const std::vector<std::string> &found) {
   std::string &own = signatureOfKey[key];
@@ -27,7 +32,8 @@ size_t TriageMemory::learn(uint64_t key, uint64_t group,
   return signatures.size() - before;
 }
 
-TriageQueue::TriageQueue(TriageMemory memory) : memory(std::move(memory)) {
+TriageQueue::TriageQueue(TriageMemory memory, bool isExternal)
+    : memory(std::move(memory)), isExternal(isExternal) {
   for (const auto &[key, signature] : this->memory.signatureOfKey)
     claim(key);
 }
@@ -59,12 +65,12 @@ void TriageQueue::add(Suspect suspect, Sighting sighting) {
 }
 
 double TriageQueue::share() const {
-  return elapsed < kOpeningSeconds ? kOpeningShare : kLaterShare;
+  return isExternal || elapsed < kOpeningSeconds ? kOpeningShare : kLaterShare;
 }
 
 void TriageQueue::earn(double seconds) {
   elapsed += seconds;
-  double earned = seconds * share() / (1 - share());
+  double earned = seconds * oddsOf(share());
   credit = std::min(credit + earned, kMaxCredit);
   guessCredit = std::min(guessCredit + earned * 0.6, kMaxCredit);
 }
@@ -79,23 +85,31 @@ void TriageQueue::chargeGuess(double seconds) {
 
 void TriageQueue::chargeTriage(double seconds) {
   elapsed += seconds;
-  credit = std::max(credit - seconds, -kMaxDebt);
+  // The opening's larger share is for what is unexplored.
+  double price = isRoutine ? oddsOf(share()) / oddsOf(kLaterShare) : 1;
+  credit = std::max(credit - price * seconds, -kMaxDebt);
+}
+
+/// How much triage its group has had for what it gave.
+double TriageQueue::wearOf(const Waiting &each) const {
+  auto found = memory.groups.find(each.suspect.group);
+  TriageMemory::Group group =
+      found == memory.groups.end() ? TriageMemory::Group() : found->second;
+  double wear =
+      (group.triaged + kFirstWear) / (group.found + 1) / each.suspect.weight;
+  return each.isSample ? 4 * wear + 1 : wear;
 }
 
 std::optional<Suspect> TriageQueue::takeBest() {
   if (waiting.empty())
     return std::nullopt;
   auto rank = [&](const Waiting &each) {
-    auto found = memory.groups.find(each.suspect.group);
-    TriageMemory::Group group =
-        found == memory.groups.end() ? TriageMemory::Group() : found->second;
-    double wear =
-        (group.triaged + kFirstWear) / (group.found + 1) / each.suspect.weight;
-    return std::tuple(!each.suspect.urgent, each.isSample ? 4 * wear + 1 : wear,
+    return std::tuple(!each.suspect.urgent, wearOf(each),
                       each.suspect.bytes.size());
   };
   auto best = llvm::min_element(
       waiting, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
+  isRoutine = !best->suspect.urgent && wearOf(*best) > kWornOut;
   samples -= best->isSample;
   Suspect suspect = std::move(best->suspect);
   waiting.erase(best);

@@ -26,7 +26,7 @@ struct Suspect {
   /// The stored case.
   std::string bytes;
   /// How many times as much triage its group deserves as another's.
-  double weight = 1;
+  unsigned weight = 1;
 };
 
 /// What triage has learned, across workers and runs.
@@ -49,12 +49,15 @@ struct TriageMemory {
 
 class TriageQueue {
 public:
-  /// Triage may have half of the time at first, when all is new.
+  /// Triage of unexplored groups may have half of the time at first, when all
+  /// is new.
   static constexpr double kOpeningSeconds = 120;
   static constexpr double kOpeningShare = 0.5;
   static constexpr double kLaterShare = 0.11;
 
-  explicit TriageQueue(TriageMemory memory);
+  /// With an external compiler, each triage takes seconds, and so what is
+  /// unexplored keeps the opening's share for good.
+  explicit TriageQueue(TriageMemory memory, bool isExternal = false);
 
   enum class Sighting : uint8_t {
     New,
@@ -87,11 +90,15 @@ private:
     Suspect suspect;
     bool isSample = false;
   };
+  double wearOf(const Waiting &each) const;
   std::optional<Suspect> takeBest();
   double share() const;
 
+  bool isExternal;
   std::vector<Waiting> waiting;
   size_t samples = 0;
+  /// The suspect that was taken last is of a group that is worn out.
+  bool isRoutine = false;
   std::unordered_map<uint64_t, uint64_t> sightings;
   double elapsed = 0;
   /// The time that triage may still spend, and the part of the recent earnings

@@ -22,8 +22,8 @@ constexpr double kSignatureReward = 20;
 
 /// Triage favours wrong values, and what the linked MLIR does not share with a
 /// user's compiler.
-constexpr double kMiscompileWeight = 3;
-constexpr double kPeculiarWeight = 8;
+constexpr unsigned kMiscompileWeight = 3;
+constexpr unsigned kPeculiarWeight = 8;
 
 /// libFuzzer walks its whole corpus for each new feature, and a few new blocks
 /// keep a case as surely as a thousand.
@@ -31,6 +31,10 @@ constexpr size_t kBlocksPerCase = 4;
 
 /// New keys that come closer together than this are suspicious.
 constexpr uint64_t kCasesBetweenNewKeys = 4;
+
+bool isExternal(const CompilerOptions &compiler) {
+  return !compiler.opt.empty() || !compiler.run.empty();
+}
 
 /// A case between the mutator and the test.
 struct Prepared {
@@ -46,7 +50,7 @@ public:
          WorkerSlot &slot)
       : options(options), plan(std::move(given)), channel(channel), slot(slot),
         meter(options.runs.has_value()), explorer(options.search, plan.seed),
-        queue(std::move(plan.memory)) {}
+        queue(std::move(plan.memory), isExternal(options.compiler)) {}
 
   [[noreturn]] void run();
 
@@ -103,7 +107,7 @@ std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
 }
 
 void Worker::start() {
-  if (options.compiler.opt.empty() && options.compiler.run.empty())
+  if (!isExternal(options.compiler))
     coverage = Coverage::arm();
   channel.send(
       coverage ? mapOf(*coverage)

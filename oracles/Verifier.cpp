@@ -76,18 +76,6 @@ void settleIllegal(Outcome &outcome, const Program &program,
   fail(outcome, std::move(failure));
 }
 
-/// Whether a diagnostic is one that MLIR generates from an operator's declared
-/// type constraints and traits, which are the dialect's documentation.
-bool citesDeclaration(llvm::StringRef message) {
-  static constexpr llvm::StringLiteral kWordings[] = {
-      "op operand #",           "op result #",
-      "failed to verify that",  "op requires the same",
-      "op requires compatible", "broadcast compatible"};
-  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
-    return message.contains(wording);
-  });
-}
-
 /// Whether an operator has values of one storage type that are quantized in
 /// different ways. Nothing says which such mixtures are allowed.
 bool mixesQuantization(const Program &program, std::optional<Op> op) {
@@ -127,6 +115,21 @@ std::vector<std::string> validationPasses(const Target &target) {
     options += " extensions=" + llvm::join(extensions, ",");
   return {"tosa-attach-target{" + options + "}",
           "tosa-validate{strict-op-spec-alignment=true}"};
+}
+
+bool citesDeclaration(llvm::StringRef message) {
+  static constexpr llvm::StringLiteral kWordings[] = {"op operand #",
+                                                      "op result #",
+                                                      "failed to verify that",
+                                                      "op requires the same",
+                                                      "op requires compatible",
+                                                      "broadcast compatible",
+                                                      "op requires a ",
+                                                      "op requires an ",
+                                                      "non-scalar"};
+  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
+    return message.contains(wording);
+  });
 }
 
 void settleRefusal(Outcome &outcome, const Case &testCase,

@@ -19,7 +19,9 @@ Compilation ImpatientCompiler::run(const Job &job) {
                       return pass.contains("bufferize");
                     });
   hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
-  return inner.run(hurried);
+  Compilation compilation = inner.run(hurried);
+  gaveUp |= compilation.status == Status::Hung;
+  return compilation;
 }
 
 } // namespace tosafuzz

@@ -19,6 +19,9 @@ public:
   std::string id() const override { return inner.id(); }
   bool isOpaque() const override { return inner.isOpaque(); }
 
+  /// Whether a job has run out of its shortened time.
+  bool gaveUp = false;
+
 private:
   Compiler &inner;
 };

@@ -62,6 +62,12 @@ void Regression::setStatus(llvm::StringRef compiler, bool open) {
   statuses.push_back({compiler.str(), open});
 }
 
+bool Regression::hasKindOf(const Failure &failure) const {
+  return failure.kind == kind ||
+         (kind == Kind::Crash && stage == "run" && failure.stage == "run" &&
+          failure.kind == Kind::Miscompile);
+}
+
 Regression makeRegression(const Finding &finding) {
   const Failure &failure = finding.failure;
   return {.signature = finding.signature,
@@ -210,7 +216,7 @@ std::vector<std::string> currentSignatures(Compiler &compiler,
     return {entry.signature};
   std::vector<std::string> signatures;
   Outcome outcome = judgeCase(compiler, entry.reduced);
-  if (outcome.failure && outcome.failure->kind == entry.kind)
+  if (outcome.failure && entry.hasKindOf(*outcome.failure))
     for (const Finding &finding :
          triage(compiler, entry.reduced, *outcome.failure, {.findAll = false}))
       signatures.push_back(finding.signature);

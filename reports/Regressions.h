@@ -51,6 +51,9 @@ struct Regression {
   /// earlier release or, if its id is no version, the last one recorded.
   bool isOpenFor(llvm::StringRef compiler) const;
   void setStatus(llvm::StringRef compiler, bool open);
+  /// Entries with a signature of version 1 call it a crash when the compiled
+  /// program crashes, which is a miscompile.
+  bool hasKindOf(const Failure &failure) const;
 };
 
 /// An entry that is open for the compiler that the finding was made with.

@@ -33,7 +33,7 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
                const Failure &failure) {
   // What undefined behaviour does is not the same from one run to the next.
   if (failure.kind != entry.kind)
-    return entry.flaky;
+    return entry.flaky || entry.hasKindOf(failure);
   bool looksAlike =
       failure.stage == entry.stage && failure.symptom == entry.symptom;
   // Two causes may both give wrong values, but hardly the same ones.
@@ -55,10 +55,20 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
       [&](const Finding &found) { return answersTo(entry, found.signature); });
 }
 
-bool hasBug(Compiler &compiler, const Regression &entry) {
-  compiler.restart();
-  std::optional<Failure> failure = judgeCase(compiler, entry.reduced).failure;
-  return failure && failure->kind == entry.kind;
+Outcome rerun(Compiler &compiler, const Case &testCase, bool flaky) {
+  constexpr int kFlakyTries = 8;
+  Outcome outcome;
+  for (int tries = flaky ? kFlakyTries : 1; tries > 0 && !outcome.failure;
+       --tries) {
+    compiler.restart();
+    outcome = judgeCase(compiler, testCase);
+  }
+  return outcome;
+}
+
+static bool isUnjudged(const Outcome &outcome) {
+  return outcome.verdict == Verdict::Unpredictable ||
+         outcome.verdict == Verdict::Unsupported;
 }
 
 std::string whyOutside(const Target &target, const Case &testCase) {
@@ -73,11 +83,19 @@ ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
                          Compiler *baseline) {
   compiler.restart();
   Outcome outcome = judgeCase(compiler, entry.reduced);
-  bool open =
-      baseline ? hasBug(*baseline, entry) : entry.isOpenFor(compiler.id());
-  if (outcome.verdict == Verdict::Unpredictable ||
-      outcome.verdict == Verdict::Unsupported)
+  if (isUnjudged(outcome))
     return {entry.folder, Replayed::Unjudged, outcome.reason};
+  bool open = entry.isOpenFor(compiler.id());
+  if (baseline) {
+    Outcome old = rerun(*baseline, entry.reduced, entry.flaky);
+    if (isUnjudged(old))
+      return {entry.folder, Replayed::Unjudged,
+              "with the baseline: " + old.reason};
+    if (old.failure && outcome.failure &&
+        (entry.flaky || old.failure->kind == outcome.failure->kind))
+      return {entry.folder, Replayed::StillFails, entry.summary};
+    open = old.failure && !outcome.failure;
+  }
   if (!outcome.failure)
     return {entry.folder, open ? Replayed::NowPasses : Replayed::StillPasses,
             entry.summary};

@@ -43,14 +43,15 @@ struct ReplayResult {
 bool isSameBug(Compiler &compiler, const Regression &entry,
                const Failure &failure);
 
-/// Whether the entry's case fails with its kind of failure, in a fresh process.
-bool hasBug(Compiler &compiler, const Regression &entry);
+/// Judges a case in a fresh process, and a `flaky` one in several until it
+/// fails.
+Outcome rerun(Compiler &compiler, const Case &testCase, bool flaky);
 
 /// The rule that a legal case would break with another target, or nothing.
 std::string whyOutside(const Target &target, const Case &testCase);
 
-/// Judges the entry's case in a fresh process. With a `baseline`, the entry
-/// counts as open just if that has the bug.
+/// Judges the entry's case in a fresh process. With a `baseline`, what that
+/// does takes the place of the entry's status.
 ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
                          Compiler *baseline = nullptr);
 

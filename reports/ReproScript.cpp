@@ -29,6 +29,7 @@ if [ $ended = ok ]; then export MALLOC_PERTURB_=165; passes; fi
 case $ended in
 crash) there "$opt crashes." ;;
 hang) unsure "$opt runs out of time or memory." ;;
+ok) compile "$tmp/out" "$tmp/again" || unsure "$opt does not crash, but what it prints does not read back." ;;
 error) refused || unsure "$opt cannot read $program." ;;
 esac
 gone "$opt does not crash."

@@ -1,7 +1,9 @@
 #include "reports/Signature.h"
 
 #include "corpus/Traits.h"
+#include "oracles/Outcomes.h"
 #include "oracles/Rewrite.h"
+#include "oracles/Verifier.h"
 #include "tosa/Operators.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -110,12 +112,23 @@ bool namesOneOperator(const Blame &blame, const Failure &failure) {
          (!blame.pattern.empty() || failure.kind > Kind::InvalidIR);
 }
 
+/// Whether a value goes wrong on its way through a variable. Then neither what
+/// made it nor what it should have been says anything.
+bool isLostInAVariable(const Program &program, const Blame &blame,
+                       const Failure &failure) {
+  return failure.kind == Kind::Miscompile && blame.pattern.empty() &&
+         !program.variables.empty();
+}
+
 /// The operators that name the cause.
 std::string operatorsOf(const Program &program, const Blame &blame,
                         const Failure &failure) {
   if (llvm::StringRef helper = crashedHelper(failure.stack);
       blame.pattern.empty() && !helper.empty())
     return helper.str();
+  // Operators share the check of a trait, and the wording names that.
+  if (failure.kind == Kind::ShapeInference && citesDeclaration(failure.message))
+    return "";
   if (namesOneOperator(blame, failure))
     return blame.op;
   Marks names;
@@ -183,8 +196,10 @@ static bool isTelling(llvm::StringRef mark, const Failure &failure,
   case Kind::Hang:
     // A transformation that crashes outside any pattern has often made a wild
     // access, which any detail of the program may move onto something harmless.
-    return mark != "arith" &&
-           (!blame.pattern.empty() || !comparesValues(oracle));
+    // Of a `--run` command, the marks are all that is known.
+    return failure.stage == "run" ||
+           (mark != "arith" &&
+            (!blame.pattern.empty() || !comparesValues(oracle)));
   case Kind::Miscompile: {
     bool isArithmetic =
         llvm::is_contained({"bool", "float", "int"}, mark.split('-').first);
@@ -230,7 +245,10 @@ static std::string symptomOf(const Program &program, const Failure &failure,
     // A result of the wrong rank is one more result of the wrong shape.
     return failure.rule == "result.rank" ? "result.shape" : failure.rule;
   case Kind::ShapeInference:
-    // What a verifier says of an inferred type depends on the axis.
+    if (citesDeclaration(failure.message))
+      return "refused " + wordingOf(failure.message);
+    // What an operator's own verifier says of an inferred type depends on the
+    // axis.
     return llvm::StringRef(failure.message).starts_with("'tosa.")
                ? "refused"
                : failure.symptom;
@@ -245,6 +263,8 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
   const Program &program = reduced.testCase.program;
   Failure failure = reduced.failure;
   failure.symptom = symptomOf(program, failure, blame, reduced.testCase.oracle);
+  if (isLostInAVariable(program, blame, failure))
+    return "miscompile/" + slug(blame.pass) + "/variable";
 
   // The others have one stage, or whichever pass is first to notice a gap.
   std::string step;

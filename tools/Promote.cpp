@@ -8,6 +8,7 @@
 #include "tosa/Files.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <CLI/CLI.hpp>
 
@@ -56,11 +57,22 @@ llvm::Expected<Regression> entryFor(const Regression &given,
   return entry;
 }
 
+llvm::Error refuseAlias(llvm::StringRef folder) {
+  llvm::StringRef parent = llvm::sys::path::parent_path(folder.rtrim('/'));
+  llvm::StringRef entry = llvm::sys::path::parent_path(parent);
+  if (parent != aliasesFolder(entry) || !isRegressionEntry(entry))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "'" + folder + "' is an alias; name its entry, '" + entry + "'");
+}
+
 llvm::Error addAlias(llvm::StringRef entryFolder, Regression alias) {
   if (!isRegressionEntry(entryFolder))
     return llvm::createStringError(
         "--alias-of: '" + entryFolder +
         "' is not a regression entry: it has no entry.json");
+  if (llvm::Error error = refuseAlias(entryFolder))
+    return error;
   llvm::Expected<Regression> entry = readRegression(entryFolder);
   if (!entry)
     return entry.takeError();
@@ -91,6 +103,8 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
   llvm::Expected<Regression> entry = entryFor(*given, flags.corpus);
   if (!entry)
     return entry.takeError();
+  if (llvm::Error error = refuseAlias(entry->folder))
+    return error;
   // Editing an entry's link or summary says nothing of its status.
   if (statusGiven || !compiler.empty() || isFindingFolder(path))
     entry->setStatus(compiler.empty() ? given->statuses.back().compiler

@@ -1,7 +1,6 @@
 // `tosafuzz repro`: reruns one finding as recorded, and explains it.
 
 #include "corpus/CaseFormat.h"
-#include "oracles/Oracles.h"
 #include "reports/Explanation.h"
 #include "reports/FindingFolder.h"
 #include "reports/Quoting.h"
@@ -59,17 +58,6 @@ llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
   return recorded;
 }
 
-Outcome rerun(Compiler &compiler, const Recorded &recorded) {
-  constexpr int kFlakyTries = 8;
-  Outcome outcome;
-  for (int tries = recorded.entry && recorded.entry->flaky ? kFlakyTries : 1;
-       tries > 0 && !outcome.failure; --tries) {
-    compiler.restart();
-    outcome = judgeCase(compiler, recorded.testCase);
-  }
-  return outcome;
-}
-
 int runRepro(const ReproFlags &flags, const CLI::App &app) {
   llvm::Expected<Recorded> recorded = readRecorded(flags.path);
   if (!recorded)
@@ -102,7 +90,8 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
     return reportError(std::move(error), kExitCannotTell);
 
-  Outcome outcome = rerun(*compiler, *recorded);
+  bool flaky = recorded->entry && recorded->entry->flaky;
+  Outcome outcome = rerun(*compiler, recorded->testCase, flaky);
   std::string id = oneLine(compiler->id());
   if (outcome.verdict == Verdict::Unpredictable ||
       outcome.verdict == Verdict::Unsupported) {
@@ -125,7 +114,8 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   }
   out << "\nThe bug is still there in " << id << ".\n";
   if (baseline)
-    if (std::optional<Failure> old = rerun(*baseline, *recorded).failure;
+    if (std::optional<Failure> old =
+            rerun(*baseline, recorded->testCase, flaky).failure;
         old && old->kind == outcome.failure->kind) {
       out << "The baseline has it too, so this change did not cause it.\n";
       return kExitPass;
@@ -155,7 +145,8 @@ Command addReproCommand(CLI::App &app, const Extension &extension) {
                  "Use the linked MLIR, not the recorded --opt or --run")
       ->excludes("--opt", "--run");
   command->footer(
-      R"(Exits 0 if the bug is gone, 1 if it is still there, and otherwise 125.
+      R"(Exits 0 if the bug is gone or the baseline has it too, 1 if it is still there,
+and otherwise 125.
 
 Examples:
   tosafuzz repro campaign/findings/NAME

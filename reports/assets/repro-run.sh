@@ -15,8 +15,9 @@ execute() {
   try "$tmp/plain" "$tmp/llvm" "$bin/mlir-opt" "--pass-pipeline=$codegen" || return
   cp "$here/driver.mlir" "$tmp/driver"
   (cd "$tmp" && sed '/^module.*{$/r driver' llvm >whole)
-  try "$tmp/whole" "$tmp/checks" "$bin/mlir-runner" "-O$level" -e check \
-    -entry-point-result=void "-shared-libs=$libraries"
+  # A buffer that is never written must not happen to hold the right values.
+  try "$tmp/whole" "$tmp/checks" env MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
+    "$bin/mlir-runner" "-O$level" -e check -entry-point-result=void "-shared-libs=$libraries"
   cat "$tmp/checks"
   if [ "$ended" = crash ] || [ "$ended" = hang ] || grep -q '^WRONG' "$tmp/checks"; then
     ran=wrong

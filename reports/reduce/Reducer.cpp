@@ -138,20 +138,24 @@ private:
                            [&](Case part) { return offer(std::move(part)); });
   }
 
-  /// Wrong IR from one operator makes the pass crash, or go wrong, on whichever
-  /// others are around. If a part of what is left fails alone, in any way, it
-  /// is the better report, and the rest is likely to go with it.
+  /// Invalid IR from one operator makes the pass crash, or go wrong, on
+  /// whichever others are around. So if a part of what is left gives invalid IR
+  /// by itself, it is the better report, and the rest is likely to go with it.
+  /// Wrong values of a part explain nothing, and a crash only another.
   bool yieldToAPart() {
-    auto isPassFailure = [](const Failure &failure) {
-      return failure.kind <= Kind::InvalidIR && failure.stage != "verify";
-    };
-    if (!comparesValues(current.testCase.oracle) ||
-        !isPassFailure(current.failure))
+    Kind kind = current.failure.kind;
+    if (!comparesValues(current.testCase.oracle) || kind > Kind::InvalidIR ||
+        current.failure.stage == "verify")
       return false;
+    auto explains = [&](const Failure &failure) {
+      return failure.kind == Kind::InvalidIR ||
+             (failure.kind == Kind::Crash && kind == Kind::Crash &&
+              failure.stage == current.failure.stage);
+    };
     std::optional<Failing> smallest;
     searchSubgraphs(current.testCase, /*thorough=*/true, [&](Case part) {
       std::optional<Failing> failing = tryCase(compiler, std::move(part));
-      if (!failing || !isPassFailure(failing->failure))
+      if (!failing || !explains(failing->failure))
         return false;
       smallest = std::move(failing);
       return true;

@@ -201,6 +201,23 @@ cp input-0.npy result-0.npy)sh");
             1, {"bitwise_xor"});
 }
 
+TEST_F(External, ANewCrashDoesNotYieldToOldWrongValues) {
+  std::string crashing = writeWrapper(dir, "crashing", R"sh(input=$(cat)
+case "$* $input" in *canonicalize*tosa.mul*tosa.abs*) kill -SEGV $$ ;; esac
+printf '%s\n' "$input" | "$opt" "$@")sh");
+  expectRun({"check", "-", "--passes", "canonicalize", "--opt", crashing,
+             "--baseline-opt", stock},
+            1, {"crash/"}, R"(
+func.func @main() -> tensor<1xf32> {
+  %x = "tosa.const"() <{values = dense<0x7FC00000> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %z = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %s = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %m = tosa.mul %x, %z, %s : (tensor<1xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<1xf32>
+  %r = tosa.abs %m : (tensor<1xf32>) -> tensor<1xf32>
+  return %r : tensor<1xf32>
+})");
+}
+
 TEST_F(External, GivesOneErrorForACommandThatWritesNothing) {
   expectRun({"check", program, "--run", "true"}, 2, {"wrote no result-0.npy"});
   expectRun({"check", program, "--run", dir.path("missing")}, 2,

@@ -115,6 +115,14 @@ TEST(Replay, TakesABaselineInPlaceOfTheRecordedStatus) {
   expectRun({"replay", sampleFinding(), "--baseline-opt", dir.path("missing")},
             2, {"missing"});
   expectRun({"repro", sampleFinding(), "--baseline-opt", mended}, 1);
+  // Another failure than the recorded one is no regression if both have it.
+  std::string crashing = crashingOpt(dir);
+  expectRun({"replay", sampleFinding(), "--opt", crashing, "--baseline-opt",
+             crashing},
+            0);
+  expectRun(
+      {"replay", sampleFinding(), "--opt", crashing, "--baseline-opt", stock},
+      1, {"fails differently: 1"});
   expectRun({"repro", sampleFinding(), "--baseline-opt", stock}, 0,
             {"The baseline has it too"});
 }
@@ -158,6 +166,10 @@ TEST(Replay, AnAliasIsKnownButNotReplayed) {
   expectRun({"promote", sampleFinding(), "--to", corpus, "--status", "fixed"},
             0, {"Updated " + entry});
   fuzz("fixed", 1);
+  std::string alias = cantFail(listFolder(joinPath(entry, "aliases"))).at(0);
+  expectRun({"promote", alias, "--status", "open"}, 2, {"is an alias"});
+  expectRun({"promote", sampleFinding(), "--alias-of", alias}, 2,
+            {"is an alias"});
   expectRun({"promote", sampleFinding(), "--alias-of", corpus}, 2,
             {"no entry.json"});
 }

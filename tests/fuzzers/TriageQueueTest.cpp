@@ -68,6 +68,32 @@ TEST(TriageQueue, KeepsToItsShareAndLosesNoKey) {
   EXPECT_EQ(taken, added);
 }
 
+TEST(TriageQueue, OnlyUnexploredGroupsGetTheOpeningShare) {
+  auto triageSeconds = [](bool newGroups) {
+    TriageQueue queue({});
+    double spent = 0;
+    for (uint64_t key = 0; key < 500; ++key) {
+      queue.earn(0.1);
+      queue.add({.key = key, .group = newGroups ? key : 0});
+      if (std::optional<Suspect> taken = queue.takeIfAffordable()) {
+        queue.memory.learn(taken->key, taken->group, {"a"});
+        queue.chargeTriage(0.1);
+        spent += 0.1;
+      }
+    }
+    return spent;
+  };
+  EXPECT_GT(triageSeconds(/*newGroups=*/true), 45);
+  EXPECT_LT(triageSeconds(/*newGroups=*/false), 10);
+}
+
+TEST(TriageQueue, AWeightPutsAGroupAhead) {
+  TriageQueue queue({});
+  queue.add({.key = 1, .group = 1});
+  queue.add({.key = 2, .group = 2, .weight = 3});
+  EXPECT_EQ(queue.takeNew()->key, 2U);
+}
+
 TEST(TriageMemory, AKeyKeepsItsSignatureWhenASampleShowsASecondBug) {
   TriageMemory memory;
   EXPECT_EQ(memory.learn(1, 1, {}), 0U);

@@ -131,6 +131,10 @@ TEST(VerifierOracle, BeyondTheSpecificationTheDialectsTypesDecide) {
   };
   EXPECT_EQ(verdict(hidden, "op operand #0 must be ranked"),
             Verdict::Unsupported);
+  for (const char *trait : {"op all non-scalar operands/results must have the "
+                            "same shape and base type",
+                            "op requires an integer or index type"})
+    EXPECT_EQ(verdict(hidden, trait), Verdict::Unsupported) << trait;
   EXPECT_EQ(verdict(hidden, "op expected 2"), Verdict::Finding);
   EXPECT_EQ(verdict(unary("abs", "2xf32", "2xf32"), "op operand #0 must be"),
             Verdict::Finding);

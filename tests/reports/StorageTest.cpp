@@ -104,6 +104,14 @@ TEST(Regressions, ACompilerInheritsAStatus) {
   EXPECT_EQ(entry.statuses.size(), 3U);
 }
 
+TEST(Regressions, AnOldCrashOfTheCompiledProgramIsTodaysMiscompile) {
+  Regression entry{.kind = Kind::Crash, .stage = "run"};
+  EXPECT_TRUE(entry.hasKindOf({Kind::Miscompile, "run"}));
+  EXPECT_FALSE(entry.hasKindOf({Kind::Miscompile}));
+  entry.stage = "canonicalize";
+  EXPECT_FALSE(entry.hasKindOf({Kind::Miscompile, "run"}));
+}
+
 TEST(Regressions, KnownSignaturesAreTheOpenOnesByTodaysRecipe) {
   ScratchDir dir;
   Compiler &compiler = sharedCompiler();
