@@ -126,7 +126,9 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
     guess.culprit = guess.suspects.back();
   } else {
     words.insert(failure.op);
-    words.insert(testCase.passes.begin(), testCase.passes.end());
+    // Wrong values may come of any pass.
+    if (failure.pass < 0 && failure.stage != "verify")
+      words.insert(testCase.passes.begin(), testCase.passes.end());
   }
   guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
   return guess;
