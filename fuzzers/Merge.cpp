@@ -3,6 +3,7 @@
 #include "corpus/CaseFormat.h"
 #include "fuzzers/Feedback.h"
 #include "oracles/Oracles.h"
+#include "reports/ImpatientCompiler.h"
 #include "tosa/Files.h"
 
 #include "llvm/Support/Path.h"
@@ -48,10 +49,11 @@ static void absorbState(CampaignFolder &into, const CampaignFolder &from) {
 
 llvm::Error absorbCampaign(CampaignFolder &into, const CampaignFolder &from) {
   if (from.findings.hasStaleSignatures())
-    return llvm::createStringError(
+    into.warnings.push_back(
         "'" + from.path +
-        "' names its findings as another version of tosafuzz did; `tosafuzz "
-        "fuzz --runs 0` on it brings them up to date");
+        "' names its findings as another version of tosafuzz did, so one may "
+        "be there twice until `tosafuzz fuzz` next runs on '" +
+        into.path + "'; `--runs 0` is enough");
   for (auto set : {&CampaignFolder::findings, &CampaignFolder::fixed})
     for (const auto &[signature, stored] : (from.*set).bySignature)
       if (llvm::Error error = (into.*set).adopt(stored))
@@ -81,6 +83,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
   if (measured)
     folder.coverage.setMap(mapOf(*coverage));
 
+  ImpatientCompiler impatient(*compiler);
   Feedback feedback;
   for (const std::string &file : folder.listCorpus()) {
     llvm::Expected<Case> entry = readCase(file);
@@ -90,7 +93,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
       folder.removeEntry(file);
       continue;
     }
-    Outcome outcome = judgeCase(*compiler, *entry);
+    Outcome outcome = judgeCase(impatient, *entry);
     std::vector<uint32_t> blocks = coverage->takeNewBlocks();
     if (measured)
       folder.coverage.reached.insert(blocks.begin(), blocks.end());

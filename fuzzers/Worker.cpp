@@ -356,7 +356,9 @@ void Worker::run() {
       finish();
     }
     if (ready.empty()) {
-      if (std::optional<Suspect> suspect = queue.takeIfAffordable())
+      // A short run that opened with a long triage would judge no case at all.
+      if (std::optional<Suspect> suspect =
+              cases == 0 ? std::nullopt : queue.takeIfAffordable())
         resolve(*suspect);
       prepare(parents);
     }

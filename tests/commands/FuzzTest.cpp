@@ -212,6 +212,20 @@ TEST_F(Fuzz, MergeRefusesWhatIsNoCampaign) {
   EXPECT_NE(result.err.find("not a campaign"), std::string::npos);
 }
 
+TEST_F(Fuzz, MergesAndRenamesFindingsOfTheFirstRecipe) {
+  const std::string before =
+      "miscompile/ArgMaxConverter/argmax/dynamic+float/shape";
+  const std::string after = "miscompile/ArgMaxConverter/argmax/dynamic/shape";
+  CommandResult merged =
+      runTool({"merge", sourcePath("tests/data/campaign-v1"), "--out", out});
+  ASSERT_EQ(merged.status, 0) << merged.err;
+  int64_t hits = hitsIn(out).at(before);
+  EXPECT_GT(hits, 0);
+  EXPECT_EQ(runTool(cleanCampaign(out, {"--runs", "0"})).status, 1);
+  EXPECT_EQ(hitsIn(out), (std::map<std::string, int64_t>{{after, hits}}));
+  EXPECT_EQ(casesIn(out), 3);
+}
+
 TEST_F(Fuzz, ResumesAFolderOfFormatOne) {
   scratch.write("second/campaign.json", R"({"format": 1})");
   scratch.write("second/runs/old.json",
