@@ -72,6 +72,7 @@ Costs measureCases(Compiler &compiler, Oracle oracle,
     return now - std::exchange(last, now);
   };
   std::vector<Case> cases;
+  cases.reserve(indices.size());
   for (unsigned index : indices)
     cases.push_back(benchmarkCase(oracle, index));
   costs.generating = lap();
@@ -102,9 +103,9 @@ llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
     if (llvm::Error error = baseline.measure(kBaselinePrograms / kRounds))
       return error;
     for (Oracle oracle : oracles) {
-      unsigned count = oracle == Oracle::Codegen ? programs / 4 : programs;
+
       std::array<std::vector<unsigned>, 2> indices;
-      for (unsigned index = round; index < count; index += kRounds)
+      for (unsigned index = round; index < programs; index += kRounds)
         indices[benchmarkCase(oracle, index).optLevel != 0].push_back(index);
       for (auto [sum, some] : llvm::zip(costs[oracle], indices))
         sum.add(measureCases(*compiler, oracle, some));

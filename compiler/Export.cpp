@@ -200,6 +200,8 @@ mlir::Attribute Exporter::attribute(const Node &node, const Attribute &entry) {
 }
 
 mlir::OperationState Exporter::stateFor(llvm::StringRef name) {
+  if (auto known = mlir::RegisteredOperationName::lookup(name, context))
+    return {builder.getUnknownLoc(), *known};
   context->getOrLoadDialect(name.split('.').first);
   return {builder.getUnknownLoc(), name};
 }

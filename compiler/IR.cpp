@@ -81,6 +81,8 @@ bool fitsItsType(mlir::DenseIntOrFPElementsAttr constant) {
 }
 
 unsigned lineOf(mlir::Location location) {
+  if (llvm::isa<mlir::UnknownLoc>(location))
+    return 0;
   auto place = location->findInstanceOf<mlir::FileLineColRange>();
   return place ? place.getStartLine() : 0;
 }

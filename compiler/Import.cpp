@@ -246,6 +246,8 @@ llvm::Error Importer::fillGraph(mlir::Block &block, Graph &graph) {
   if (llvm::Error error = appendIds(block.getArguments(), graph.arguments,
                                     std::bind_front(&Importer::define, this)))
     return error;
+  // Growing would copy each node, since moving a SmallVector may throw.
+  graph.nodes.reserve(graph.nodes.size() + block.getOperations().size());
   for (mlir::Operation &operation : llvm::drop_end(block)) {
     llvm::Error error = addOperation(&operation, graph);
     // Passes leave dead scalars behind.

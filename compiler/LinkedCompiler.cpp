@@ -31,8 +31,8 @@ double cpuSeconds() {
 
 class Session {
 public:
-  explicit Session(const Extension &extension)
-      : context(makeContext(extension)), tracer(*context), passes(*context) {
+  explicit Session(std::unique_ptr<mlir::MLIRContext> given)
+      : context(std::move(given)), tracer(*context), passes(*context) {
     // Loading a dialect later would make every canonicalizer start afresh.
     context->loadAllAvailableDialects();
   }
@@ -86,6 +86,8 @@ private:
   CompilerOptions options;
   /// Only in the sandbox, and only once there is a job.
   std::optional<Session> session;
+  /// For jobs that stay within TOSA, unless the user has dialects of their own.
+  std::optional<Session> tosaSession;
   Sandbox sandbox;
 };
 
@@ -218,15 +220,30 @@ Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
   return std::move(state.result);
 }
 
+static bool staysInTosa(const Job &job) {
+  return job.text.empty() && job.finish == Finish::Import &&
+         llvm::none_of(job.passes, [](llvm::StringRef pass) {
+           return stageOf(pass).starts_with("tosa-to-");
+         });
+}
+
 void LinkedCompiler::warmUp(llvm::StringRef topic) {
-  if (!session)
-    session.emplace(options.extension);
+  if (!session) {
+    session.emplace(makeContext(options.extension));
+    if (!options.extension)
+      tosaSession.emplace(makeTosaContext());
+  }
   session->warmUp(topic);
+  if (tosaSession && topic != kJitTopic)
+    tosaSession->warmUp(topic);
 }
 
 std::string LinkedCompiler::serve(llvm::StringRef request,
                                   Breadcrumbs &breadcrumbs) {
-  std::string reply = toWire(session->run(fromWire<Job>(request), breadcrumbs));
+  auto job = fromWire<Job>(request);
+  std::optional<Session> &chosen =
+      tosaSession && staysInTosa(job) ? tosaSession : session;
+  std::string reply = toWire(chosen->run(job, breadcrumbs));
   if (options.coverage)
     options.coverage->finishJob();
   return reply;

@@ -111,6 +111,14 @@ static void registerInterfaces(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
+static std::unique_ptr<MLIRContext>
+contextFor(const DialectRegistry &registry) {
+  auto context =
+      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
 std::unique_ptr<MLIRContext>
 tosafuzz::makeContext(const std::function<void(DialectRegistry &)> &extension) {
   DialectRegistry registry;
@@ -124,10 +132,16 @@ tosafuzz::makeContext(const std::function<void(DialectRegistry &)> &extension) {
   registerInterfaces(registry);
   if (extension)
     extension(registry);
-  auto context =
-      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
-  context->printOpOnDiagnostic(false);
-  return context;
+  return contextFor(registry);
+}
+
+std::unique_ptr<MLIRContext> tosafuzz::makeTosaContext() {
+  DialectRegistry registry;
+  registry.insert<arith::ArithDialect, func::FuncDialect, quant::QuantDialect,
+                  tensor::TensorDialect, tosa::TosaDialect>();
+  func::registerInlinerExtension(registry);
+  tensor::registerInferTypeOpInterfaceExternalModels(registry);
+  return contextFor(registry);
 }
 
 static void registerConversions() {

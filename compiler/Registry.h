@@ -17,6 +17,11 @@ namespace tosafuzz {
 std::unique_ptr<mlir::MLIRContext>
 makeContext(const std::function<void(mlir::DialectRegistry &)> &extension = {});
 
+/// With only the dialects that a Program has. Each run of the canonicalizer
+/// sorts the patterns of all loaded dialects, which takes longer than applying
+/// them.
+std::unique_ptr<mlir::MLIRContext> makeTosaContext();
+
 /// Makes the stock passes known by name. Further calls do nothing.
 void registerPasses();
 

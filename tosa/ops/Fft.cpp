@@ -54,28 +54,30 @@ void fft(Call &call) {
                    .length = length,
                    .localBound = call.attrs.flag(Attr::LocalBound),
                    .weightFloor = 1};
-  auto isHalfTurns = [](int64_t at, int64_t size) {
-    return 2 * at % size == 0;
+  // Both sizes are powers of two.
+  auto modulo = [](int64_t value, int64_t size) { return value & (size - 1); };
+  auto isHalfTurns = [&](int64_t at, int64_t size) {
+    return modulo(2 * at, size) == 0;
   };
+  int64_t stepsY = steps / height, stepsX = steps / width;
   int64_t imaginaryOffset = call.in(0).size();
 
   // cos(a + quarter) is -sin(a), and cos(a - quarter) is sin(a).
-  std::vector<Terms> terms;
+  std::vector<Terms> terms(length);
   auto collect = [&](bool imaginary, int64_t oy, int64_t ox) {
     bool skips = isReal && imaginary;
     bool isZero = skips && isHalfTurns(oy, height) && isHalfTurns(ox, width);
-    terms.clear();
+    Terms *next = terms.data();
     for (int64_t iy = 0; iy < height; ++iy)
       for (int64_t ix = 0; ix < width; ++ix) {
-        int64_t ay = iy * oy % height, ax = ix * ox % width;
-        int64_t angle = sign * (ay * (steps / height) + ax * (steps / width)) +
-                        (imaginary ? quarter : 0);
-        terms.push_back(
-            {iy * width + ix, isZero ? steps : angle & (steps - 1), 1,
-             skips && isHalfTurns(ay, height) && isHalfTurns(ax, width)});
+        int64_t ay = modulo(iy * oy, height), ax = modulo(ix * ox, width);
+        int64_t angle =
+            sign * (ay * stepsY + ax * stepsX) + (imaginary ? quarter : 0);
+        *next++ = {iy * width + ix, isZero ? steps : modulo(angle, steps), 1,
+                   skips && isHalfTurns(ay, height) && isHalfTurns(ax, width)};
         if (!isReal)
-          terms.push_back({imaginaryOffset + iy * width + ix,
-                           (angle - quarter) & (steps - 1)});
+          *next++ = {imaginaryOffset + iy * width + ix,
+                     modulo(angle - quarter, steps)};
       }
   };
   for (bool imaginary : {false, true})
