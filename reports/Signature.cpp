@@ -140,7 +140,8 @@ std::string operatorsOf(const Program &program, const Blame &blame,
       names.insert(nameOf(node.op).str());
   });
   // The operator that a diagnostic is about says more than those around it.
-  if (failure.kind == Kind::InvalidIR && names.contains(failure.op))
+  if (failure.kind == Kind::InvalidIR &&
+      (names.contains(failure.op) || (failure.op == "const" && !names.empty())))
     return failure.op;
   // What a region holds is only there to give the pass something to work on.
   for (const Node &node : program.body.nodes)
@@ -271,10 +272,16 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
   if (failure.kind <= Kind::RejectsValid)
     step =
         blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
+  std::vector<std::string> left = marksOf(
+      program, failure.kind, namesOneOperator(blame, failure) ? blame.op : "");
+  // Beside an unusual type that reduction had to keep, a resource is only a
+  // constant that happened to do.
+  Marks types;
+  markTypes(program, types);
+  if (!types.empty() && left == std::vector<std::string>{"resource"})
+    left.assign(types.begin(), types.end());
   Marks marks;
-  for (const std::string &mark :
-       marksOf(program, failure.kind,
-               namesOneOperator(blame, failure) ? blame.op : ""))
+  for (const std::string &mark : left)
     if (isTelling(mark, failure, blame, reduced.testCase.oracle))
       // Only a crash tells a hidden rank from a hidden size.
       marks.insert(mark == "unranked" && failure.kind != Kind::Crash ? "dynamic"

@@ -125,8 +125,11 @@ private:
         (!now.pattern.empty() || now.pass == blame->pass ||
          failing.failure.kind == Kind::LoweringMissing);
     // Another operator is the same cause only if it took the blamed one's
-    // place.
-    bool sameOperator = now.op == blame->op || now.pattern.empty() || swapping;
+    // place, and goes wrong in the same words.
+    bool sameOperator =
+        now.op == blame->op || now.pattern.empty() ||
+        (swapping && (failing.failure.kind != Kind::InvalidIR ||
+                      failing.failure.symptom == current.failure.symptom));
     if (!(sameStep && sameOperator) && !corrects(failing, now))
       return false;
     blame = std::move(now);

@@ -8,6 +8,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
+#include <cmath>
+
 namespace tosafuzz {
 
 /// Marks what a node uses, in its regions too.
@@ -278,6 +280,31 @@ static void prefetchWindows(Compiler &compiler, const Case &testCase,
   compiler.prefetch(jobs);
 }
 
+/// Makes NaN of each element that may be, as after an overflow that the
+/// compiler's order of summing has and the plain run has not. Returns whether
+/// any changed.
+static bool assumeTheWorst(const Case &testCase, KnownValues &values) {
+  if (!comparesValues(testCase.oracle) ||
+      !checkProgram(testCase.program, testCase.target).isLegal())
+    return false;
+  Evaluation run =
+      evaluate(testCase.program, testCase.inputs, {.keepValues = true});
+  bool changed = false;
+  for (auto [value, allowed] : llvm::zip(values, run.values)) {
+    if (!value || !allowed || allowed->exact() || !isFloat(value->element()))
+      continue;
+    std::vector<int64_t> words = value->expandedWords();
+    for (auto [index, word] : llvm::enumerate(words))
+      if (allowed->setAt(index).may(FloatSet::NaN) &&
+          !std::isnan(std::bit_cast<double>(word))) {
+        word = std::bit_cast<int64_t>(std::nan(""));
+        changed = true;
+      }
+    value = Tensor::ofWords(value->element(), value->shape(), std::move(words));
+  }
+  return changed;
+}
+
 std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
                                     llvm::function_ref<bool(Case)> fails,
                                     Compiler *compiler) {
@@ -307,6 +334,13 @@ std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
       if (rest.empty() || !keepOnly(std::move(rest)))
         start += chunk;
     }
+  if (thorough && kept.size() > 1) {
+    KnownValues plain = values;
+    if (assumeTheWorst(testCase, values))
+      while (llvm::any_of(narrowerWindows(kept), keepOnly)) {
+      }
+    values = std::move(plain);
+  }
   if (std::optional<size_t> holder =
           searchRegions(testCase, values, kept, thorough, fails))
     return {*holder};

@@ -137,6 +137,28 @@ TEST_F(Triage, AFailureYieldsToAPartThatFailsAlone) {
   EXPECT_EQ(findings[0].ops.size(), 1U) << findings[0].signature;
 }
 
+TEST_F(Triage, CutsWhereOnlyTheCompilersSumOverflows) {
+  // The decomposition of the second operator spreads what the first one gives.
+  std::vector<Finding> findings = findingsOf(caseOf(R"(
+    !z = tensor<1xf32>
+    func.func @main(%x: tensor<1x1x2xf32> {tosafuzz.input = dense<3.0e38> : tensor<1x1x2xf32>},
+                    %y: tensor<1x2x1xf32> {tosafuzz.input = dense<[[[3.0], [-3.0]]]> : tensor<1x2x1xf32>},
+                    %w: tensor<1x1x1x1xf32> {tosafuzz.input = dense<0.0> : tensor<1x1x1x1xf32>}) -> tensor<1x2x1x1xf32> {
+      %z = "tosa.const"() <{values = dense<0.0> : !z}> : () -> !z
+      %s = tosa.const_shape {values = dense<1> : tensor<4xindex>} : () -> !tosa.shape<4>
+      %m = tosa.matmul %x, %y, %z, %z : (tensor<1x1x2xf32>, tensor<1x2x1xf32>, !z, !z) -> tensor<1x1x1xf32>
+      %i = tosa.reshape %m, %s : (tensor<1x1x1xf32>, !tosa.shape<4>) -> tensor<1x1x1x1xf32>
+      %r = tosa.transpose_conv2d %i, %w, %z, %z, %z {acc_type = f32, local_bound = true,
+          out_pad = array<i64: 0, 1, 0, 0>, stride = array<i64: 2, 1>}
+          : (tensor<1x1x1x1xf32>, tensor<1x1x1x1xf32>, !z, !z, !z) -> tensor<1x2x1x1xf32>
+      return %r : tensor<1x2x1x1xf32>
+    })",
+                                                    Oracle::Lowering));
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].blame.pass, "tosa-optional-decompositions");
+  EXPECT_EQ(findings[0].ops, std::vector<std::string>{"transpose_conv2d"});
+}
+
 TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
   auto guess = [&](const Case &testCase) {
     return guessCause(*compiler, testCase,
