@@ -12,7 +12,7 @@ static constexpr double kFloors[] = {0.05, 0.04, 0.26, 0.27, 0.05};
 static constexpr double kMemorySeconds = 3;
 /// Discoveries that all oracles together are credited with, so that a stray one
 /// does not win all the spare time.
-static constexpr double kPrior = 8;
+static constexpr double kPrior = 5;
 /// How far, in virtual time, an oracle may run ahead and still be due.
 static constexpr double kSlackSeconds = 0.25;
 
