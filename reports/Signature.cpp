@@ -274,11 +274,12 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
         blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
   std::vector<std::string> left = marksOf(
       program, failure.kind, namesOneOperator(blame, failure) ? blame.op : "");
-  // Beside an unusual type that reduction had to keep, a resource is only a
+  // Where a pattern needs an unusual type, a resource is only a
   // constant that happened to do.
   Marks types;
   markTypes(program, types);
-  if (!types.empty() && left == std::vector<std::string>{"resource"})
+  if (!blame.pattern.empty() && !types.empty() &&
+      left == std::vector<std::string>{"resource"})
     left.assign(types.begin(), types.end());
   Marks marks;
   for (const std::string &mark : left)
