@@ -81,8 +81,8 @@ inline constexpr double kPassesBeforeLowering = 0.25;
 /// A pass is drawn from those that have something to work on in the program.
 inline constexpr double kRelevantPass = 0.85;
 inline constexpr double kBufferize = 0.5;
-/// A `codegen` case is compiled at -O1 to -O3. That costs eight times as much,
-/// all of it in LLVM, so this many still get a third of the oracle's time.
+/// A `codegen` case is compiled at -O1 to -O3. That costs five times as much,
+/// all of it in LLVM, so this many still get a fifth of the oracle's time.
 inline constexpr double kOptimized = 0.05;
 
 // The `verifier` oracle's cases. The rest have a fault injected.

@@ -235,6 +235,7 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   // A generated case takes milliseconds, and each hang costs a whole timeout.
   flags->compiler.options.timeoutSeconds = 2;
   flags->compiler.addTo(*fuzz);
+  fuzz->get_option("--timeout")->default_str("2, or 10 with --opt or --run");
   fuzz->footer(R"(Examples:
   tosafuzz fuzz --out campaign --time 10m --jobs 0
   tosafuzz fuzz --out pads --ops pad,slice --oracle rewrite --time 1m
