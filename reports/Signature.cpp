@@ -141,7 +141,7 @@ std::string operatorsOf(const Program &program, const Blame &blame,
   });
   // The operator that a diagnostic is about says more than those around it.
   if (failure.kind == Kind::InvalidIR &&
-      (names.contains(failure.op) || (failure.op == "const" && !names.empty())))
+      (names.contains(failure.op) || failure.op == "const"))
     return failure.op;
   // What a region holds is only there to give the pass something to work on.
   for (const Node &node : program.body.nodes)

@@ -280,29 +280,33 @@ static void prefetchWindows(Compiler &compiler, const Case &testCase,
   compiler.prefetch(jobs);
 }
 
-/// Makes NaN of each element that may be, as after an overflow that the
-/// compiler's order of summing has and the plain run has not. Returns whether
-/// any changed.
-static bool assumeTheWorst(const Case &testCase, KnownValues &values) {
+/// The values again with NaN, with -infinity and with +infinity wherever that
+/// is allowed too, leaving out what is no change. A compiler's order of summing
+/// or its sign of a zero may lead there, although the plain run's does not.
+static std::vector<KnownValues> nonFiniteVariants(const Case &testCase,
+                                                  const KnownValues &plain) {
   if (!comparesValues(testCase.oracle) ||
       !checkProgram(testCase.program, testCase.target).isLegal())
-    return false;
+    return {};
   Evaluation run =
       evaluate(testCase.program, testCase.inputs, {.keepValues = true});
-  bool changed = false;
-  for (auto [value, allowed] : llvm::zip(values, run.values)) {
-    if (!value || !allowed || allowed->exact() || !isFloat(value->element()))
-      continue;
-    std::vector<int64_t> words = value->expandedWords();
-    for (auto [index, word] : llvm::enumerate(words))
-      if (allowed->setAt(index).may(FloatSet::NaN) &&
-          !std::isnan(std::bit_cast<double>(word))) {
-        word = std::bit_cast<int64_t>(std::nan(""));
-        changed = true;
-      }
-    value = Tensor::ofWords(value->element(), value->shape(), std::move(words));
+  std::vector<KnownValues> variants;
+  for (double special : {std::nan(""), -kInfinity, kInfinity}) {
+    KnownValues values = plain;
+    for (auto [value, allowed] : llvm::zip(values, run.values)) {
+      if (!value || !allowed || allowed->exact() || !isFloat(value->element()))
+        continue;
+      std::vector<int64_t> words = value->expandedWords();
+      for (auto [index, word] : llvm::enumerate(words))
+        if (allowed->setAt(index).intersects(FloatSet::of(special)))
+          word = std::bit_cast<int64_t>(special);
+      value =
+          Tensor::ofWords(value->element(), value->shape(), std::move(words));
+    }
+    if (values != plain)
+      variants.push_back(std::move(values));
   }
-  return changed;
+  return variants;
 }
 
 std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
@@ -334,13 +338,17 @@ std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
       if (rest.empty() || !keepOnly(std::move(rest)))
         start += chunk;
     }
-  if (thorough && kept.size() > 1) {
-    KnownValues plain = values;
-    if (assumeTheWorst(testCase, values))
-      while (llvm::any_of(narrowerWindows(kept), keepOnly)) {
-      }
-    values = std::move(plain);
-  }
+  // A whole model's values are too many to hold four times.
+  constexpr size_t kMaxVariedOperators = 64;
+  if (thorough && kept.size() > 1 &&
+      operatorCount(testCase.program) <= kMaxVariedOperators)
+    for (KnownValues &variant : nonFiniteVariants(testCase, values)) {
+      std::swap(values, variant);
+      // What matters comes after the operator that may give such a value.
+      for (size_t count = 1; count < kept.size(); ++count)
+        keepOnly(llvm::ArrayRef(kept).take_back(count));
+      std::swap(values, variant);
+    }
   if (std::optional<size_t> holder =
           searchRegions(testCase, values, kept, thorough, fails))
     return {*holder};

@@ -159,6 +159,21 @@ TEST_F(Triage, CutsWhereOnlyTheCompilersSumOverflows) {
   EXPECT_EQ(findings[0].ops, std::vector<std::string>{"transpose_conv2d"});
 }
 
+TEST_F(Triage, CutsWhereTheSignOfAZeroDecidesAnInfinity) {
+  std::vector<Finding> findings = findingsOf(caseOf(R"(
+    !t = tensor<1x1x1x1xf32>
+    func.func @main(%x: !t {tosafuzz.input = dense<-0.0> : !t}, %y: !t {tosafuzz.input = dense<0.0> : !t}) -> !t {
+      %m = tosa.minimum %x, %y : (!t, !t) -> !t
+      %i = tosa.rsqrt %m : (!t) -> !t
+      %r = tosa.max_pool2d %i {kernel = array<i64: 1, 2>, stride = array<i64: 1, 1>,
+          pad = array<i64: 0, 0, 1, 0>} : (!t) -> !t
+      return %r : !t
+    })",
+                                                    Oracle::Lowering));
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].ops, std::vector<std::string>{"max_pool2d"});
+}
+
 TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
   auto guess = [&](const Case &testCase) {
     return guessCause(*compiler, testCase,
