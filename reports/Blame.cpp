@@ -30,10 +30,12 @@ std::string lastOperator(const Program &program) {
              : nameOf(program.body.nodes.back().op).str();
 }
 
-/// The operator whose fold a stack passes through.
-std::optional<Op> foldOnStack(llvm::ArrayRef<std::string> stack) {
+/// The operator whose `method`, such as its fold, a stack passes through.
+std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
+                                  llvm::StringRef method) {
   for (llvm::StringRef frame : stack) {
-    if (!frame.consume_front("mlir::tosa::") || !frame.consume_back("Op::fold"))
+    if (!frame.consume_front("mlir::tosa::") || !frame.consume_back(method) ||
+        !frame.consume_back("Op::"))
       continue;
     for (Op op : allOps()) {
       std::string name = nameOf(op).str();
@@ -80,9 +82,15 @@ public:
       blame.op = failure.op;
       return blame;
     }
-    if (std::optional<Op> folded = foldOnStack(failure.stack)) {
+    if (std::optional<Op> folded = operatorOnStack(failure.stack, "fold")) {
       blame.pattern = kFold;
       blame.op = nameOf(*folded);
+      return blame;
+    }
+    // A verifier must take whatever TOSA a pass leaves, valid or not.
+    if (std::optional<Op> verified = operatorOnStack(failure.stack, "verify")) {
+      blame.pass = "verify";
+      blame.op = nameOf(*verified);
       return blame;
     }
     // Folds fire inside most passes, and before any pattern does.

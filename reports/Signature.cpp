@@ -200,7 +200,8 @@ static bool isTelling(llvm::StringRef mark, const Failure &failure,
     // Of a `--run` command, the marks are all that is known.
     return failure.stage == "run" ||
            (mark != "arith" &&
-            (!blame.pattern.empty() || !comparesValues(oracle)));
+            (!blame.pattern.empty() || blame.pass == "verify" ||
+             !comparesValues(oracle)));
   case Kind::Miscompile: {
     bool isArithmetic =
         llvm::is_contained({"bool", "float", "int"}, mark.split('-').first);

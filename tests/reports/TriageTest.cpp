@@ -174,6 +174,24 @@ TEST_F(Triage, CutsWhereTheSignOfAZeroDecidesAnInfinity) {
   EXPECT_EQ(findings[0].ops, std::vector<std::string>{"max_pool2d"});
 }
 
+TEST_F(Triage, AVerifiersCrashIsItsOwnAfterASoundFoldToo) {
+  std::vector<Finding> findings = findingsOf(caseOf(R"(
+      !t = tensor<1xi8>
+      func.func @main(%x: !t) -> !t {
+        %direct = "tosa.const"() <{values = dense_resource<zero> : !t}> : () -> !t
+        %folded = tosa.transpose %direct {perms = array<i32: 0>} : (!t) -> !t
+        %z = "tosa.const"() <{values = dense<0> : !t}> : () -> !t
+        %r = tosa.negate %x, %z, %folded : (!t, !t, !t) -> !t
+        return %r : !t
+      }
+      {-# dialect_resources: {builtin: {zero: "0x0100000000"}} #-})",
+                                                    Oracle::Rewrite));
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].blame.pass, "verify");
+  EXPECT_EQ(findings[0].blame.pattern, "");
+  EXPECT_EQ(findings[0].signature, "crash/verify/getZeroPoint/resource");
+}
+
 TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
   auto guess = [&](const Case &testCase) {
     return guessCause(*compiler, testCase,
