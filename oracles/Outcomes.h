@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/Wording.h"
 #include "oracles/Verdict.h"
 
 namespace tosafuzz {
@@ -19,8 +20,5 @@ void decline(Outcome &outcome, Verdict verdict, std::string reason);
 /// Sets the verdict for the statuses that mean the same to every oracle:
 /// Crashed, Hung, InvalidIR, Unsupported and ToolError. False for the others.
 bool settleTrouble(Outcome &outcome, const Compilation &compilation);
-
-/// A diagnostic's wording, without the numbers, types and names in it.
-std::string wordingOf(llvm::StringRef diagnostic);
 
 } // namespace tosafuzz

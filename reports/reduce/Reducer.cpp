@@ -173,7 +173,10 @@ private:
   /// An external compiler answers many candidates for the price of one. Returns
   /// how many of the edits it was told about.
   size_t lookAhead(const Edits &edits, size_t first) {
-    size_t count = std::min(compiler.batchSize(), edits.size() - first);
+    // The first edit that is adopted outdates the answers to the others.
+    constexpr size_t kMaxAhead = 128;
+    size_t count =
+        std::min({compiler.batchSize(), kMaxAhead, edits.size() - first});
     if (count < 2 || current.failure.kind == Kind::Hang ||
         current.failure.kind == Kind::Crash)
       return count;

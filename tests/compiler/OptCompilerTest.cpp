@@ -134,6 +134,37 @@ TEST(OptCompiler, ACrashThatTheLinkedMlirSharesCostsNoRunOfItsOwnAtFirst) {
   EXPECT_NE(contentsOf(dir.path("calls")), "\n");
 }
 
+TEST(OptCompiler, OnlyARunOfItsOwnPaysForTheNamesOnAStack) {
+  ScratchDir dir;
+  auto compiler = compilerAt(writeWrapper(
+      dir, "logged",
+      R"sh(echo "${LLVM_ENABLE_SYMBOLIZER_MARKUP:-names}" >>"$(dirname "$0")/calls"
+exec "$opt" "$@")sh"));
+  dir.write("calls", "");
+  compiler->prefetch({unary("abs"), unary("clz")});
+  compiler->run(unary("bitwise_not"));
+  EXPECT_EQ(contentsOf(dir.path("calls")), "1\nnames\n");
+}
+
+TEST(OptCompiler, AComplaintThatTheLinkedMlirSharesKeepsItsOwnDetails) {
+  ScratchDir dir;
+  auto compiler = compilerAt(
+      writeWrapper(dir, "reworded", R"sh(echo >>"$(dirname "$0")/calls"
+{ "$opt" "$@" 2>&1 >&3 | sed "s/operation 'tosa.custom'/operation 'their.name'/" >&2; } 3>&1)sh"));
+  Job failing = unary("abs");
+  // With the pass there twice, the program's own dump would not say which.
+  failing.passes.push_back(failing.passes.back());
+  failing.text = function(apply(
+      R"(%y = tosa.custom %x {operator_name = "a", domain_name = "b", implementation_attrs = ""})"));
+  dir.write("calls", "");
+  compiler->prefetch({unary("abs"), failing});
+  Compilation failed = compiler->run(failing);
+  EXPECT_EQ(failed.status, Status::PassFailed);
+  EXPECT_EQ(failed.pass, 1);
+  EXPECT_EQ(failed.message, "failed to legalize operation 'their.name'");
+  EXPECT_EQ(contentsOf(dir.path("calls")), "\n");
+}
+
 TEST(OptCompiler, StopsAProgramThatPrintsErrorsForEver) {
   ScratchDir dir;
   auto compiler = compilerAt(allergicTo(dir, "exec yes >&2"), 0.2);
