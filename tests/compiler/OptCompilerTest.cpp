@@ -165,6 +165,28 @@ TEST(OptCompiler, AComplaintThatTheLinkedMlirSharesKeepsItsOwnDetails) {
   EXPECT_EQ(contentsOf(dir.path("calls")), "\n");
 }
 
+TEST(OptCompiler, FailuresThatTheLinkedMlirLacksShareTheirRunsToo) {
+  ScratchDir dir;
+  // Its lowering meets an operator that it does not know, in place of clz.
+  auto compiler = compilerAt(
+      writeWrapper(dir, "lacking", R"sh(echo >>"$(dirname "$0")/calls"
+sed 's/"tosa.clz"(%arg0)/"tosa.custom"(%arg0) <{operator_name = "a", domain_name = "b", implementation_attrs = ""}>/' |
+  "$opt" "$@")sh"));
+  std::vector<Job> jobs(6, unary("clz"));
+  for (auto [count, job] : llvm::enumerate(jobs))
+    job.passes.insert(job.passes.begin(), count, "symbol-dce");
+  jobs.push_back(unary("abs"));
+  dir.write("calls", "");
+  compiler->prefetch(jobs);
+  for (const Job &job : llvm::drop_end(jobs)) {
+    Compilation failed = compiler->run(job);
+    EXPECT_EQ(failed.status, Status::PassFailed);
+    EXPECT_EQ(failed.pass + 1, int(job.passes.size()));
+  }
+  EXPECT_EQ(resultOf(compiler->run(jobs.back())), "2xi32 [3, 5]");
+  EXPECT_EQ(contentsOf(dir.path("calls")), "\n\n");
+}
+
 TEST(OptCompiler, StopsAProgramThatPrintsErrorsForEver) {
   ScratchDir dir;
   auto compiler = compilerAt(allergicTo(dir, "exec yes >&2"), 0.2);
