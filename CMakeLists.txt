@@ -18,7 +18,8 @@ function(tosafuzz_library folder)
   target_link_libraries(tosafuzz-${folder} PUBLIC ${ARGN})
 endfunction()
 
-set(tosafuzz_folders tosa corpus generators compiler oracles reports fuzzers tools)
+set(tosafuzz_folders
+  support tosa passes corpus generators compiler oracles triage reports fuzzers tools)
 foreach(folder ${tosafuzz_folders})
   add_subdirectory(${folder})
 endforeach()

@@ -1,11 +1,11 @@
 #include "bench/Baseline.h"
 
-#include "compiler/Lowering.h"
-#include "compiler/Text.h"
-#include "corpus/Pipeline.h"
-#include "fuzzers/Usage.h"
+#include "compiler/mlir/Text.h"
 #include "generators/Generator.h"
-#include "tosa/Files.h"
+#include "passes/Lowering.h"
+#include "passes/Pipeline.h"
+#include "support/Files.h"
+#include "support/process/Usage.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 #include "bench/MobileNet.h"
 
-#include "tosa/Random.h"
+#include "support/Random.h"
 
 #include <cmath>
 

@@ -2,13 +2,13 @@
 // measures one model, so that the peak memory is that model's.
 
 #include "bench/MobileNet.h"
-#include "compiler/Reader.h"
-#include "compiler/Text.h"
-#include "fuzzers/Usage.h"
+#include "compiler/mlir/Text.h"
+#include "compiler/mlir/reader/Reader.h"
 #include "generators/Generator.h"
-#include "tosa/Check.h"
-#include "tosa/Evaluator.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "support/process/Usage.h"
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"

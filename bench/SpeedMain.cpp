@@ -2,10 +2,10 @@
 
 #include "bench/Baseline.h"
 #include "corpus/CaseFormat.h"
-#include "fuzzers/Usage.h"
 #include "oracles/Oracles.h"
-#include "reports/Stats.h"
-#include "tosa/Files.h"
+#include "reports/store/Stats.h"
+#include "support/Files.h"
+#include "support/process/Usage.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"

@@ -26,7 +26,7 @@ set(mlir_archives
   MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
   MLIRTargetLLVMIRExport)
 
-tosafuzz_library(compiler tosafuzz-tosa)
+tosafuzz_library(compiler tosafuzz-passes)
 target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
 if(TOSAFUZZ_MIMALLOC)
   # Only its malloc: its operator new aborts where the sandbox expects the
@@ -35,7 +35,7 @@ if(TOSAFUZZ_MIMALLOC)
     "$<BUILD_INTERFACE:LINKER:-lstdc++,${TOSAFUZZ_MIMALLOC}>")
 endif()
 target_include_directories(tosafuzz-compiler SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
-set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(mlir/jit/Jit.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\";MLIR_SOVERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\"")
 
 include(${PROJECT_SOURCE_DIR}/cmake/Coverage.cmake)

@@ -1,1 +1,1 @@
-tosafuzz_library(corpus tosafuzz-tosa $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+tosafuzz_library(corpus tosafuzz-passes)

@@ -1,6 +1,6 @@
 #include "corpus/Case.h"
 
-#include "tosa/Enums.h"
+#include "support/Enums.h"
 
 namespace tosafuzz {
 

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "tosa/Program.h"
-#include "tosa/Target.h"
+#include "tosa/ir/Program.h"
+#include "tosa/spec/Target.h"
 
 namespace tosafuzz {
 

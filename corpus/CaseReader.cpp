@@ -3,7 +3,7 @@
 
 #include "corpus/CaseFormat.h"
 
-#include "tosa/Files.h"
+#include "support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 

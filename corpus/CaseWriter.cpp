@@ -2,7 +2,7 @@
 
 #include "corpus/CaseFormat.h"
 
-#include "corpus/CborWriter.h"
+#include "support/CborWriter.h"
 
 #include "llvm/ADT/SmallString.h"
 

@@ -1,7 +1,7 @@
 #include "corpus/Traits.h"
 
-#include "tosa/Operators.h"
-#include "tosa/Random.h"
+#include "support/Random.h"
+#include "tosa/spec/Operators.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "tosa/Program.h"
+#include "tosa/ir/Program.h"
 
 namespace tosafuzz {
 

@@ -10,7 +10,7 @@ if(NOT TOSAFUZZ_LIBFUZZER)
   message(FATAL_ERROR "libFuzzer was not found. On Debian install libclang-rt-22-dev.")
 endif()
 
-tosafuzz_library(fuzzers tosafuzz-reports tosafuzz-generators ${TOSAFUZZ_LIBFUZZER})
+tosafuzz_library(fuzzers tosafuzz-reports ${TOSAFUZZ_LIBFUZZER})
 
 add_executable(tosa-fuzzer FuzzerMain.cpp)
 target_link_libraries(tosa-fuzzer PRIVATE tosafuzz-fuzzers)

@@ -1,14 +1,14 @@
 // `tosa-fuzzer`: the search as a plain libFuzzer target, for OSS-Fuzz,
 // ClusterFuzzLite and anything else that drives libFuzzer.
 
-#include "compiler/Coverage.h"
+#include "compiler/coverage/Coverage.h"
 #include "corpus/CaseFormat.h"
-#include "fuzzers/Explorer.h"
-#include "fuzzers/Meter.h"
-#include "fuzzers/Policy.h"
+#include "fuzzers/campaign/FailOn.h"
+#include "fuzzers/search/Explorer.h"
+#include "fuzzers/worker/Meter.h"
 #include "oracles/Oracles.h"
-#include "reports/Regressions.h"
-#include "reports/Triage.h"
+#include "reports/store/Regressions.h"
+#include "triage/Triage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

@@ -2,11 +2,11 @@
 
 #include "generators/Generator.h"
 
-#include "generators/Disguise.h"
-#include "generators/Faults.h"
-#include "generators/Growth.h"
-#include "generators/Pipelines.h"
-#include "tosa/Check.h"
+#include "generators/faults/Faults.h"
+#include "generators/grow/Growth.h"
+#include "generators/grow/HiddenTypes.h"
+#include "generators/pipelines/Pipelines.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 

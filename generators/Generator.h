@@ -5,7 +5,7 @@
 #pragma once
 
 #include "corpus/Case.h"
-#include "tosa/Random.h"
+#include "support/Random.h"
 
 #include <functional>
 

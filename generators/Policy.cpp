@@ -1,7 +1,7 @@
 #include "generators/Policy.h"
 
-#include "generators/Disguise.h"
-#include "tosa/Operators.h"
+#include "generators/grow/HiddenTypes.h"
+#include "tosa/spec/Operators.h"
 
 #include "llvm/ADT/STLExtras.h"
 

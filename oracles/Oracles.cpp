@@ -1,7 +1,7 @@
 #include "oracles/Oracles.h"
 
 #include "oracles/Shapes.h"
-#include "oracles/Values.h"
+#include "oracles/ValueOracles.h"
 #include "oracles/Verifier.h"
 
 namespace tosafuzz {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/Wording.h"
+#include "compiler/diagnostics/Wording.h"
 #include "oracles/Verdict.h"
 
 namespace tosafuzz {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "oracles/Verdict.h"
-#include "tosa/Check.h"
+#include "tosa/spec/Legality.h"
 
 namespace tosafuzz {
 

@@ -1,8 +1,8 @@
 #include "oracles/Retyping.h"
 
-#include "corpus/Pipeline.h"
-#include "tosa/Evaluator.h"
-#include "tosa/Operators.h"
+#include "passes/Pipeline.h"
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Operators.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

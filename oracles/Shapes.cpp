@@ -2,8 +2,8 @@
 
 #include "oracles/Outcomes.h"
 #include "oracles/Verifier.h"
-#include "tosa/Check.h"
 #include "tosa/ops/Site.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 

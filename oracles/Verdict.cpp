@@ -1,6 +1,6 @@
 #include "oracles/Verdict.h"
 
-#include "tosa/Enums.h"
+#include "support/Enums.h"
 
 namespace tosafuzz {
 

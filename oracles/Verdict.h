@@ -4,7 +4,7 @@
 
 #include "compiler/Compiler.h"
 #include "corpus/Case.h"
-#include "tosa/Judge.h"
+#include "tosa/eval/Judge.h"
 
 namespace tosafuzz {
 

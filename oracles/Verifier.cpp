@@ -1,8 +1,8 @@
 #include "oracles/Verifier.h"
 
 #include "oracles/Outcomes.h"
-#include "tosa/Check.h"
 #include "tosa/ops/Site.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,16 +1,16 @@
-tosafuzz_library(reports tosafuzz-oracles tosafuzz-generators)
+tosafuzz_library(reports tosafuzz-triage)
 
-# Each file of assets/ becomes a string literal that C++ can include.
-file(GLOB assets CONFIGURE_DEPENDS assets/*)
+# Each file of render/templates/ becomes a string literal that C++ can include.
+file(GLOB assets CONFIGURE_DEPENDS render/templates/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
 foreach(asset ${assets})
   cmake_path(GET asset FILENAME name)
   file(READ ${asset} text)
-  file(CONFIGURE OUTPUT assets/${name}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
+  file(CONFIGURE OUTPUT templates/${name}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
 endforeach()
 target_include_directories(tosafuzz-reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-set_source_files_properties(ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(repro/ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
 
 # The build tree holds the data where an installation does, and a link to the

@@ -1,9 +1,9 @@
 include(GoogleTest)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(tosafuzz-test-support STATIC ${support_sources})
-target_link_libraries(tosafuzz-test-support PUBLIC tosafuzz-tosa GTest::gtest)
-set_source_files_properties(support/Paths.cpp PROPERTIES COMPILE_DEFINITIONS
+file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.cpp)
+add_library(tosafuzz-test-helpers STATIC ${helper_sources})
+target_link_libraries(tosafuzz-test-helpers PUBLIC tosafuzz-tosa GTest::gtest)
+set_source_files_properties(helpers/Paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
 
 # Tests spend their time in the libraries, so their own code is not optimised.
@@ -14,7 +14,7 @@ add_compile_options(-O0)
 function(tosafuzz_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}-tests ${sources})
-  target_link_libraries(${folder}-tests PRIVATE tosafuzz-test-support
+  target_link_libraries(${folder}-tests PRIVATE tosafuzz-test-helpers
     GTest::gtest_main)
   list(TRANSFORM ARGN PREPEND tosafuzz-)
   target_link_libraries(${folder}-tests PRIVATE ${ARGN})
@@ -22,11 +22,14 @@ function(tosafuzz_tests folder)
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
+tosafuzz_tests(support support)
 tosafuzz_tests(tosa tosa)
+tosafuzz_tests(passes passes)
 tosafuzz_tests(corpus corpus)
 tosafuzz_tests(generators generators)
 tosafuzz_tests(compiler compiler generators)
 tosafuzz_tests(oracles oracles generators)
+tosafuzz_tests(triage triage)
 tosafuzz_tests(reports reports)
 tosafuzz_tests(fuzzers fuzzers)
 # End-to-end tests, which run the programs as a user does.

@@ -1,7 +1,7 @@
 #include "tools/ToolMain.h"
 
-#include "compiler/Text.h"
-#include "tools/Command.h"
+#include "compiler/mlir/Text.h"
+#include "tools/flags/Command.h"
 
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,1 +1,1 @@
-tosafuzz_library(tosa tosafuzz-llvm)
+tosafuzz_library(tosa tosafuzz-support)

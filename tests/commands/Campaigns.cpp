@@ -1,6 +1,6 @@
 #include "tests/commands/Campaigns.h"
 
-#include "tosa/Files.h"
+#include "support/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/JSON.h"

@@ -1,9 +1,9 @@
 // `check`, `reduce`, `eval` and `gen`, as a user runs them.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
-#include "tosa/Files.h"
-#include "tosa/Npy.h"
+#include "support/Files.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
+#include "tosa/io/Npy.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

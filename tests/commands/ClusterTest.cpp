@@ -1,7 +1,7 @@
 // The Slurm scripts, against a private Slurm, and the GitHub Actions workflow.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

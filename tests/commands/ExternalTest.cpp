@@ -1,9 +1,9 @@
 // Bringing your own compiler: `--opt`, `--baseline-opt`, `--run` and the
 // target, through each command.
 
-#include "tests/support/Command.h"
-#include "tests/support/Wrappers.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Wrappers.h"
 
 #include <gtest/gtest.h>
 

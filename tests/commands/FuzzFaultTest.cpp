@@ -1,8 +1,8 @@
 // A campaign loses nothing, whatever happens around it.
 
 #include "corpus/CaseFormat.h"
+#include "support/Random.h"
 #include "tests/commands/Campaigns.h"
-#include "tosa/Random.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

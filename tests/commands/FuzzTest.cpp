@@ -1,8 +1,8 @@
 // `tosafuzz fuzz` and `tosafuzz merge`, when nothing goes wrong around them.
 
 #include "corpus/CaseFormat.h"
+#include "support/Files.h"
 #include "tests/commands/Campaigns.h"
-#include "tosa/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 

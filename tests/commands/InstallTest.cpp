@@ -1,8 +1,8 @@
 // The installed tool, its Debian package, and its CMake package.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 // The recipes of docs/models.md, as a user runs them.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include <gtest/gtest.h>
 

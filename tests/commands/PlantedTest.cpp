@@ -1,9 +1,9 @@
 // Seeded campaigns find planted bugs from scratch and blame them rightly, and
 // find nothing in their repaired twins. bench/planted.sh tries them all.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/Support/JSON.h"
 

@@ -1,8 +1,8 @@
 // `repro`, `promote` and `replay`, as a team would use them.
 
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/Support/FileSystem.h"
 

@@ -1,10 +1,10 @@
 // Blocks are attributed to their files, reported once, and only by recording
 // children.
 
-#include "compiler/Coverage.h"
+#include "compiler/coverage/Coverage.h"
 
-#include "compiler/Sandbox.h"
-#include "compiler/Text.h"
+#include "compiler/mlir/Text.h"
+#include "support/sandbox/Sandbox.h"
 #include "tests/compiler/Programs.h"
 
 #include <csignal>

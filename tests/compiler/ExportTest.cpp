@@ -2,7 +2,7 @@
 
 #include "Programs.h"
 
-#include "compiler/Text.h"
+#include "compiler/mlir/Text.h"
 
 #include <cmath>
 

@@ -1,10 +1,10 @@
 // What `--opt` reads and writes as text, and how it runs programs.
 
-#include "compiler/external/External.h"
-#include "compiler/external/GenericText.h"
-#include "compiler/external/Messages.h"
-#include "compiler/external/Trace.h"
-#include "compiler/external/Versions.h"
+#include "compiler/External.h"
+#include "compiler/diagnostics/Messages.h"
+#include "compiler/opt/GenericText.h"
+#include "compiler/opt/Trace.h"
+#include "compiler/opt/Versions.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include "generators/Generator.h"
 #include "tests/compiler/Programs.h"
-#include "tosa/Judge.h"
+#include "tosa/eval/Judge.h"
 
 namespace tosafuzz::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "Programs.h"
 
-#include "compiler/Lowering.h"
+#include "passes/Lowering.h"
 
 namespace tosafuzz::testing {
 namespace {

@@ -2,12 +2,12 @@
 // it.
 
 #include "Programs.h"
-#include "compiler/Text.h"
+#include "compiler/mlir/Text.h"
 #include "generators/Generator.h"
-#include "tests/support/Paths.h"
-#include "tosa/Check.h"
-#include "tosa/Evaluator.h"
-#include "tosa/Files.h"
+#include "support/Files.h"
+#include "tests/helpers/Paths.h"
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/StringExtras.h"
 

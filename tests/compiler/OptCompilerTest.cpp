@@ -1,7 +1,7 @@
 // `--opt` as a Compiler, against the stock mlir-opt and scripts around it.
 
-#include "compiler/external/Translate.h"
-#include "tests/support/Wrappers.h"
+#include "compiler/opt/Translate.h"
+#include "tests/helpers/Wrappers.h"
 
 #include <gtest/gtest.h>
 

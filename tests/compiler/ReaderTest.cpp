@@ -2,10 +2,10 @@
 
 #include "Programs.h"
 
-#include "compiler/Reader.h"
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
-#include "tosa/Check.h"
+#include "compiler/mlir/reader/Reader.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/StringExtras.h"
 

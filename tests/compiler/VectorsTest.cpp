@@ -1,11 +1,11 @@
 // The evaluator against results that Arm's reference model computed, and
 // against programs that only look like bugs.
 
-#include "compiler/Reader.h"
-#include "tests/support/Paths.h"
-#include "tosa/Check.h"
-#include "tosa/Files.h"
-#include "tosa/Judge.h"
+#include "compiler/mlir/reader/Reader.h"
+#include "support/Files.h"
+#include "tests/helpers/Paths.h"
+#include "tosa/eval/Judge.h"
+#include "tosa/spec/Legality.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include "corpus/CaseFormat.h"
 
-#include "corpus/CborWriter.h"
-#include "tests/support/Paths.h"
+#include "support/CborWriter.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/Exercise.h"
 
-#include "tosa/Check.h"
-#include "tosa/Evaluator.h"
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,11 +1,11 @@
 // Fuzzes what we do to a user's MLIR text, before MLIR's parser and after it.
 // There is no sandbox here, since the sanitizers must see each fault.
 
-#include "compiler/IR.h"
-#include "compiler/Registry.h"
-#include "compiler/external/Versions.h"
-#include "compiler/reader/FileText.h"
-#include "compiler/reader/Function.h"
+#include "compiler/mlir/IR.h"
+#include "compiler/mlir/Registry.h"
+#include "compiler/mlir/reader/FileText.h"
+#include "compiler/mlir/reader/Function.h"
+#include "compiler/opt/Versions.h"
 #include "tests/fuzz/Exercise.h"
 
 using namespace tosafuzz;

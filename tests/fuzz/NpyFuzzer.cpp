@@ -1,6 +1,6 @@
 // Fuzzes the reader of .npy files.
 
-#include "tosa/Npy.h"
+#include "tosa/io/Npy.h"
 
 using namespace tosafuzz;
 

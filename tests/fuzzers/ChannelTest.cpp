@@ -1,4 +1,4 @@
-#include "fuzzers/Channel.h"
+#include "fuzzers/worker/Channel.h"
 
 #include <gtest/gtest.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "fuzzers/Scheduler.h"
+#include "fuzzers/search/Scheduler.h"
 
 #include <gtest/gtest.h>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include "corpus/CaseFormat.h"
 #include "corpus/Traits.h"
-#include "fuzzers/Explorer.h"
+#include "fuzzers/search/Explorer.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

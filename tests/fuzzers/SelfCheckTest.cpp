@@ -1,4 +1,4 @@
-#include "fuzzers/SelfCheck.h"
+#include "fuzzers/campaign/SelfCheck.h"
 
 #include <gtest/gtest.h>
 

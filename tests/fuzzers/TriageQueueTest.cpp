@@ -1,4 +1,4 @@
-#include "fuzzers/TriageQueue.h"
+#include "fuzzers/worker/TriageQueue.h"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "generators/Generator.h"
-#include "tosa/Check.h"
-#include "tosa/Evaluator.h"
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Legality.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 // Single faults, edge targets and programs at level limits.
 
-#include "generators/Faults.h"
-#include "generators/FaultSite.h"
-#include "tosa/Check.h"
+#include "generators/faults/Faults.h"
+#include "generators/faults/FaultSite.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 

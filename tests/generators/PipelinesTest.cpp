@@ -1,7 +1,7 @@
 // Drawn pipelines are complete and in a legal order, and the standard ones
 // cover each pass.
 
-#include "corpus/Pipeline.h"
+#include "passes/Pipeline.h"
 #include "tests/generators/Expectations.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -1,5 +1,5 @@
 #include "SimulatedUnit.h"
-#include "tosa/Operators.h"
+#include "tosa/spec/Operators.h"
 
 #include <algorithm>
 #include <numbers>

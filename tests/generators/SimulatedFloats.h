@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "tosa/Program.h"
-#include "tosa/Random.h"
+#include "support/Random.h"
+#include "tosa/ir/Program.h"
 
 namespace tosafuzz::testing {
 

@@ -4,8 +4,8 @@
 
 #include "SimulatedFloats.h"
 #include "generators/Generator.h"
-#include "tosa/Check.h"
-#include "tosa/Judge.h"
+#include "tosa/eval/Judge.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,7 +1,7 @@
 // The `verifier` and `shapes` oracles, against a compiler whose answers the
 // test dictates and against the linked MLIR.
 
-#include "compiler/Reader.h"
+#include "compiler/mlir/reader/Reader.h"
 #include "oracles/Shapes.h"
 #include "oracles/Verifier.h"
 

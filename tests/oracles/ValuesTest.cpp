@@ -1,7 +1,7 @@
 // The oracles that compare values, against a compiler that gives scripted
 // answers, so that each verdict is tested apart from any real bug.
 
-#include "compiler/Reader.h"
+#include "compiler/mlir/reader/Reader.h"
 #include "oracles/Oracles.h"
 #include "oracles/Outcomes.h"
 

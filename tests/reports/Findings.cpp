@@ -1,7 +1,7 @@
 #include "tests/reports/Findings.h"
 
-#include "compiler/Reader.h"
-#include "tosa/Files.h"
+#include "compiler/mlir/reader/Reader.h"
+#include "support/Files.h"
 
 #include <gtest/gtest.h>
 

@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "reports/FindingFolder.h"
-#include "tests/support/Command.h"
-#include "tests/support/Paths.h"
+#include "reports/store/FindingFolder.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 namespace tosafuzz::testing {
 

@@ -1,9 +1,9 @@
 // report.html, as text and in a browser.
 
-#include "reports/HtmlReport.h"
-#include "reports/CampaignSummary.h"
+#include "reports/render/HtmlReport.h"
+#include "reports/render/CampaignSummary.h"
 #include "tests/reports/Findings.h"
-#include "tosa/Operators.h"
+#include "tosa/spec/Operators.h"
 
 #include "llvm/Support/Program.h"
 

@@ -2,11 +2,11 @@
 // mended mlir-opt.
 
 #include "oracles/Oracles.h"
-#include "reports/Driver.h"
-#include "reports/Quoting.h"
-#include "reports/Triage.h"
+#include "reports/render/Quoting.h"
+#include "reports/repro/Driver.h"
+#include "support/Files.h"
 #include "tests/reports/Findings.h"
-#include "tosa/Files.h"
+#include "triage/Triage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"

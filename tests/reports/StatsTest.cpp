@@ -1,4 +1,4 @@
-#include "reports/Stats.h"
+#include "reports/store/Stats.h"
 
 #include <gtest/gtest.h>
 

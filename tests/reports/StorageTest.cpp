@@ -1,10 +1,10 @@
 // Finding folders and regression entries on disk.
 
 #include "oracles/Oracles.h"
-#include "reports/Replay.h"
-#include "reports/Triage.h"
+#include "reports/store/Replay.h"
+#include "support/Files.h"
 #include "tests/reports/Findings.h"
-#include "tosa/Files.h"
+#include "triage/Triage.h"
 
 #include "llvm/Support/FileSystem.h"
 

@@ -1,8 +1,8 @@
 // Diffs, and quoting for shells, Markdown and markup.
 
-#include "reports/Diff.h"
-#include "reports/Quoting.h"
-#include "tests/support/Command.h"
+#include "reports/render/Diff.h"
+#include "reports/render/Quoting.h"
+#include "tests/helpers/Command.h"
 
 #include <gtest/gtest.h>
 

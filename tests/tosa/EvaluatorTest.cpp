@@ -1,7 +1,7 @@
 // Control flow, variables, limits, rounding, and the judge.
 
 #include "Sketch.h"
-#include "tosa/Random.h"
+#include "support/Random.h"
 
 #include "llvm/ADT/APFloat.h"
 

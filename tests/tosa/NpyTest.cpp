@@ -1,6 +1,6 @@
 // Reading and writing NumPy's .npy files.
 
-#include "tosa/Npy.h"
+#include "tosa/io/Npy.h"
 
 #include <gtest/gtest.h>
 

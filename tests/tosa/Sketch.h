@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "tosa/Check.h"
-#include "tosa/Judge.h"
+#include "tosa/eval/Judge.h"
+#include "tosa/spec/Legality.h"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "tosa/FloatSet.h"
+#include "tosa/eval/FloatSet.h"
 
 namespace tosafuzz {
 

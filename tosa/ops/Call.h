@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "tosa/Evaluator.h"
+#include "tosa/eval/Evaluator.h"
 #include "tosa/ops/Accuracy.h"
 #include "tosa/ops/Definition.h"
 #include "tosa/ops/Site.h"

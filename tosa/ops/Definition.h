@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "tosa/Operators.h"
+#include "tosa/spec/Operators.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

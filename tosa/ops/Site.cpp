@@ -1,7 +1,7 @@
 #include "tosa/ops/Site.h"
 
-#include "tosa/Check.h"
 #include "tosa/ops/Definition.h"
+#include "tosa/spec/Legality.h"
 
 namespace tosafuzz {
 

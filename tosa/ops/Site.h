@@ -7,9 +7,9 @@
 
 #pragma once
 
-#include "tosa/Operators.h"
-#include "tosa/Program.h"
-#include "tosa/Rules.h"
+#include "tosa/ir/Program.h"
+#include "tosa/spec/Operators.h"
+#include "tosa/spec/Rules.h"
 
 #include "llvm/ADT/Twine.h"
 

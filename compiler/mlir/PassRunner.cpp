@@ -1,0 +1,111 @@
+#include "compiler/mlir/PassRunner.h"
+
+#include "compiler/mlir/IR.h"
+#include "compiler/mlir/Registry.h"
+#include "passes/Lowering.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace tosafuzz {
+
+llvm::StringRef stageOf(llvm::StringRef pass) {
+  pass = pass.split('{').first;
+  return pass.substr(pass.rfind('(') + 1).rtrim(") ").ltrim();
+}
+
+/// A pass on the module runs once in mlir-opt, so it may keep state, as
+/// tosa-validate does with the variables that it has seen. A pass on functions
+/// cannot.
+static bool isReusable(llvm::StringRef pass) {
+  llvm::StringRef name = stageOf(pass);
+  return (pass.starts_with("func.func(") && name != "tosa-validate") ||
+         name == "canonicalize" || name == "inline" ||
+         llvm::any_of(loweringSteps(), [&](const LoweringStep &step) {
+           return step.pass == pass;
+         });
+}
+
+PassRunner::PassRunner(mlir::MLIRContext &context) : context(context) {
+  registerPasses();
+}
+
+PassRunner::~PassRunner() = default;
+
+llvm::Expected<std::shared_ptr<mlir::PassManager>>
+PassRunner::managerFor(llvm::StringRef pass) {
+  if (std::shared_ptr<mlir::PassManager> kept = managers.lookup(pass))
+    return kept;
+
+  auto manager = std::make_shared<mlir::PassManager>(
+      &context, mlir::ModuleOp::getOperationName());
+  manager->enableVerifier(false);
+  std::string problem;
+  llvm::raw_string_ostream stream(problem);
+  if (mlir::failed(mlir::parsePassPipeline(pass, *manager, stream))) {
+    llvm::StringRef name = stageOf(pass);
+    if (!mlir::PassInfo::lookup(name) && !mlir::PassPipelineInfo::lookup(name))
+      return llvm::createStringError("the linked MLIR has no pass '" + name +
+                                     "'; --opt runs passes in another program");
+    llvm::StringRef line = llvm::StringRef(problem).split('\n').first;
+    line.consume_front("<Pass-Options-Parser>: ");
+    return llvm::createStringError("cannot use the pass '" + pass +
+                                   "': " + line);
+  }
+  if (isReusable(pass))
+    managers[pass] = manager;
+  return manager;
+}
+
+void PassRunner::prepare(llvm::StringRef pass) {
+  mlir::OwningOpRef empty =
+      mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
+  // A job that asks for a pass which cannot be had is told why.
+  if (auto manager = llvm::expectedToOptional(managerFor(pass)))
+    (void)(*manager)->run(*empty);
+}
+
+bool PassRunner::run(llvm::StringRef pass, JobState &state, Status onFailure) {
+  state.enterStage(stageOf(pass));
+  llvm::Expected<std::shared_ptr<mlir::PassManager>> manager = managerFor(pass);
+  if (!manager)
+    return state.stop(Status::Unsupported, llvm::toString(manager.takeError()));
+  FirstError error(context);
+  if (mlir::succeeded((*manager)->run(*state.module)))
+    return true;
+  return state.stop(onFailure,
+                    error.message.empty() ? "the pass failed without a message"
+                                          : error.message,
+                    error.op());
+}
+
+/// For the verifier's messages that name no operation.
+static std::string firstInvalidOperation(mlir::Operation *module) {
+  std::string name;
+  module->walk([&](mlir::Operation *operation) {
+    if (mlir::succeeded(mlir::verify(operation, /*verifyRecursively=*/false)))
+      return mlir::WalkResult::advance();
+    name = nameOf(operation);
+    return mlir::WalkResult::interrupt();
+  });
+  return name;
+}
+
+bool verify(JobState &state, Status onFailure) {
+  // Most passes of a pipeline find nothing to do in a small program.
+  uint64_t fingerprint = fingerprintOfAll(*state.module);
+  if (std::exchange(state.lastVerified, fingerprint) == fingerprint)
+    return true;
+  FirstError error(state.context);
+  if (mlir::succeeded(mlir::verify(*state.module)))
+    return true;
+  std::string message = error.message.empty()
+                            ? "the verifier failed without a message"
+                            : error.message;
+  std::string op = error.op();
+  return state.stop(onFailure, message,
+                    op.empty() ? firstInvalidOperation(*state.module) : op);
+}
+
+} // namespace tosafuzz

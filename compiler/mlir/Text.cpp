@@ -1,0 +1,40 @@
+#include "compiler/mlir/Text.h"
+
+#include "compiler/mlir/Export.h"
+#include "compiler/mlir/IR.h"
+#include "compiler/mlir/Registry.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Config/llvm-config.h"
+
+namespace tosafuzz {
+
+/// A context costs more than a program does, but never frees its attributes.
+static constexpr size_t kBytesPerContext = size_t(4) << 20;
+
+Printer::Printer() = default;
+Printer::~Printer() = default;
+
+std::string Printer::print(const Program &program,
+                           const PrintOptions &options) {
+  if (!context || printedBytes > kBytesPerContext) {
+    context = makeContext();
+    printedBytes = 0;
+  }
+
+  FirstError ignored(*context);
+  mlir::OwningOpRef module =
+      exportProgram(*context, program, {options.inputs, options.expected});
+  std::string text =
+      options.generic ? genericText(*module) : customText(*module);
+  printedBytes += text.size();
+  return text;
+}
+
+std::string printProgram(const Program &program, const PrintOptions &options) {
+  return Printer().print(program, options);
+}
+
+std::string linkedVersion() { return LLVM_VERSION_STRING; }
+
+} // namespace tosafuzz

@@ -1,0 +1,302 @@
+// The compiler behind `--opt`. The user's program runs every pass, those that
+// reach machine code included. The linked MLIR only prints its input and reads
+// its output, and nothing that goes wrong there is charged to the user's.
+
+#include "compiler/External.h"
+#include "compiler/mlir/Text.h"
+#include "compiler/opt/GenericText.h"
+#include "compiler/opt/Properties.h"
+#include "compiler/opt/ResultCache.h"
+#include "compiler/opt/Trace.h"
+#include "passes/Lowering.h"
+#include "tosa/spec/Legality.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <deque>
+
+namespace tosafuzz {
+namespace {
+
+constexpr size_t kBatchSize = 256;
+constexpr size_t kMaxPrintedBytes = size_t(32) << 20;
+/// All that the `shapes` oracle can try here.
+constexpr llvm::StringLiteral kInferPass = "func.func(tosa-infer-shapes)";
+
+Compilation unsupported(const llvm::Twine &reason) {
+  return {.status = Status::Unsupported, .message = reason.str()};
+}
+
+bool hasOperation(llvm::StringRef text, llvm::StringRef prefix) {
+  return text.contains(("\"" + prefix).str());
+}
+
+/// With no view into the program, the fuzzer is guided by which kinds of
+/// operation, on which element types, the passes removed and added.
+std::vector<uint32_t> featuresOf(llvm::StringRef before,
+                                 llvm::StringRef after) {
+  llvm::StringMap<int> change;
+  auto count = [&](llvm::StringRef text, int step) {
+    for (const OperationText &operation : scanOperations(text)) {
+      llvm::StringRef type = operation.line.rtrim(")>");
+      type = type.substr(type.find_last_of("x< (") + 1);
+      change[(operation.name + " " + type).str()] += step;
+    }
+  };
+  count(before, -1);
+  count(after, 1);
+  std::vector<uint32_t> features;
+  for (const auto &[kind, difference] : change)
+    if (difference != 0)
+      features.push_back(llvm::xxh3_64bits(kind) + (difference > 0));
+  llvm::sort(features);
+  return features;
+}
+
+class OptCompiler final : public Compiler {
+public:
+  OptCompiler(OptProgram program, const CompilerOptions &options)
+      : program(std::move(program)), name(options.id),
+        linked(makeLinkedCompiler({.timeoutSeconds = options.timeoutSeconds,
+                                   .extension = options.extension})) {}
+
+  Compilation run(const Job &job) override {
+    llvm::Expected<Question> question = questionFor(job);
+    if (!question)
+      return unsupported(llvm::toString(question.takeError()));
+    Answer answer = asker.ask(*question, job.timeoutSeconds);
+    Compilation &compilation = answer.compilation;
+    if (compilation.status == Status::Refused)
+      excuseRefusal(job, compilation);
+    if (job.trace) {
+      bool stuck = compilation.status == Status::Crashed ||
+                   compilation.status == Status::Hung;
+      size_t count = stuck ? std::max(compilation.pass, 0) : job.passes.size();
+      trace(program, question->text,
+            llvm::ArrayRef(question->recipe.passes).take_front(count),
+            compilation);
+    }
+    if (compilation.status != Status::Done)
+      return std::move(compilation);
+
+    Compilation finished = finish(job, answer.text);
+    if (finished.status != Status::Done)
+      finished.pass = static_cast<int>(job.passes.size());
+    if (finished.status == Status::Unsupported && job.reparse)
+      checkReparse(job, answer.text, finished);
+    finished.features = featuresOf(question->text, answer.text);
+    finished.rewrites = std::move(compilation.rewrites);
+    finished.texts = std::move(compilation.texts);
+    finished.passSeconds = compilation.passSeconds;
+    finished.cpuSeconds += compilation.cpuSeconds;
+    return finished;
+  }
+
+  size_t batchSize() const override {
+    return program.takesBatches ? kBatchSize : 1;
+  }
+
+  bool mixesPipelines() const override {
+    return program.takesMixedBatches || !program.takesBatches;
+  }
+
+  void prefetch(llvm::ArrayRef<Job> jobs) override {
+    std::vector<Question> questions;
+    printed.clear();
+    std::vector<size_t> executed;
+    for (const Job &job : jobs)
+      if (auto question = llvm::expectedToOptional(questionFor(job))) {
+        if (job.finish == Finish::Execute)
+          executed.push_back(questions.size());
+        if (job.finish == Finish::InferTypes)
+          questions.push_back({question->text, {{kInferPass.str()}}});
+        questions.push_back(std::move(*question));
+      }
+    asker.askAhead(questions);
+    std::vector<Question> lowerings;
+    for (size_t index : executed)
+      if (const Answer *answer = asker.recall(questions[index]))
+        if (std::optional<Question> lowering = loweringOf(answer->text))
+          lowerings.push_back(std::move(*lowering));
+    asker.askAhead(lowerings);
+  }
+
+  void restart() override {
+    asker.askNextAfresh();
+    linked->restart();
+  }
+
+  std::string id() const override {
+    return name.empty() ? program.version : name;
+  }
+
+private:
+  llvm::Expected<Question> questionFor(const Job &job) {
+    Recipe recipe{program.theirPasses(job.passes),
+                  job.finish == Finish::RoundTrip};
+    for (const std::string &pass : recipe.passes) {
+      llvm::StringRef bare = bareName(pass);
+      if (!pass.empty() && (bare == kFoldPass || !program.mayHavePass(bare)))
+        return llvm::createStringError("'" + program.path +
+                                       "' has no pass named " + bare);
+    }
+    // No flag reaches an operator's own inference.
+    if (job.finish == Finish::InferTypes &&
+        llvm::all_of(job.program.types, std::mem_fn(&Type::isStatic)))
+      return llvm::createStringError(
+          "with --opt, only hidden sizes can be inferred");
+    if (!job.disabledPatterns.empty())
+      return llvm::createStringError("--opt cannot disable patterns");
+    return Question{job.text.empty()
+                        ? textOf(job.program)
+                        : toTheirSpelling(job.text, program.differences),
+                    std::move(recipe)};
+  }
+
+  /// A prefetched program is wanted twice, and printing it is not cheap.
+  const std::string &textOf(const Program &wanted) {
+    for (const auto &[known, text] : printed)
+      if (known == wanted)
+        return text;
+    if (printed.size() > kBatchSize ||
+        (!printed.empty() &&
+         printed.back().second.size() > kMaxPrintedBytes / kBatchSize))
+      printed.clear();
+    return printed
+        .emplace_back(
+            wanted, toTheirSpelling(printer.print(wanted), program.differences))
+        .second;
+  }
+
+  /// A version may lack what ours has, or what the specification does not ask
+  /// for.
+  void excuseRefusal(const Job &job, Compilation &compilation) {
+    bool optional =
+        !job.text.empty() ||
+        checkProgram(job.program).conformance == Conformance::BeyondSpec;
+    if ((optional || isAboutSpelling(compilation.message)) &&
+        linked->run({job.program, job.text}).status == Status::Done) {
+      compilation.status = Status::Unsupported;
+      compilation.message = "'" + program.path +
+                            "' cannot read the program: " + compilation.message;
+    }
+  }
+
+  /// Output that we cannot read is the program's fault if it cannot either.
+  void checkReparse(const Job &job, llvm::StringRef output,
+                    Compilation &finished) {
+    if (job.passes.empty() || !hasOperation(output, "builtin.module"))
+      return;
+    Compilation again =
+        askAlone(program, {output.str()}, program.timeoutSeconds).compilation;
+    if (again.status != Status::Refused || isAboutSpelling(again.message))
+      return;
+    finished = std::move(again);
+    finished.status = Status::InvalidIR;
+    finished.pass = static_cast<int>(job.passes.size()) - 1;
+    finished.stage = bareName(job.passes.back());
+  }
+
+  /// The rest of the way to the LLVM dialect, if there is any and the program
+  /// has the passes. None of them takes quantized types.
+  std::optional<Question> loweringOf(llvm::StringRef text) const {
+    if (!hasOperation(text, "func.func") || text.contains("!quant.") ||
+        !program.hasFlag("convert-func-to-llvm"))
+      return std::nullopt;
+    Question question{text.str(), {passesToLLVM(text.contains("f8E"))}};
+    llvm::erase_if(question.recipe.passes, [&](const std::string &pass) {
+      return !program.hasFlag(bareName(pass));
+    });
+    return question;
+  }
+
+  Compilation finish(const Job &job, llvm::StringRef output) {
+    if (job.forbidTosa && hasOperation(output, "tosa.")) {
+      Compilation checked =
+          linked->run({.text = toOurSpelling(output), .forbidTosa = true});
+      if (checked.status == Status::PassFailed) {
+        checked.stage = job.passes.empty() ? "" : bareName(job.passes.back());
+        return checked;
+      }
+    }
+    switch (job.finish) {
+    case Finish::Nothing:
+    case Finish::InferTypes:
+      return {};
+    case Finish::RoundTrip:
+      return program.hasFlag("verify-roundtrip")
+                 ? Compilation()
+                 : unsupported("--opt has no --verify-roundtrip");
+    case Finish::Execute:
+      return execute(job, output);
+    default:
+      return finishHere(job, output, job.finish);
+    }
+  }
+
+  Compilation execute(const Job &job, llvm::StringRef output) {
+    std::optional<Question> lowering = loweringOf(output);
+    if (!lowering)
+      // Short of the LLVM dialect, the linked lowering could be at fault.
+      return finishHere(job, output,
+                        hasOperation(output, "func.func") ? Finish::Interpret
+                                                          : Finish::Execute);
+    Answer lowered = asker.ask(*lowering, job.timeoutSeconds);
+    // Only the job's own passes have to succeed.
+    if (lowered.compilation.status == Status::PassFailed)
+      lowered.compilation.status = Status::Unsupported;
+    if (lowered.compilation.status != Status::Done)
+      return std::move(lowered.compilation);
+    if (hasOperation(lowered.text, "tosa."))
+      return unsupported("'" + program.path + "' does not lower all of TOSA");
+    Compilation finished = finishHere(job, lowered.text, Finish::Execute);
+    finished.cpuSeconds += lowered.compilation.cpuSeconds;
+    return finished;
+  }
+
+  Compilation finishHere(const Job &job, llvm::StringRef output, Finish how) {
+    std::string text = toOurSpelling(output);
+    if (std::optional<std::string> why = properties.whyUnknown(*linked, text))
+      return unsupported(*why);
+    Compilation finished = linked->run({.program = job.program,
+                                        .text = std::move(text),
+                                        .inputs = job.inputs,
+                                        .finish = how,
+                                        .optLevel = job.optLevel,
+                                        .timeoutSeconds = job.timeoutSeconds});
+    bool ranTheirCode =
+        finished.stage == "run" ||
+        (finished.stage == "interpret" && finished.status != Status::Crashed);
+    if (finished.status == Status::Done || ranTheirCode ||
+        finished.status == Status::Undefined ||
+        finished.status == Status::ToolError ||
+        finished.status == Status::Unsupported)
+      return finished;
+    finished.status = Status::Unsupported;
+    finished.message = "MLIR " + linkedVersion() + " cannot take over from '" +
+                       program.path + "': " + finished.message;
+    return finished;
+  }
+
+  OptProgram program;
+  std::string name;
+  std::unique_ptr<Compiler> linked;
+  Asker asker{program, *linked};
+  Printer printer;
+  std::deque<std::pair<Program, std::string>> printed;
+  PropertyChecker properties;
+};
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<Compiler>>
+makeOptCompiler(const CompilerOptions &options) {
+  llvm::Expected<OptProgram> program =
+      OptProgram::probe(options.opt, options.timeoutSeconds);
+  if (!program)
+    return program.takeError();
+  return std::make_unique<OptCompiler>(std::move(*program), options);
+}
+
+} // namespace tosafuzz

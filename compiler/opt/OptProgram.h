@@ -1,0 +1,71 @@
+// A user's mlir-opt-like program: what it can do, found out by trying it, and
+// how to call it.
+
+#pragma once
+
+#include "compiler/opt/Versions.h"
+#include "support/process/Process.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Error.h"
+
+namespace tosafuzz {
+
+inline constexpr llvm::StringLiteral kRunReproducer = "--run-reproducer";
+
+/// The text with the passes that `--run-reproducer` is to run on it.
+std::string asReproducer(llvm::StringRef text,
+                         llvm::ArrayRef<std::string> passes, bool verifyEach);
+
+struct OptProgram {
+  /// Fails, naming the cause, unless the program reads a trivial TOSA module
+  /// and prints it again.
+  static llvm::Expected<OptProgram> probe(llvm::StringRef path,
+                                          double timeoutSeconds);
+
+  std::string path;
+  double timeoutSeconds = 10;
+  /// The CPU time that it takes to do nothing.
+  double startSeconds = 0;
+  /// "21.1.8", or else the name of the file.
+  std::string version;
+  /// What `--help` lists, passes included, without the dashes.
+  llvm::StringSet<> flags;
+  /// Those that it has.
+  std::vector<Difference> differences;
+  /// It takes `--split-input-file`, and marks where each part's output ends.
+  bool takesBatches = false;
+  /// With `--run-reproducer`, each part can bring its own passes.
+  bool takesMixedBatches = false;
+
+  bool hasFlag(llvm::StringRef flag) const { return flags.contains(flag); }
+  /// True of every pass if `--help` lists none.
+  bool mayHavePass(llvm::StringRef name) const;
+
+  /// Many times the CPU time that sound passes take on so much text.
+  double ampleSeconds(size_t bytes) const {
+    return 0.1 + 2 * startSeconds + double(bytes) * 2e-5;
+  }
+
+  /// One pass for each of ours, and "" for one that it does without.
+  std::vector<std::string> theirPasses(llvm::ArrayRef<std::string> ours) const;
+
+  /// Runs passes, in their spelling, and prints the generic form. Those of
+  /// `optionalFlags` that the program lacks are left out.
+  ProcessResult call(llvm::ArrayRef<std::string> passes,
+                     llvm::ArrayRef<std::string> optionalFlags,
+                     const ProcessOptions &options) const;
+
+  struct Batch {
+    ProcessResult process;
+    /// The output for each text that it got through: empty if that failed.
+    std::vector<std::string> outputs;
+    /// The line of the input on which each text starts.
+    std::vector<size_t> firstLines;
+  };
+  Batch callOnBatch(llvm::ArrayRef<llvm::StringRef> texts,
+                    llvm::ArrayRef<std::string> passes,
+                    std::vector<std::string> optionalFlags) const;
+};
+
+} // namespace tosafuzz

@@ -1,0 +1,135 @@
+#include "compiler/opt/Versions.h"
+
+#include "compiler/opt/GenericText.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <optional>
+
+namespace tosafuzz {
+namespace {
+
+constexpr llvm::StringLiteral kEnumerationProbe = R"(
+"func.func"() <{function_type = (tensor<2xf32>) -> (), sym_name = "main"}> ({
+^bb0(%x: tensor<2xf32>):
+  %0 = "tosa.maximum"(%x, %x) <{nan_mode = #tosa.nan_mode<IGNORE>}> : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  "func.return"() : () -> ()
+}) : () -> ())";
+
+constexpr llvm::StringLiteral kVariableProbe = R"(
+"tosa.variable"() <{sym_name = "v", type = f32, var_shape = dense<2> : tensor<1xindex>}> : () -> ())";
+
+constexpr Difference kDifferences[] = {
+    // MLIR 21.
+    {"tosa.*", "nan_mode = #tosa.nan_mode<*>", R"(nan_mode = "*")",
+     kEnumerationProbe},
+    {"tosa.*", "rounding_mode = #tosa.rounding_mode<*>",
+     R"(rounding_mode = "*")", kEnumerationProbe},
+    {"tosa.resize", "mode = #tosa.resize_mode<*>", R"(mode = "*")",
+     kEnumerationProbe},
+    {"tosa.variable", "sym_name = *", "name = *", kVariableProbe},
+    // LLVM's main branch, since llvm/llvm-project#215838.
+    {"tosa.cast", "", "input_unsigned = false", ""},
+};
+
+/// What the `*` of `pattern` stands for, if `text` matches it.
+std::optional<llvm::StringRef> match(llvm::StringRef pattern,
+                                     llvm::StringRef text) {
+  auto [prefix, suffix] = pattern.split('*');
+  if (text.consume_front(prefix) && text.consume_back(suffix) &&
+      (text.empty() || pattern.contains('*')))
+    return text;
+  return std::nullopt;
+}
+
+std::string respell(llvm::StringRef text,
+                    llvm::ArrayRef<Difference> differences,
+                    llvm::StringLiteral Difference::*from,
+                    llvm::StringLiteral Difference::*to) {
+  if (llvm::none_of(differences, [&](const Difference &difference) {
+        return text.contains(difference.op.split('*').first) &&
+               text.contains((difference.*from).split('*').first);
+      }))
+    return text.str();
+  return respellEntries(text, [&](llvm::StringRef op, Entry entry) {
+    std::string spelling = toString(entry);
+    for (const Difference &difference : differences)
+      if (auto middle = match(difference.*from, spelling);
+          middle && match(difference.op, op)) {
+        auto [prefix, suffix] = (difference.*to).split('*');
+        return (prefix + *middle + suffix).str();
+      }
+    return spelling;
+  });
+}
+
+std::string withOption(llvm::StringRef pass, llvm::StringRef option) {
+  size_t end = bareName(pass).end() - pass.begin();
+  llvm::StringRef rest = pass.substr(end);
+  llvm::StringRef separator = rest.consume_front("{") ? " " : "}";
+  return (pass.take_front(end) + "{" + option + separator + rest).str();
+}
+
+} // namespace
+
+llvm::ArrayRef<Difference> allDifferences() { return kDifferences; }
+
+std::string toOurSpelling(llvm::StringRef text) {
+  return respell(text, kDifferences, &Difference::theirs, &Difference::ours);
+}
+
+std::string toTheirSpelling(llvm::StringRef text,
+                            llvm::ArrayRef<Difference> differences) {
+  return respell(text, differences, &Difference::ours, &Difference::theirs);
+}
+
+std::vector<std::string>
+withTargetAsOptions(llvm::ArrayRef<std::string> passes) {
+  std::vector<std::string> result = passes.vec();
+  std::vector<std::string> target;
+  for (std::string &pass : result) {
+    if (bareName(pass) == "tosa-validate") {
+      for (const std::string &option : target)
+        pass = withOption(pass, option);
+    } else if (bareName(pass) == "tosa-attach-target") {
+      target.clear();
+      llvm::StringRef options =
+          llvm::StringRef(pass).split('{').second.rsplit('}').first;
+      for (llvm::StringRef option : llvm::split(options, ' ')) {
+        auto [name, value] = option.split('=');
+        // There it is `profile` and `extension`.
+        name.consume_back("s");
+        if (name != "specification_version" && !value.empty())
+          target.push_back((name + "=" + value).str());
+      }
+      pass.clear();
+    }
+  }
+  return result;
+}
+
+bool isAboutSpelling(llvm::StringRef diagnostic) {
+  static constexpr llvm::StringLiteral kWordings[] = {
+      "unregistered operation",
+      "unregistered dialect",
+      "is unknown",
+      "unknown attribute",
+      "unknown  type",
+      "unknown type",
+      "invalid properties",
+      "nvalid attribute",
+      "requires attribute",
+      "elements hex data size",
+      "expected non-function type",
+      "operands, but found"};
+  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
+    return diagnostic.contains(wording);
+  });
+}
+
+llvm::StringRef bareName(llvm::StringRef pass) {
+  llvm::StringRef head = pass.split('{').first.split(')').first;
+  return head.substr(head.rfind('(') + 1).trim();
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,168 @@
+// The compiler behind `--run`: a command that takes a program and its inputs
+// and gives results, with nothing to see in between.
+
+#include "compiler/External.h"
+#include "compiler/diagnostics/Messages.h"
+#include "compiler/mlir/Text.h"
+#include "support/Files.h"
+#include "tosa/io/Npy.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+
+namespace tosafuzz {
+namespace {
+
+std::string npyPath(llvm::StringRef folder, llvm::StringRef stem,
+                    size_t index) {
+  return joinPath(folder, (stem + "-" + llvm::Twine(index) + ".npy").str());
+}
+
+llvm::Error writeJob(llvm::StringRef folder, const Job &job) {
+  for (auto [index, input] : llvm::enumerate(job.inputs))
+    if (llvm::Error error =
+            writeFile(npyPath(folder, "input", index), toNpy(input)))
+      return error;
+  return writeFile(joinPath(folder, "program.mlir"), printProgram(job.program));
+}
+
+llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
+                                                const Program &program) {
+  std::vector<Tensor> results;
+  for (auto [index, id] : llvm::enumerate(program.body.results)) {
+    std::string path = npyPath(folder, "result", index);
+    llvm::StringRef name = llvm::sys::path::filename(path);
+    auto bytes = llvm::expectedToOptional(readFile(path));
+    if (!bytes)
+      return llvm::createStringError("the command succeeded, but wrote no " +
+                                     name);
+    llvm::Expected<Tensor> result = parseNpy(*bytes, program.types[id].element);
+    if (!result)
+      return llvm::createFileError(name, result.takeError());
+    results.push_back(std::move(*result));
+  }
+  return results;
+}
+
+/// One operator on one argument.
+Job trivialJob(Op op, const Tensor &input) {
+  Job job{.inputs = {input}, .finish = Finish::Execute};
+  Program &program = job.program;
+  ValueId argument = program.addValue(input.type());
+  ValueId result = program.addValue(input.type());
+  program.body = {{argument}, {Node{op, {argument}, {result}}}, {result}};
+  return job;
+}
+
+class RunCompiler final : public Compiler {
+public:
+  explicit RunCompiler(const CompilerOptions &options)
+      : words(runCommandWords(options.run)), name(options.id),
+        timeoutSeconds(options.timeoutSeconds) {}
+
+  Compilation run(const Job &job) override {
+    if (job.finish != Finish::Execute || !job.text.empty())
+      return {.status = Status::Unsupported,
+              .message = "--run can only compile and run whole programs"};
+    llvm::Expected<Compilation> compilation = runInFolder(job);
+    if (!compilation)
+      return {.status = Status::ToolError,
+              .message = llvm::toString(compilation.takeError())};
+    compilation->pass = static_cast<int>(job.passes.size());
+    compilation->stage = "run";
+    return std::move(*compilation);
+  }
+
+  void restart() override {}
+  std::string id() const override {
+    return name.empty() ? llvm::sys::path::filename(words.front()).str() : name;
+  }
+  bool isOpaque() const override { return true; }
+
+  /// Wrong values are for the oracles to find. This only asks that the command
+  /// keeps to the protocol on one of two trivial programs.
+  llvm::Error probe() {
+    if (words.empty())
+      return llvm::createStringError("the --run command is empty");
+    Compilation tried;
+    for (const Job &job :
+         {trivialJob(Op::Abs, Tensor::ofInts(Element::I32, {2}, {1, -2})),
+          trivialJob(Op::Floor, Tensor::ofFloats(Element::F32, {2}, {1, 2}))}) {
+      tried = run(job);
+      if (tried.status == Status::Done || tried.status == Status::Unsupported)
+        return llvm::Error::success();
+    }
+    return llvm::createStringError(
+        "the --run command '" + words.front() +
+        "' fails on a trivial program: " + tried.message);
+  }
+
+private:
+  llvm::Expected<Compilation> runInFolder(const Job &job) {
+    llvm::SmallString<128> folder;
+    if (std::error_code error =
+            llvm::sys::fs::createUniqueDirectory("tosafuzz-run", folder))
+      return llvm::createFileError(folder, error);
+    llvm::scope_exit removal(
+        [&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
+    if (llvm::Error error = writeJob(folder, job))
+      return error;
+
+    std::vector<std::string> arguments = words;
+    arguments.emplace_back(folder);
+    ProcessResult process = runProcess(arguments, {"", timeoutSeconds});
+    Compilation compilation;
+    if (process.succeeded()) {
+      llvm::Expected<std::vector<Tensor>> results =
+          readResults(folder, job.program);
+      if (!results)
+        return results.takeError();
+      compilation.results = std::move(*results);
+    } else if (process.exitStatus == kRunUnsupported) {
+      compilation.status = Status::Unsupported;
+      compilation.message = "declined by --run, with " + summaryOf(process);
+    } else if (std::optional<Compilation> trouble = troubleWith(process)) {
+      compilation = std::move(*trouble);
+    } else {
+      Complaint complaint = complaintIn(process.err);
+      // An error that names an operator is a failure to compile it.
+      compilation.status = llvm::StringRef(complaint.op).starts_with("tosa.")
+                               ? Status::PassFailed
+                               : Status::Crashed;
+      compilation.op = complaint.op;
+      compilation.message =
+          complaint.message.empty() ? summaryOf(process) : complaint.message;
+    }
+    compilation.cpuSeconds = compilation.passSeconds = process.cpuSeconds;
+    return compilation;
+  }
+
+  std::vector<std::string> words;
+  std::string name;
+  double timeoutSeconds;
+};
+
+} // namespace
+
+std::vector<std::string> runCommandWords(llvm::StringRef command) {
+  if (llvm::sys::fs::is_regular_file(command))
+    return {command.str()};
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(command, saver, words);
+  return {words.begin(), words.end()};
+}
+
+llvm::Expected<std::unique_ptr<Compiler>>
+makeRunCompiler(const CompilerOptions &options) {
+  auto compiler = std::make_unique<RunCompiler>(options);
+  if (llvm::Error error = compiler->probe())
+    return error;
+  return compiler;
+}
+
+} // namespace tosafuzz

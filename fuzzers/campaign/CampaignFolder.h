@@ -1,0 +1,90 @@
+// A campaign on disk; docs/fuzzing.md describes the folder. Each file is
+// replaced whole, and in an order that lets the writer be killed at any moment.
+
+#pragma once
+
+#include "fuzzers/campaign/CoverageRecord.h"
+#include "fuzzers/campaign/FindingSet.h"
+#include "fuzzers/worker/TriageQueue.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+namespace tosafuzz {
+
+inline constexpr int kCampaignFormatVersion = 1;
+
+class CampaignFolder {
+public:
+  /// Creates the folder if need be, and locks it until this is destroyed.
+  static llvm::Expected<CampaignFolder> open(llvm::StringRef path);
+  /// For reading only. It must hold a campaign, which may be running.
+  static llvm::Expected<CampaignFolder> read(llvm::StringRef path);
+
+  std::string pathOf(llvm::StringRef name) const;
+  /// The files of a sub-folder, which need not exist.
+  std::vector<std::string> list(llvm::StringRef name) const;
+
+  /// Smallest first, so that pruning keeps the small ones.
+  std::vector<std::string> listCorpus() const;
+  llvm::Error addEntry(llvm::StringRef bytes);
+  void removeEntry(llvm::StringRef entryPath);
+  std::string entryPath(llvm::StringRef bytes) const;
+  /// Keeps a copy of a case that is damaged or that this tool failed on, and
+  /// returns its path. Only the first few are kept.
+  llvm::Expected<std::string> setAside(llvm::StringRef bytes) const;
+
+  llvm::Error addWaiting(const Suspect &suspect, unsigned worker);
+  void removeWaiting(uint64_t key);
+
+  /// The counts of each `fuzz` command have a file of their own, so that a
+  /// merge can tell which it already has.
+  llvm::Error writeRun(llvm::StringRef name, const Stats &run) const;
+  /// Sets `earlier` to the sum of those files.
+  void sumRuns();
+  llvm::Error renameHits(const std::map<std::string, std::string> &renamed);
+
+  /// `earlier` and a run that is under way, as `stats.json` shows them.
+  Stats totals(const Stats &run) const;
+  /// Writes `state.json` and `stats.json`, and the hits of the findings.
+  llvm::Error save(const Stats &run);
+
+  std::string path;
+  /// About damaged files, which were passed over.
+  std::vector<std::string> warnings;
+  Stats earlier;
+  FindingSet findings;
+  /// What `--baseline-opt` has and the compiler under test does not.
+  FindingSet fixed;
+  size_t corpusEntries = 0;
+
+  /// Identifies the compiler, and the build of this tool, that `memory` is of.
+  std::string fingerprint;
+  TriageMemory memory;
+  CoverageRecord coverage;
+  struct Waiting {
+    Suspect suspect;
+    /// The worker that is to triage it.
+    unsigned worker = 0;
+  };
+  std::map<uint64_t, Waiting> waiting;
+  /// The hits of keys that have no signature yet.
+  std::map<uint64_t, uint64_t> waitingHits;
+
+private:
+  llvm::Error lock();
+  llvm::Error checkFormat() const;
+  void load();
+  void loadWaiting();
+  std::string waitingPath(const Suspect &suspect) const;
+
+  std::optional<llvm::scope_exit<std::function<void()>>> unlock;
+};
+
+/// Reads what CampaignFolder::writeRun wrote.
+llvm::Expected<Stats> readRun(llvm::StringRef file);
+
+/// The text of `state.json`: what a campaign has learned and could learn again.
+std::string stateToJson(const CampaignFolder &folder);
+llvm::Error parseState(llvm::StringRef text, CampaignFolder &folder);
+
+} // namespace tosafuzz

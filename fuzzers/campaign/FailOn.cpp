@@ -1,0 +1,66 @@
+#include "fuzzers/campaign/FailOn.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace tosafuzz {
+
+Policy::Policy() : kinds(allKinds().vec()) {
+  llvm::erase(kinds, Kind::LoweringMissing);
+}
+
+llvm::Expected<Policy> Policy::parse(llvm::ArrayRef<std::string> failOn) {
+  Policy policy;
+  if (llvm::any_of(failOn, [](const auto &name) { return name != "flaky"; }))
+    policy.kinds.clear();
+  for (const std::string &name : failOn) {
+    if (std::optional<Kind> kind = parseKind(name)) {
+      policy.kinds.push_back(*kind);
+    } else if (name == "all") {
+      policy.kinds = allKinds().vec();
+      policy.flaky = true;
+    } else if (name == "flaky") {
+      policy.flaky = true;
+    } else if (name != "none") {
+      std::string choices;
+      for (Kind each : allKinds())
+        choices += nameOf(each).str() + ", ";
+      return llvm::createStringError("--fail-on: '" + name +
+                                     "' is not one of " + choices +
+                                     "flaky, all, none");
+    }
+  }
+  return policy;
+}
+
+bool Policy::failsOn(const StoredFinding &stored) const {
+  return !stored.sightings.known && !stored.sightings.fixed &&
+         (flaky || !stored.finding.flaky) &&
+         llvm::is_contained(kinds, stored.finding.failure.kind);
+}
+
+static std::string commonest(const Stats::Counts &counts) {
+  auto most = llvm::max_element(counts, llvm::less_second());
+  return llvm::formatv("{0} ({1} times)", most->first, most->second);
+}
+
+llvm::Error Policy::checkHealth(const Stats &run) const {
+  if (!run.toolErrors.empty())
+    return llvm::createStringError("tosafuzz or its set-up failed: " +
+                                   commonest(run.toolErrors));
+  uint64_t judged = run.caseCount();
+  for (Verdict verdict : {Verdict::Unsupported, Verdict::Unpredictable})
+    if (auto count = run.verdicts.find(nameOf(verdict).str());
+        count != run.verdicts.end())
+      judged -= count->second;
+  if (minJudged == 0 || (judged != 0 && judged >= minJudged * run.caseCount()))
+    return llvm::Error::success();
+  std::string message = llvm::formatv(
+      "only {0} of {1} cases could be judged, and --min-judged asks for {2:P0}",
+      judged, run.caseCount(), minJudged);
+  if (!run.unsupported.empty())
+    message += "; the commonest reason is: " + commonest(run.unsupported);
+  return llvm::createStringError(message);
+}
+
+} // namespace tosafuzz

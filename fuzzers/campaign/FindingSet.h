@@ -1,0 +1,42 @@
+// The finding folders below one folder, by signature.
+
+#pragma once
+
+#include "fuzzers/campaign/FailOn.h"
+
+namespace tosafuzz {
+
+class FindingSet {
+public:
+  /// A folder that cannot be read is left alone, with a line in `warnings`.
+  static FindingSet load(std::string parent,
+                         std::vector<std::string> &warnings);
+
+  /// Stores a finding if it is new, or a better sample than the stored one.
+  /// Returns whether it is new, or back after it was fixed. The last two
+  /// arguments are those of writeFinding.
+  llvm::Expected<bool> add(const Finding &finding, Sightings sightings,
+                           const CompilerOptions &compiler, Compiler *running);
+
+  /// Copies a folder of another campaign, unless this set has its signature.
+  llvm::Error adopt(const StoredFinding &other);
+
+  /// Rewrites `finding.json` if the sightings differ.
+  static llvm::Error update(StoredFinding &stored, const Sightings &sightings);
+  llvm::Error updateHits(const Stats::Counts &hits);
+
+  /// Reruns each finding and marks it fixed or still there. A signature of
+  /// another recipe is recomputed, and the result maps old ones to new.
+  llvm::Expected<std::map<std::string, std::string>>
+  recheck(Compiler &compiler, const CompilerOptions &options);
+
+  bool hasStaleSignatures() const;
+  bool failsOn(const Policy &policy) const;
+
+  std::map<std::string, StoredFinding> bySignature;
+
+private:
+  std::string parent;
+};
+
+} // namespace tosafuzz

@@ -1,0 +1,188 @@
+#include "fuzzers/campaign/Recorder.h"
+
+#include "fuzzers/worker/Tally.h"
+#include "support/Files.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Chrono.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
+
+#include <random>
+
+namespace tosafuzz {
+
+/// Changes when a program is rebuilt, which its version often does not.
+static std::string stampOf(llvm::StringRef program) {
+  llvm::sys::fs::file_status status;
+  if (program.empty() || llvm::sys::fs::status(program, status))
+    return program.str();
+  return llvm::formatv(
+      "{0} {1}", status.getSize(),
+      status.getLastModificationTime().time_since_epoch().count());
+}
+
+static std::string fingerprintOf(const Compiler &compiler,
+                                 const CampaignOptions &options) {
+  std::string parts = llvm::join_items(
+      "\n", compiler.id(), stampOf("/proc/self/exe"),
+      stampOf(options.compiler.opt), stampOf(options.compiler.run),
+      options.baseline ? stampOf(options.baseline->opt) : "");
+  return llvm::utohexstr(llvm::xxh3_64bits(parts));
+}
+
+Recorder::Recorder(CampaignFolder &folder, Compiler &compiler,
+                   const CampaignOptions &options, Display &display)
+    : casesOf(options.jobs), folder(folder), compiler(compiler),
+      options(options), display(display),
+      runName(llvm::formatv(
+          "{0:%Y%m%d-%H%M%S.%L}-{1:x-8}.json",
+          llvm::sys::TimePoint<>(std::chrono::system_clock::now()),
+          std::random_device()())) {}
+
+llvm::Error Recorder::open() {
+  for (const std::string &warning : std::exchange(folder.warnings, {}))
+    display.warn(warning);
+  run.compiler = folder.earlier.compiler = compiler.id();
+  for (Oracle oracle : options.search.oracles)
+    run.cases[nameOf(oracle).str()] = 0;
+
+  FindingSet &findings = folder.findings;
+  std::string fingerprint = fingerprintOf(compiler, options);
+  if (fingerprint != folder.fingerprint || findings.hasStaleSignatures()) {
+    auto renamed = findings.recheck(compiler, options.compiler);
+    if (!renamed)
+      return renamed.takeError();
+    if (llvm::Error error = folder.renameHits(*renamed))
+      return error;
+    folder.fingerprint = fingerprint;
+    folder.memory = {};
+    for (const auto &[signature, stored] : findings.bySignature)
+      if (!stored.sightings.fixed)
+        folder.memory.signatures.insert(signature);
+    size_t open = folder.memory.signatures.size();
+    if (!findings.bySignature.empty())
+      display.say(llvm::formatv(
+                      "The compiler or this tool has changed, so the findings "
+                      "were rechecked: {0} still there, {1} fixed.",
+                      open, findings.bySignature.size() - open)
+                      .str());
+  }
+
+  for (auto &[signature, stored] : findings.bySignature) {
+    Sightings sightings = stored.sightings;
+    sightings.known = options.known.contains(signature);
+    if (llvm::Error error = FindingSet::update(stored, sightings))
+      return error;
+  }
+  return save();
+}
+
+llvm::Error Recorder::record(const CoverageMap &map, unsigned /*worker*/) {
+  if (!folder.coverage.map && map.functions.empty())
+    display.say("Only semantic features guide this campaign: " + map.note);
+  folder.coverage.setMap(map);
+  return llvm::Error::success();
+}
+
+void Recorder::countHits(uint64_t key, uint64_t count) {
+  auto known = folder.memory.signatureOfKey.find(key);
+  if (known == folder.memory.signatureOfKey.end()) {
+    folder.waitingHits[key] += count;
+  } else if (known->second.empty()) {
+    run.unconfirmed += count;
+  } else {
+    run.hits[known->second] += count;
+    auto stored = folder.findings.bySignature.find(known->second);
+    failed |= stored != folder.findings.bySignature.end() &&
+              options.policy.failsOn(stored->second);
+  }
+}
+
+llvm::Error Recorder::record(const Progress &progress, unsigned worker) {
+  llvm::Expected<Stats> stats = parseStats(progress.stats);
+  if (!stats)
+    return stats.takeError();
+  run.add(*stats);
+  boundReasons(run.unsupported);
+  boundReasons(run.toolErrors);
+  casesOf[worker] += stats->caseCount();
+  for (uint32_t block : progress.blocks)
+    if (folder.coverage.reached.insert(block).second)
+      lastDiscovery = run.seconds;
+  for (uint64_t key : progress.hits)
+    countHits(key, 1);
+  return llvm::Error::success();
+}
+
+llvm::Error Recorder::record(const NewEntry &entry, unsigned /*worker*/) {
+  return folder.addEntry(entry.bytes);
+}
+
+llvm::Error Recorder::record(const DeadEntry &entry, unsigned /*worker*/) {
+  if (!entry.damage.empty()) {
+    // Every worker reports it, and the first report moves it.
+    std::optional<std::string> bytes = expectedToOptional(readFile(entry.path));
+    if (!bytes)
+      return llvm::Error::success();
+    llvm::Expected<std::string> aside = folder.setAside(*bytes);
+    if (!aside)
+      return aside.takeError();
+    display.warn("the corpus entry '" + entry.path + "' cannot be read (" +
+                 entry.damage + "); it is now '" + *aside + "'");
+  }
+  folder.removeEntry(entry.path);
+  return llvm::Error::success();
+}
+
+llvm::Error Recorder::record(const Suspect &suspect, unsigned worker) {
+  return folder.addWaiting(suspect, worker);
+}
+
+llvm::Error Recorder::record(const Resolution &resolution,
+                             unsigned /*worker*/) {
+  bool onBaseline = resolution.onBaseline;
+  FindingSet &set = onBaseline ? folder.fixed : folder.findings;
+  for (const Finding &finding : resolution.findings) {
+    Sightings sightings{.known = options.known.contains(finding.signature),
+                        .firstSeenSeconds =
+                            folder.earlier.seconds + run.seconds};
+    llvm::Expected<bool> isNew =
+        onBaseline ? set.add(finding, sightings, *options.baseline, nullptr)
+                   : set.add(finding, sightings, options.compiler, &compiler);
+    if (!isNew)
+      return isNew.takeError();
+    const StoredFinding &stored = set.bySignature[finding.signature];
+    failed |= !onBaseline && options.policy.failsOn(stored);
+    if (*isNew) {
+      display.announce(stored, onBaseline);
+      lastDiscovery = run.seconds;
+    }
+  }
+
+  uint64_t key = resolution.key;
+  bool wasWaiting = !folder.memory.signatureOfKey.contains(key);
+  folder.memory.learn(key, resolution.group, resolution.signatures);
+  if (wasWaiting)
+    countHits(key, std::max<uint64_t>(folder.waitingHits[key], 1));
+  // The key's hits go to its own signature; any other was hit just this once.
+  for (const std::string &signature : resolution.signatures)
+    if (signature != folder.memory.signatureOfKey[key])
+      ++run.hits[signature];
+  folder.removeWaiting(key);
+  return llvm::Error::success();
+}
+
+llvm::Error Recorder::record(const SetupFailure &failure, unsigned /*worker*/) {
+  return llvm::createStringError(failure.message);
+}
+
+llvm::Error Recorder::save() {
+  if (run.cpuSeconds != 0)
+    if (llvm::Error error = folder.writeRun(runName, run))
+      return error;
+  return folder.save(run);
+}
+
+} // namespace tosafuzz

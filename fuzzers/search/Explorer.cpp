@@ -1,0 +1,304 @@
+#include "fuzzers/search/Explorer.h"
+
+#include "corpus/CaseFormat.h"
+#include "generators/pipelines/Pipelines.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace tosafuzz {
+
+/// Cases bred from the corpus per fresh one, when both yield the same. It
+/// follows their yields between the two bounds.
+static constexpr double kBredPerFresh = 0.25;
+static constexpr double kLeastBred = 0.05;
+static constexpr double kMostBred = 1;
+/// The number of cases that a yield is averaged over.
+static constexpr double kYieldWindow = 300;
+/// The chance that an entry which itself fails is bred. Most of its children
+/// would only fail in the same way.
+static constexpr double kFailingParentChance = 0.05;
+/// Most of the corpus was kept early, for blocks that any case reaches. What is
+/// found late is rare, and its neighbours are rarer still, so the latest finds
+/// get this share of an oracle's turns.
+static constexpr double kFrontierShare = 0.2;
+static constexpr size_t kFrontierSize = 24;
+/// By then its neighbourhood is used up.
+static constexpr unsigned kChildrenPerFind = 200;
+/// The share of an oracle's turns that go to its sweep, seeds and promotions.
+static constexpr double kWaitingShare = 0.6;
+/// The share of its turns that stay near a user's programs.
+static constexpr double kStartShare = 0.8;
+static constexpr size_t kMaxPromotions = 200;
+static constexpr uint64_t kStretchCases = 150;
+static constexpr double kSwarmShare = 0.7;
+
+llvm::StringRef nameOf(Origin origin) {
+  static constexpr llvm::StringLiteral kNames[] = {
+      "seed", "sweep", "fresh", "mutation", "crossover", "promotion", "replay"};
+  return kNames[static_cast<size_t>(origin)];
+}
+
+bool SearchOptions::admits(const Case &testCase) const {
+  if (!llvm::is_contained(oracles, testCase.oracle))
+    return false;
+  // A `verifier` case may narrow its target in order to be refused.
+  const Target &target = generator.target;
+  if (testCase.target != target &&
+      (testCase.oracle != Oracle::Verifier || target != Target()))
+    return false;
+  if (comparesValues(testCase.oracle) &&
+      (generator.passes
+           ? !testCase.customPasses || testCase.passes != *generator.passes
+           : testCase.customPasses))
+    return false;
+  bool inFocus = true;
+  walk(testCase.program.body, [&](const Node &node) {
+    if (isConstant(node.op))
+      return;
+    auto hasChosenType = [&](ValueId id) {
+      return llvm::is_contained(generator.types,
+                                testCase.program.types[id].element);
+    };
+    inFocus &=
+        generator.ops.empty() || llvm::is_contained(generator.ops, node.op);
+    inFocus &= generator.types.empty() ||
+               llvm::any_of(node.operands, hasChosenType) ||
+               llvm::any_of(node.results, hasChosenType);
+  });
+  return inFocus;
+}
+
+Explorer::Explorer(const SearchOptions &options, uint64_t seed)
+    : scheduler(options.oracles), options(options), random(seed),
+      generator(options.generator), lanes(allOracles().size()) {
+  generator.keepChance = [this](Oracle oracle, uint64_t traits) {
+    return steering.keepChance(oracle, traits);
+  };
+}
+
+void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
+  size_t length = sweep ? sweepLength(options.generator) : 0;
+  for (Oracle oracle : options.oracles) {
+    Lane &lane = laneOf(oracle);
+    for (size_t index = part; index < length; index += parts)
+      lane.sweep.push_back(index);
+    random.shuffle(lane.sweep);
+  }
+  for (size_t index = part; index < options.starts.size(); index += parts) {
+    for (Oracle oracle : options.oracles) {
+      Case start = options.starts[index];
+      start.oracle = oracle;
+      start.customPasses = generator.passes.has_value();
+      for (std::vector<std::string> &passes :
+           generator.passes ? std::vector(1, *generator.passes)
+                            : standardPipelines(oracle, start.program)) {
+        start.passes = std::move(passes);
+        addSeed(start);
+      }
+    }
+  }
+}
+
+void Explorer::addSeed(Case seed) {
+  Lane &lane = laneOf(seed.oracle);
+  lane.queue.push_back({std::move(seed), Origin::Seed});
+}
+
+void Explorer::advanceSwarm() {
+  if (leftInStretch-- != 0)
+    return;
+  leftInStretch = kStretchCases;
+  generator.swarm = random.chance(kSwarmShare) ? random.next() : 0;
+}
+
+static std::optional<Case> parseEntry(llvm::StringRef bytes) {
+  return llvm::expectedToOptional(parseCase(bytes));
+}
+
+std::optional<Candidate> Explorer::breed(const Parents &parents) {
+  // libFuzzer may keep entries for counters of its own, which are not listed.
+  auto entry = entries.find(llvm::xxh3_64bits(parents.first));
+  std::optional<Case> parent;
+  if (entry == entries.end()) {
+    parent = parseEntry(parents.first);
+    if (!parent)
+      return std::nullopt;
+  }
+  auto [oracle, failing] = parent ? Entry{parent->oracle} : entry->second;
+  Lane &lane = laneOf(oracle);
+  if (lane.breedingCredit < 1 || !scheduler.isDue(oracle) ||
+      (failing && !random.chance(kFailingParentChance)))
+    return std::nullopt;
+  if (!parent)
+    parent = parseEntry(parents.first);
+  if (!parent)
+    return std::nullopt;
+  lane.breedingCredit -= 1;
+
+  if (!parents.second.empty() && random.chance(0.4))
+    if (std::optional<Case> partner = parseEntry(parents.second))
+      return Candidate{crossCases(*parent, *partner, generator, random),
+                       Origin::Crossover};
+  return Candidate{mutateCase(*parent, generator, random), Origin::Mutation};
+}
+
+std::optional<Candidate> Explorer::takeWaiting(Oracle oracle) {
+  Lane &lane = laneOf(oracle);
+  if (!lane.queue.empty() && (lane.sweep.empty() || random.chance(0.3))) {
+    Candidate waiting = std::move(lane.queue.front());
+    lane.queue.pop_front();
+    if (waiting.origin == Origin::Promotion)
+      waiting.testCase =
+          retargetCase(waiting.testCase, oracle, generator, random);
+    return waiting;
+  }
+  while (!lane.sweep.empty()) {
+    size_t index = lane.sweep.back();
+    lane.sweep.pop_back();
+    if (std::optional<Case> swept =
+            sweepCase(index, oracle, options.generator, random))
+      return Candidate{std::move(*swept), Origin::Sweep};
+  }
+  return std::nullopt;
+}
+
+Candidate Explorer::varyStart(Oracle oracle) {
+  Case varied =
+      retargetCase(random.pick(options.starts), oracle, generator, random);
+  for (int64_t steps = random.between(1, 3); steps != 0; --steps)
+    varied = mutateCase(varied, generator, random);
+  return {std::move(varied), Origin::Mutation};
+}
+
+Candidate Explorer::varyFrontier(Lane &lane) {
+  size_t age = random.below(1 + random.below(lane.frontier.size()));
+  auto find = lane.frontier.begin() + age;
+  Case varied = mutateCase(find->testCase, generator, random);
+  if (++find->children == kChildrenPerFind)
+    lane.frontier.erase(find);
+  // One change seldom meets the operator that was new.
+  for (int64_t steps = random.between(0, 3); steps != 0; --steps)
+    varied = mutateCase(varied, generator, random);
+  return {std::move(varied), Origin::Mutation};
+}
+
+Candidate Explorer::proposeFor(Oracle oracle) {
+  Lane &lane = laneOf(oracle);
+
+  bool startsWait = !options.starts.empty() && !lane.queue.empty() &&
+                    lane.queue.front().origin == Origin::Seed;
+  if (startsWait || random.chance(kWaitingShare))
+    if (std::optional<Candidate> waiting = takeWaiting(oracle))
+      return std::move(*waiting);
+  double advantage = (lane.bredYield * kYieldWindow + 1) /
+                     (lane.freshYield * kYieldWindow + 1);
+  double earned = std::clamp(kBredPerFresh * advantage, kLeastBred, kMostBred);
+  lane.breedingCredit = std::min(lane.breedingCredit + earned, 20.0);
+  if (!options.starts.empty() && random.chance(kStartShare))
+    return varyStart(oracle);
+  if (!lane.frontier.empty() && random.chance(kFrontierShare))
+    return varyFrontier(lane);
+  return {generateCase(oracle, generator, random), Origin::Fresh};
+}
+
+Candidate Explorer::propose(const Parents &parents) {
+  advanceSwarm();
+  if (options.feedback)
+    if (std::optional<Candidate> child = breed(parents))
+      return std::move(*child);
+  return proposeFor(scheduler.next());
+}
+
+/// Gives as many cases as it suits the pipeline of the first, and so on with
+/// those that are left.
+void Explorer::sharePipelines(std::vector<Case *> cases) {
+  while (!cases.empty()) {
+    const Case &leader = *cases.front();
+    llvm::erase_if(cases, [&](Case *follower) {
+      std::vector<std::string> own = follower->passes;
+      follower->passes = leader.passes;
+      refitPipeline(*follower, generator, random);
+      if (follower == &leader || follower->passes == leader.passes)
+        return true;
+      follower->passes = std::move(own);
+      return false;
+    });
+    // The longest pipeline is the likeliest to suit all the rest.
+    if (!cases.empty())
+      std::swap(cases.front(), *llvm::max_element(cases, [](Case *a, Case *b) {
+                  return a->passes.size() < b->passes.size();
+                }));
+  }
+}
+
+std::vector<Candidate> Explorer::proposeBatch(const Parents &parents,
+                                              size_t size, bool mixed) {
+  std::vector<Candidate> batch;
+  batch.push_back(propose(parents));
+  Oracle oracle = batch[0].testCase.oracle;
+  while (batch.size() < size) {
+    advanceSwarm();
+    batch.push_back(proposeFor(oracle));
+  }
+  if (size == 1 || mixed || !comparesValues(oracle))
+    return batch;
+  std::vector<Case *> sharing;
+  for (Candidate &candidate : batch)
+    // A user's program is to meet each of the standard pipelines.
+    if (candidate.origin != Origin::Seed || options.starts.empty())
+      sharing.push_back(&candidate.testCase);
+  sharePipelines(std::move(sharing));
+  return batch;
+}
+
+void Explorer::promote(const Case &testCase) {
+  // A `verifier` case may be illegal, and has no inputs.
+  if (testCase.oracle == Oracle::Verifier)
+    return;
+  for (Oracle dearer : allOracles()) {
+    if (dearer <= testCase.oracle ||
+        !llvm::is_contained(options.oracles, dearer))
+      continue;
+    Lane &lane = laneOf(dearer);
+    if (lane.queue.size() < kMaxPromotions)
+      lane.queue.push_back({testCase, Origin::Promotion});
+  }
+}
+
+bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
+                       const Outcome &outcome,
+                       llvm::ArrayRef<uint32_t> newBlocks) {
+  const Case &testCase = candidate.testCase;
+  steering.noteTried(testCase);
+  if (!options.feedback)
+    return false;
+  Novelty novelty = feedback.observe(testCase, outcome, newBlocks);
+  Lane &lane = laneOf(testCase.oracle);
+  auto average = [&](double &yield) {
+    yield += ((novelty ? 1 : 0) - yield) / kYieldWindow;
+  };
+  if (candidate.origin == Origin::Fresh)
+    average(lane.freshYield);
+  else if (candidate.origin == Origin::Mutation ||
+           candidate.origin == Origin::Crossover)
+    average(lane.bredYield);
+  if (!novelty)
+    return false;
+  entries[llvm::xxh3_64bits(bytes)] = {testCase.oracle,
+                                       outcome.failure.has_value()};
+  if (candidate.origin == Origin::Replay)
+    return true;
+  if (novelty.blocks != 0 && !outcome.failure) {
+    lane.frontier.push_front({testCase});
+    lane.frontier.resize(std::min(lane.frontier.size(), kFrontierSize));
+  }
+  scheduler.reward(testCase.oracle, novelty.blocks != 0 ? 1 : 0.25);
+  if (outcome.verdict == Verdict::Pass &&
+      candidate.origin != Origin::Promotion &&
+      (novelty.blocks != 0 || random.chance(0.25)))
+    promote(testCase);
+  return true;
+}
+
+} // namespace tosafuzz

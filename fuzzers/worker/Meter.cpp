@@ -1,0 +1,62 @@
+#include "fuzzers/worker/Meter.h"
+
+#include "support/process/Usage.h"
+
+namespace tosafuzz {
+namespace {
+
+/// Typical seconds, our own work around the job included.
+double weightOf(const Job &job) {
+  switch (job.finish) {
+  case Finish::Execute:
+    return 25e-3;
+  case Finish::Interpret:
+  case Finish::AtItsLevel:
+    return 3e-3;
+  default:
+    return 1e-3;
+  }
+}
+
+class WatchedCompiler : public Compiler {
+public:
+  WatchedCompiler(std::unique_ptr<Compiler> inner, double &weight,
+                  std::function<void()> beforeJob)
+      : inner(std::move(inner)), weight(weight),
+        beforeJob(std::move(beforeJob)) {}
+
+  Compilation run(const Job &job) override {
+    beforeJob();
+    weight += weightOf(job);
+    return inner->run(job);
+  }
+  size_t batchSize() const override { return inner->batchSize(); }
+  bool mixesPipelines() const override { return inner->mixesPipelines(); }
+  void prefetch(llvm::ArrayRef<Job> jobs) override { inner->prefetch(jobs); }
+  void restart() override { inner->restart(); }
+  std::string id() const override { return inner->id(); }
+  bool isOpaque() const override { return inner->isOpaque(); }
+
+private:
+  std::unique_ptr<Compiler> inner;
+  double &weight;
+  std::function<void()> beforeJob;
+};
+
+} // namespace
+
+Meter::Lap Meter::lap() {
+  double now = std::max(cpuSeconds(), lastCpuSeconds);
+  double spent = now - std::exchange(lastCpuSeconds, now);
+  // A case that reaches no compiler must still use up its oracle's turn.
+  double weighed = std::exchange(weight, 0) + 1e-4;
+  return {spent, fixedWeights ? weighed : spent};
+}
+
+std::unique_ptr<Compiler> Meter::watch(std::unique_ptr<Compiler> compiler,
+                                       std::function<void()> beforeJob) {
+  return std::make_unique<WatchedCompiler>(std::move(compiler), weight,
+                                           std::move(beforeJob));
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,106 @@
+#include "fuzzers/worker/Triager.h"
+
+#include "corpus/Traits.h"
+#include "oracles/Oracles.h"
+#include "support/Random.h"
+#include "triage/ShortTimeouts.h"
+
+#include "llvm/ADT/Hashing.h"
+
+namespace tosafuzz {
+
+/// The chances that a flaky failure gets to show again.
+static constexpr int kAttempts = 3;
+
+static bool died(const Failure &failure) {
+  return failure.kind == Kind::Crash || failure.kind == Kind::Hang;
+}
+
+std::optional<Failure> Investigator::likeFailure(const Case &testCase,
+                                                 const Failure &failure) {
+  if (!understudy)
+    return std::nullopt;
+  ImpatientCompiler impatient(*understudy);
+  std::optional<Failure> own = judgeCase(impatient, testCase).failure;
+  // Two programs word a diagnostic or a value alike, but what crashes one may
+  // hang the other.
+  bool agrees = own && (died(failure) ? died(*own)
+                                      : own->kind == failure.kind &&
+                                            own->message == failure.message);
+  return agrees ? own : std::nullopt;
+}
+
+static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
+  constexpr size_t kTellingFrames = 4;
+  llvm::ArrayRef stack =
+      llvm::ArrayRef(failure.stack).take_front(kTellingFrames);
+  return llvm::hash_combine(oracle, failure.kind, failure.stage,
+                            failure.pattern, failure.op, failure.rule,
+                            failure.symptom, llvm::hash_combine_range(stack));
+}
+
+/// Whether its appearance says enough for a known suspect not to be standing
+/// by.
+static bool isDistinctive(const Failure &failure) {
+  return failure.kind != Kind::Miscompile &&
+         failure.kind != Kind::ShapeInference &&
+         !(failure.stack.empty() && failure.pattern.empty() &&
+           failure.op.empty() && failure.symptom.empty());
+}
+
+Guess Investigator::guess(const Case &testCase, const Failure &failure) {
+  std::optional<Failure> like = likeFailure(testCase, failure);
+  const Failure &seen = like ? *like : failure;
+  uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
+  std::vector<Guess> &alike =
+      guesses[mixBits(appearanceOf(testCase.oracle, seen), side)];
+  llvm::SmallVector<uint64_t, 32> present;
+  forEachOperator(testCase.program, [&](const Node &, uint64_t traits) {
+    present.push_back(traits);
+  });
+  for (const Guess &earlier : alike)
+    if (llvm::all_of(earlier.suspects, [&](uint64_t traits) {
+          return llvm::is_contained(present, traits);
+        }))
+      return earlier;
+
+  Guess guess = guessCause(like ? *understudy : compiler, testCase, seen);
+  guess.isPeculiar = understudy && !like;
+  if (understudy)
+    guess.key = mixBits(guess.key, side);
+  if (!guess.suspects.empty() && isDistinctive(seen))
+    alike.push_back(guess);
+  return guess;
+}
+
+std::vector<Finding> Investigator::investigate(const Case &testCase) {
+  // Triage gives a hang its whole time once, to confirm it.
+  ImpatientCompiler impatient(compiler);
+  std::optional<Failure> failure;
+  for (int attempt = 0; attempt < kAttempts && !failure; ++attempt)
+    failure = judgeCase(attempt == 0 ? impatient : compiler, testCase).failure;
+  if (!failure)
+    return {};
+  std::optional<Failure> like = likeFailure(testCase, *failure);
+  if (!like)
+    return triage(compiler, testCase, *failure);
+
+  std::vector<Finding> findings;
+  for (const Finding &lead : triage(*understudy, testCase, *like)) {
+    std::optional<Failure> again = judgeCase(impatient, lead.reduced).failure;
+    if (!again)
+      continue;
+    if (!confirmed.contains(lead.signature)) {
+      std::vector<Finding> own =
+          triage(compiler, lead.reduced, *again, {.findAll = false});
+      if (own.empty())
+        continue;
+      own[0].original = testCase;
+      confirmed[lead.signature] = std::move(own[0]);
+    }
+    findings.push_back(confirmed[lead.signature]);
+  }
+  return findings.empty() ? triage(compiler, testCase, *failure) : findings;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,91 @@
+#include "fuzzers/worker/WorkerCompilers.h"
+
+#include "oracles/Oracles.h"
+#include "passes/Pipeline.h"
+#include "triage/ShortTimeouts.h"
+
+namespace tosafuzz {
+
+Lineup::Lineup(const CampaignOptions &options, Coverage *coverage, Make make) {
+  CompilerOptions recording = options.compiler;
+  recording.coverage = coverage;
+  compiler = make(recording);
+  plain = make({.id = recording.id,
+                .timeoutSeconds = recording.timeoutSeconds,
+                .extension = recording.extension});
+  if (coverage)
+    ofCompiler.emplace(*plain, nullptr);
+  else
+    ofCompiler.emplace(*compiler, plain.get());
+  if (options.baseline) {
+    baseline = make(*options.baseline);
+    ofBaseline.emplace(*baseline, plain.get());
+  }
+}
+
+size_t Lineup::batchSize() const {
+  return std::max(compiler->batchSize(), baseline ? baseline->batchSize() : 1);
+}
+
+bool Lineup::mixesPipelines() const {
+  return compiler->mixesPipelines() &&
+         (!baseline || baseline->mixesPipelines());
+}
+
+void Lineup::prefetch(llvm::ArrayRef<Job> jobs) {
+  compiler->prefetch(jobs);
+  if (baseline)
+    baseline->prefetch(jobs);
+}
+
+Outcome Lineup::judge(const Case &testCase) {
+  auto hangOf = [](const Outcome &outcome) {
+    const std::optional<Failure> &failure = outcome.failure;
+    return failure && failure->kind == Kind::Hang
+               ? std::optional(std::pair(failure->stage, failure->pattern))
+               : std::nullopt;
+  };
+  auto mayMeet = [&](const auto &hang) {
+    return hang.first == "verify" ||
+           llvm::any_of(testCase.passes, [&](llvm::StringRef pass) {
+             return passName(pass) == hang.first;
+           });
+  };
+  if (llvm::any_of(hangs, mayMeet)) {
+    ImpatientCompiler impatient(*compiler);
+    Outcome outcome = judgeCase(impatient, testCase);
+    if (auto hang = hangOf(outcome);
+        !impatient.gaveUp || (hang && hangs.contains(*hang)))
+      return outcome;
+  }
+  Outcome outcome = judgeCase(*compiler, testCase);
+  if (auto hang = hangOf(outcome))
+    hangs.insert(*hang);
+  return outcome;
+}
+
+Guess Lineup::guess(const Case &testCase, const Failure &failure,
+                    bool onBaseline) {
+  return (onBaseline ? ofBaseline : ofCompiler)->guess(testCase, failure);
+}
+
+Resolution Lineup::resolve(const Suspect &suspect, const Case &testCase) {
+  Resolution done{suspect.key, suspect.group, suspect.onBaseline};
+  std::optional<Investigator> &guilty =
+      suspect.onBaseline ? ofBaseline : ofCompiler;
+  // An earlier run may have had a baseline.
+  if (!guilty)
+    return done;
+  Compiler *other = suspect.onBaseline ? &ofCompiler->compiler : baseline.get();
+  for (Finding &finding : guilty->investigate(testCase)) {
+    done.signatures.push_back(finding.signature);
+    Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
+    bool shared =
+        second.failure && second.failure->kind == finding.failure.kind;
+    if (suspect.onBaseline ? second.verdict == Verdict::Pass : !shared)
+      done.findings.push_back(std::move(finding));
+  }
+  return done;
+}
+
+} // namespace tosafuzz

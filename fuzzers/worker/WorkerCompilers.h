@@ -1,0 +1,43 @@
+// The compilers of one worker: the one under test, its baseline if there is
+// one, and the linked MLIR that triage runs in.
+
+#pragma once
+
+#include "fuzzers/campaign/Campaign.h"
+#include "fuzzers/worker/Channel.h"
+#include "fuzzers/worker/Triager.h"
+
+namespace tosafuzz {
+
+class Lineup {
+public:
+  using Make =
+      llvm::function_ref<std::unique_ptr<Compiler>(const CompilerOptions &)>;
+  /// `coverage` is null just if the compiler under test is external.
+  Lineup(const CampaignOptions &options, Coverage *coverage, Make make);
+
+  /// As in Compiler, for both the compiler and the baseline.
+  size_t batchSize() const;
+  bool mixesPipelines() const;
+  void prefetch(llvm::ArrayRef<Job> jobs);
+
+  /// With the compiler under test. A small case that sticks where an earlier
+  /// one hung is not waited for.
+  Outcome judge(const Case &testCase);
+
+  Guess guess(const Case &testCase, const Failure &failure, bool onBaseline);
+  /// Triages a suspect. Its findings are those that only the guilty side has.
+  Resolution resolve(const Suspect &suspect, const Case &testCase);
+
+  std::unique_ptr<Compiler> compiler;
+  std::unique_ptr<Compiler> baseline;
+
+private:
+  /// Without coverage, which triage would use up.
+  std::unique_ptr<Compiler> plain;
+  std::optional<Investigator> ofCompiler, ofBaseline;
+  /// The stages and patterns in which cases have hung.
+  std::set<std::pair<std::string, std::string>> hangs;
+};
+
+} // namespace tosafuzz

@@ -1,0 +1,62 @@
+// Recipes for the operators on batches of matrices: MATMUL, the FFTs, GATHER
+// and SCATTER.
+
+#include "generators/recipes/Recipes.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace tosafuzz {
+
+bool draftMatMul(Builder &b, Draft &draft) {
+  const Shape &shape = draft.shape;
+  const Row &row = draft.row;
+  if (row.operands[0] == row.operands[1] && b.random.chance(0.3)) {
+    draft.node.operands = {
+        drawOperand(b, row.operands[0], {shape[0], b.drawSize(), shape[1]}),
+        draft.input};
+  } else {
+    draft.node.operands = {draft.input};
+    addOperand(b, draft, {shape[0], shape[2], b.drawSize()});
+  }
+  addZeroPoint(b, draft);
+  addZeroPoint(b, draft);
+  return true;
+}
+
+bool draftFft(Builder &b, Draft &draft) {
+  Shape shape = draft.shape;
+  shape[1] = llvm::bit_floor<uint64_t>(shape[1]);
+  shape[2] = llvm::bit_floor<uint64_t>(shape[2]);
+  MaybeValue input = draft.input;
+  if (shape != draft.shape)
+    input = emitPlain(
+        b, Op::Slice,
+        {draft.input, shapeOperand(b, {0, 0, 0}), shapeOperand(b, shape)},
+        b.element(draft.input));
+  if (!input)
+    return false;
+  draft.node.operands = {*input};
+  if (draft.node.op == Op::FFT2D) {
+    addOperand(b, draft, shape);
+    draft.node.attrs.set(Attr::Inverse, b.random.chance(0.5));
+  }
+  if (b.random.chance(policy::kLocalBound))
+    draft.node.attrs.set(Attr::LocalBound, true);
+  return true;
+}
+
+bool draftGather(Builder &b, Draft &draft) {
+  draft.node.operands = {draft.input};
+  addOperand(b, draft, {draft.shape[0], b.drawSize()});
+  return true;
+}
+
+bool draftScatter(Builder &b, Draft &draft) {
+  int64_t updates = b.random.between(1, draft.shape[1]);
+  draft.node.operands = {draft.input};
+  addOperand(b, draft, {draft.shape[0], updates});
+  addOperand(b, draft, {draft.shape[0], updates, draft.shape[2]});
+  return true;
+}
+
+} // namespace tosafuzz

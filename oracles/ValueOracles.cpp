@@ -1,0 +1,151 @@
+#include "oracles/ValueOracles.h"
+
+#include "oracles/Outcomes.h"
+#include "oracles/Retyping.h"
+#include "oracles/Rewrite.h"
+#include "oracles/Verifier.h"
+#include "passes/Pipeline.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz {
+
+bool isLoweringPass(llvm::StringRef pass) {
+  return passName(pass).starts_with("tosa-to-");
+}
+
+Job valuesJob(const Case &testCase) {
+  Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
+  job.optLevel = testCase.optLevel;
+  job.reparse = testCase.reparse;
+  if (testCase.customPasses) {
+    job.finish = Finish::AtItsLevel;
+  } else if (testCase.oracle == Oracle::Rewrite) {
+    job.finish = Finish::Import;
+  } else {
+    job.finish = testCase.oracle == Oracle::Lowering ? Finish::Interpret
+                                                     : Finish::Execute;
+    // With no passes of its own, a case is for a compiler that has its own.
+    job.forbidTosa = !testCase.passes.empty();
+  }
+  return job;
+}
+
+/// A pass refused the program cleanly. Only a conforming program has a claim to
+/// be compiled, and only on the passes that are meant for any such program.
+static void judgeRefusal(const Reference &reference,
+                         const Compilation &compilation, Outcome &outcome) {
+  const Case &testCase = reference.testCase;
+  bool lowering = isLoweringPass(compilation.stage) ||
+                  (compilation.pass < 0 &&
+                   llvm::StringRef(compilation.op).starts_with("tosa."));
+  bool rewriting =
+      testCase.oracle == Oracle::Rewrite && !isRetypingPass(compilation.stage);
+  if (testCase.customPasses || !reference.isConforming() ||
+      (!lowering && !rewriting)) {
+    decline(outcome, Verdict::Unsupported,
+            compilation.stage + ": " + compilation.message);
+    return;
+  }
+  fail(outcome, failureOf(lowering ? Kind::LoweringMissing : Kind::RejectsValid,
+                          compilation));
+}
+
+/// Trouble in our own importer or interpreter is not the fault of what is under
+/// test. Nor, for a user's passes, is trouble in the verifier before them or in
+/// the passes that we add after them.
+static bool isOurOwnStage(const Case &testCase,
+                          const Compilation &compilation) {
+  if (compilation.pass >= 0)
+    return false;
+  if (compilation.stage == "import" || compilation.stage == "interpret")
+    return compilation.status == Status::Crashed ||
+           compilation.status == Status::Hung;
+  return testCase.customPasses && compilation.stage != "run" &&
+         compilation.status != Status::Done &&
+         compilation.status != Status::Undefined &&
+         compilation.status != Status::ToolError;
+}
+
+static void judgeCompilation(const Reference &reference,
+                             Compilation compilation, bool isOpaque,
+                             Outcome &outcome) {
+  const Case &testCase = reference.testCase;
+  if (isOurOwnStage(testCase, compilation)) {
+    decline(outcome, Verdict::Unsupported,
+            compilation.stage + ": " + compilation.message);
+    return;
+  }
+  if (compilation.status == Status::PassFailed) {
+    judgeRefusal(reference, compilation, outcome);
+    return;
+  }
+  bool ran =
+      compilation.status == Status::Undefined || compilation.stage == "run";
+  if (!ran && settleTrouble(outcome, compilation))
+    return;
+  if (compilation.program && !checkRewritten(reference, compilation, outcome))
+    return;
+  if (std::string reason = whyMeaningMayChange(testCase); !reason.empty()) {
+    decline(outcome, Verdict::Unsupported, std::move(reason));
+  } else if (compilation.status == Status::Undefined ||
+             (compilation.status == Status::Crashed && !isOpaque)) {
+    // What crashed is then the compiled program, and not the compiler.
+    Failure failure = failureOf(Kind::Miscompile, compilation);
+    failure.symptom = "undefined";
+    fail(outcome, std::move(failure));
+  } else if (compilation.program) {
+    runRewritten(reference, *compilation.program, outcome);
+  } else if (compilation.results) {
+    compareResults(reference, std::move(*compilation.results), outcome);
+  } else if (!settleTrouble(outcome, compilation)) {
+    decline(outcome, Verdict::Unsupported, "the compiler gave no results");
+  }
+}
+
+Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job) {
+  Outcome outcome;
+  std::optional<Reference> reference = consultReference(testCase, outcome);
+  return reference ? judgeValues(compiler, *reference, job) : outcome;
+}
+
+Outcome judgeValues(Compiler &compiler, const Reference &reference,
+                    const Job &job) {
+  const Case &testCase = reference.testCase;
+  Outcome outcome;
+  Compilation compilation = runJob(compiler, job, outcome);
+  if (compilation.status != Status::Refused) {
+    judgeCompilation(reference, std::move(compilation), compiler.isOpaque(),
+                     outcome);
+  } else if (!job.text.empty()) {
+    fail(outcome, failureOf(Kind::InvalidIR, compilation));
+  } else {
+    // Whether the verifier may refuse this program is that oracle's question.
+    Outcome verifier =
+        testCase.customPasses ? Outcome() : judgeVerifier(compiler, testCase);
+    if (verifier.failure)
+      return verifier;
+    decline(outcome, Verdict::Unsupported,
+            "the verifier refuses it: " + compilation.message);
+  }
+  if (outcome.failure)
+    outcome.failure->beyondSpec = !reference.isConforming();
+  return outcome;
+}
+
+std::string confirmWithJit(Compiler &compiler, const Case &testCase,
+                           const Failure &failure) {
+  Job job = valuesJob(testCase);
+  if (testCase.oracle != Oracle::Lowering || failure.wrong.empty())
+    return "";
+  job.finish = Finish::Execute;
+  Outcome jit = judgeValues(compiler, testCase, job);
+  if (jit.failure)
+    return "The interpreter found this, and the JIT confirms it.";
+  if (jit.verdict == Verdict::Unsupported)
+    return "The interpreter found this; the JIT cannot run it (" + jit.reason +
+           ").";
+  return "The interpreter and the JIT disagree: the JIT's results are allowed.";
+}
+
+} // namespace tosafuzz

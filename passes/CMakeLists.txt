@@ -1,0 +1,1 @@
+tosafuzz_library(passes tosafuzz-tosa)

@@ -1,0 +1,29 @@
+// What a campaign's folder holds, read for a report, and its short form.
+
+#pragma once
+
+#include "reports/store/FindingFolder.h"
+#include "reports/store/Stats.h"
+
+namespace tosafuzz {
+
+struct CampaignSummary {
+  Stats stats;
+  /// New ones first, then by kind, then by signature. Without their originals.
+  std::vector<StoredFinding> findings;
+  /// An error for each finding that could not be read.
+  std::vector<std::string> unreadable;
+
+  size_t countWithStatus(llvm::StringRef status) const;
+};
+
+/// "new", "known" or "fixed".
+llvm::StringRef statusOf(const Sightings &sightings);
+
+/// A folder with findings but no `stats.json`, as `reduce` writes, will do.
+llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder);
+
+/// Markdown for the summary of a CI job.
+std::string toMarkdown(const CampaignSummary &campaign);
+
+} // namespace tosafuzz

@@ -1,0 +1,278 @@
+// Chooses the evidence for each kind of failure.
+
+#include "reports/repro/Reproducer.h"
+
+#include "compiler/mlir/Text.h"
+#include "compiler/opt/Translate.h"
+#include "oracles/Retyping.h"
+#include "oracles/Verifier.h"
+#include "passes/Lowering.h"
+#include "passes/Pipeline.h"
+#include "reports/render/Describe.h"
+#include "reports/repro/Driver.h"
+#include "tosa/spec/Legality.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace tosafuzz {
+namespace {
+
+constexpr llvm::StringLiteral kInferShapes = "func.func(tosa-infer-shapes)";
+
+bool usesFp8(const Program &program) {
+  return llvm::any_of(program.types, [](const Type &type) {
+    return isFloat(type.element) && bitWidth(type.element) == 8;
+  });
+}
+
+/// The program with less said about the results of one operator.
+Program withHiddenResults(Program program, std::optional<Op> op, bool ranked) {
+  walk(program.body, [&](Node &node) {
+    if (node.op != op)
+      return;
+    for (ValueId id : node.results) {
+      Type &type = program.types[id];
+      if (type.element == Element::Index)
+        continue;
+      type.ranked &= ranked;
+      type.shape.assign(type.ranked ? type.shape.size() : 0, kDynamic);
+    }
+  });
+  return program;
+}
+
+/// Matches the end of the generic form of a node with such a result.
+std::string resultPattern(const Node &node, const Type &type) {
+  return (node.regions.empty() ? "[.]" + nameOf(node.op).str() + "\".*"
+                               : std::string("[}][)] .*")) +
+         " -> .*" + llvm::Regex::escape(toString(type));
+}
+
+class Planner {
+public:
+  Planner(Compiler &compiler, const Finding &finding,
+          const CompilerOptions &options)
+      : compiler(compiler), finding(finding), failure(finding.failure),
+        testCase(finding.reduced), options(options), passes(passesOf(finding)) {
+  }
+
+  Reproducer plan() {
+    if (testCase.oracle == Oracle::Shapes && failure.stage != "verify")
+      passes = {kInferShapes.str()};
+    std::vector<std::string> lowering = passesToLLVM(usesFp8(testCase.program));
+    // The failure may be in a pass that was added to reach machine code.
+    auto added = llvm::find_if(lowering, [&](const std::string &pass) {
+      return passName(pass) == failure.stage;
+    });
+    if (failure.pass < 0 && added != lowering.end() &&
+        failure.kind != Kind::Miscompile)
+      passes.insert(passes.end(), lowering.begin(), added + 1);
+
+    result.evidence = chooseEvidence();
+    Invocation invocation =
+        respellFor(options, {textOf(testCase.program), passes});
+    result.program = invocation.text;
+    result.pipeline = joinPipeline(invocation.passes);
+    size_t split =
+        llvm::count_if(loweringSteps(), [](const LoweringStep &step) {
+          return step.triggers.starts_with("tosa.");
+        });
+    result.lowering = joinPipeline(llvm::ArrayRef(lowering).take_front(split));
+    // Without signs, the casts between unsigned and signless types do nothing.
+    lowering.insert(lowering.begin() + split, "reconcile-unrealized-casts");
+    result.codegen = joinPipeline(llvm::ArrayRef(lowering).drop_front(split));
+    result.runtime = {"c_runner_utils"};
+    if (usesFp8(testCase.program))
+      result.runtime.emplace_back("apfloat_wrappers");
+    result.script = reproScript(finding, result, options);
+    return std::move(result);
+  }
+
+private:
+  std::string textOf(const Program &program) const {
+    return printProgram(program, {.inputs = testCase.inputs});
+  }
+
+  Evidence chooseEvidence() {
+    if (compiler.isOpaque()) {
+      result.whyNotShown = "The compiler is a --run command, which stock tools "
+                           "do not stand for.";
+      return Evidence::None;
+    }
+    if (failure.stage == "round-trip")
+      return Evidence::RoundTrip;
+    if (failure.kind == Kind::Miscompile || failure.stage == "jit" ||
+        failure.stage == "run" || failure.stage == "interpret")
+      return byRunning();
+    switch (failure.kind) {
+    case Kind::Crash:
+      return Evidence::Crash;
+    case Kind::Hang:
+      return Evidence::Hang;
+    case Kind::AcceptsInvalid:
+      return Evidence::Accepted;
+    case Kind::ShapeInference:
+      return byInferredType();
+    case Kind::LoweringMissing:
+      result.line = "\"tosa[.]";
+      if (!failure.op.empty())
+        result.line += llvm::Regex::escape(failure.op) + "\"";
+      return Evidence::HasLine;
+    case Kind::InvalidIR:
+      return byInvalidOutput();
+    default:
+      return Evidence::Error;
+    }
+  }
+
+  /// What MLIR's verifier lets pass, its validator may not.
+  Evidence byInvalidOutput() {
+    auto succeeds = [&](std::vector<std::string> some) {
+      return compiler
+                 .run({.program = testCase.program,
+                       .passes = std::move(some),
+                       .reparse = true})
+                 .status == Status::Done;
+    };
+    if (!succeeds(passes))
+      return Evidence::Error;
+    std::vector<std::string> validation = validationPasses(testCase.target);
+    std::vector<std::string> both = passes;
+    llvm::append_range(both, validation);
+    if (!succeeds(validation) || succeeds(both))
+      return byOutput("MLIR's own checks do not tell the passes' output from "
+                      "the legal program.");
+    passes = std::move(both);
+    return Evidence::Error;
+  }
+
+  Compilation compile(const Program &program, Finish finish) {
+    return compiler.run({.program = program,
+                         .inputs = retypedInputs(testCase),
+                         .passes = passes,
+                         .finish = finish,
+                         .optLevel = testCase.optLevel});
+  }
+
+  bool recordOutput() {
+    Compilation traced = compiler.run(
+        {.text = textOf(testCase.program), .passes = passes, .trace = true});
+    if (traced.status == Status::Done && !traced.texts.empty())
+      result.wrongOutput = respellFor(options, {traced.texts.back()}).text;
+    return !result.wrongOutput.empty();
+  }
+
+  Evidence byOutput(std::string why) {
+    result.whyNotShown = std::move(why);
+    return recordOutput() ? Evidence::SameOutput : Evidence::None;
+  }
+
+  /// Whether machine code has one of the faults that the driver looks for.
+  bool showsFault(std::vector<Tensor> actual) const {
+    restoreResultTypes(testCase, actual);
+    Evaluation reference = evaluate(testCase.program, testCase.inputs);
+    if (reference.stop)
+      return false;
+    for (const WrongResult &now :
+         judgeResults(testCase.program, testCase.inputs, reference, actual)
+             .wrong)
+      for (const WrongResult &then : failure.wrong)
+        if (now.result == then.result &&
+            (!now.typeMismatch.empty() ||
+             std::ranges::find_first_of(
+                 now.elements, then.elements, {}, &WrongElement::index,
+                 &WrongElement::index) != now.elements.end()))
+          return true;
+    return false;
+  }
+
+  Evidence byRunning() {
+    result.driver = makeDriver(testCase, failure.wrong);
+    if (result.driver.empty())
+      return byOutput("The program has no results to compare.");
+    if (failure.kind == Kind::Miscompile && failure.wrong.empty() &&
+        failure.stage != "run")
+      return byOutput("The passes' output has undefined behaviour, which "
+                      "machine code need not show.");
+    Compilation run = compile(testCase.program, Finish::Execute);
+    if (run.results ? showsFault(*run.results)
+                    : run.stage == "run" || (run.stage == "jit" &&
+                                             run.status == Status::Crashed)) {
+      recordOutput();
+      return Evidence::Run;
+    }
+    result.driver.clear();
+    if (run.results)
+      return byOutput("The passes' output is wrong, but the stock lowering "
+                      "happens to give allowed values for it.");
+    return byOutput("Stock MLIR cannot run the passes' output (" + run.stage +
+                    ": " + run.message + ").");
+  }
+
+  /// The evidence in what the pass makes of `program`, or None.
+  Evidence inferredTypeIn(const Program &program) {
+    Compilation inferred = compile(program, Finish::Import);
+    if (inferred.status == Status::InvalidIR ||
+        inferred.status == Status::PassFailed)
+      return Evidence::Error;
+    if (!inferred.program)
+      return Evidence::None;
+    const Program &output = *inferred.program;
+    std::optional<std::vector<Shape>> truth =
+        llvm::expectedToOptional(trueShapes(output, argumentShapes(testCase)));
+    Evidence evidence = Evidence::None;
+    walk(output.body, [&](const Node &node) {
+      if (!truth || evidence != Evidence::None)
+        return;
+      for (ValueId id : node.results) {
+        Type type = output.types[id];
+        if (!type.admits((*truth)[id])) {
+          evidence = Evidence::HasLine;
+        } else if (failure.symptom == "failed" && !type.isStatic() &&
+                   nameOf(node.op) == failure.op) {
+          evidence = Evidence::LacksLine;
+          type = {type.element, (*truth)[id], true, type.quantized};
+        } else {
+          continue;
+        }
+        result.line = resultPattern(node, type);
+      }
+    });
+    return evidence;
+  }
+
+  /// The pass keeps a declared size that the inference contradicts.
+  Evidence byInferredType() {
+    Evidence evidence = inferredTypeIn(testCase.program);
+    for (bool ranked : {true, false}) {
+      if (evidence != Evidence::None)
+        return evidence;
+      Program hidden =
+          withHiddenResults(testCase.program, parseOp(failure.op), ranked);
+      evidence = inferredTypeIn(hidden);
+      if (evidence != Evidence::None)
+        result.hidden = respellFor(options, {textOf(hidden)}).text;
+    }
+    if (evidence == Evidence::None)
+      result.whyNotShown = "tosa-infer-shapes drops what the operator's "
+                           "inferReturnTypeComponents says of this program.";
+    return evidence;
+  }
+
+  Compiler &compiler;
+  const Finding &finding;
+  const Failure &failure;
+  const Case &testCase;
+  const CompilerOptions &options;
+  std::vector<std::string> passes;
+  Reproducer result;
+};
+
+} // namespace
+
+Reproducer makeReproducer(Compiler &compiler, const Finding &finding,
+                          const CompilerOptions &options) {
+  return Planner(compiler, finding, options).plan();
+}
+
+} // namespace tosafuzz

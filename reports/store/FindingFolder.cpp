@@ -1,0 +1,228 @@
+#include "reports/store/FindingFolder.h"
+
+#include "corpus/CaseFormat.h"
+#include "reports/render/Describe.h"
+#include "reports/render/IssueText.h"
+#include "reports/repro/Reproducer.h"
+#include "reports/store/Records.h"
+#include "support/Files.h"
+#include "triage/Triage.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/xxhash.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tosafuzz {
+
+static constexpr int kFindingFormatVersion = 1;
+
+static std::string recordPath(llvm::StringRef folder) {
+  return joinPath(folder, "finding.json");
+}
+
+bool isFindingFolder(llvm::StringRef path) {
+  return llvm::sys::fs::exists(recordPath(path));
+}
+
+std::string folderName(llvm::StringRef signature) {
+  constexpr size_t kMaxReadable = 72;
+  std::string name;
+  for (char c : signature) {
+    if (llvm::isAlnum(c) || c == '_')
+      name += c;
+    else if (!name.empty() && name.back() != '-')
+      name += '-';
+  }
+  llvm::StringRef readable = name;
+  if (readable.size() > kMaxReadable)
+    readable = readable.take_front(kMaxReadable).rsplit('-').first;
+  return (readable.empty() ? "finding" : readable.rtrim('-').str()) + "-" +
+         llvm::utohexstr(llvm::xxh3_64bits(signature) >> 32, true, 8);
+}
+
+static void putSightings(Record &record, const Sightings &sightings) {
+  record["known"] = sightings.known;
+  record["hits"] = sightings.hits;
+  record["first_seen_s"] = sightings.firstSeenSeconds;
+  record["fixed"] = sightings.fixed;
+}
+
+static Record toRecord(const Failure &failure) {
+  Record wrong = Record::array();
+  for (const WrongResult &result : failure.wrong) {
+    Record elements = Record::array();
+    for (const WrongElement &element : result.elements)
+      elements.push_back({{"index", element.index},
+                          {"allowed", element.allowed},
+                          {"actual", element.actual}});
+    wrong.push_back({{"result", result.result},
+                     {"type_mismatch", result.typeMismatch},
+                     {"count", result.count},
+                     {"elements", elements}});
+  }
+  return {{"stage", failure.stage},
+          {"pass_index", failure.pass},
+          {"pattern", failure.pattern},
+          {"op", failure.op},
+          {"rule", failure.rule},
+          {"message", failure.message},
+          {"symptom", failure.symptom},
+          {"note", failure.note},
+          {"passes", failure.passes},
+          {"stack", failure.stack},
+          {"wrong", wrong}};
+}
+
+static void takeFailure(const Record &record, Failure &failure) {
+  record.at("stage").get_to(failure.stage);
+  record.at("pass_index").get_to(failure.pass);
+  record.at("pattern").get_to(failure.pattern);
+  record.at("op").get_to(failure.op);
+  record.at("rule").get_to(failure.rule);
+  record.at("message").get_to(failure.message);
+  record.at("symptom").get_to(failure.symptom);
+  record.at("note").get_to(failure.note);
+  record.at("passes").get_to(failure.passes);
+  record.at("stack").get_to(failure.stack);
+  for (const Record &wrong : record.at("wrong")) {
+    WrongResult &result = failure.wrong.emplace_back();
+    wrong.at("result").get_to(result.result);
+    wrong.at("type_mismatch").get_to(result.typeMismatch);
+    wrong.at("count").get_to(result.count);
+    for (const Record &element : wrong.at("elements"))
+      result.elements.push_back(
+          {element.at("index"), element.at("allowed"), element.at("actual")});
+  }
+}
+
+static Record toRecord(const Finding &finding, const Sightings &sightings,
+                       const CompilerOptions &compiler) {
+  Record record = {{"version", kFindingFormatVersion},
+                   {"signature", finding.signature},
+                   {"signature_version", kSignatureVersion},
+                   {"summary", summaryOf(finding)},
+                   {"kind", nameOf(finding.failure.kind).str()},
+                   {"oracle", nameOf(finding.reduced.oracle).str()},
+                   {"pass", finding.blame.pass},
+                   {"pattern", finding.blame.pattern},
+                   {"op", finding.blame.op},
+                   {"ops", finding.ops}};
+  putSightings(record, sightings);
+  record["flaky"] = finding.flaky;
+  record["beyond_spec"] = finding.failure.beyondSpec;
+  record["compiler"] = {{"id", finding.compiler},
+                        {"opt", compiler.opt},
+                        {"run", compiler.run},
+                        {"timeout_s", compiler.timeoutSeconds}};
+  record["failure"] = toRecord(finding.failure);
+  return record;
+}
+
+static void takeFinding(const Record &record, StoredFinding &stored) {
+  Finding &finding = stored.finding;
+  record.at("signature").get_to(finding.signature);
+  record.at("signature_version").get_to(stored.signatureVersion);
+  record.at("pass").get_to(finding.blame.pass);
+  record.at("pattern").get_to(finding.blame.pattern);
+  record.at("op").get_to(finding.blame.op);
+  record.at("ops").get_to(finding.ops);
+  record.at("flaky").get_to(finding.flaky);
+  record.at("beyond_spec").get_to(finding.failure.beyondSpec);
+  finding.failure.kind = kindIn(record);
+  takeFailure(record.at("failure"), finding.failure);
+  stored.sightings = {record.at("known"), record.at("hits"),
+                      record.at("first_seen_s"), record.at("fixed")};
+  const Record &compiler = record.at("compiler");
+  compiler.at("id").get_to(finding.compiler);
+  compiler.at("opt").get_to(stored.compiler.opt);
+  compiler.at("run").get_to(stored.compiler.run);
+  compiler.at("timeout_s").get_to(stored.compiler.timeoutSeconds);
+}
+
+/// Options that mean the same from any working folder.
+static CompilerOptions forTheRecord(CompilerOptions options) {
+  options.coverage = nullptr;
+  for (std::string *program : {&options.opt, &options.run}) {
+    llvm::SmallString<128> path(*program);
+    if (path.str().contains('/') && llvm::sys::fs::can_execute(path) &&
+        !llvm::sys::fs::make_absolute(path))
+      *program = path.str();
+  }
+  return options;
+}
+
+llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
+                                         const Finding &finding,
+                                         const Sightings &sightings,
+                                         const CompilerOptions &compiler,
+                                         Compiler *running) {
+  CompilerOptions options = forTheRecord(compiler);
+  std::unique_ptr<Compiler> own;
+  if (!running) {
+    if (llvm::Error error = makeCompiler(options).moveInto(own))
+      return error;
+    running = own.get();
+  }
+  Reproducer reproducer = makeReproducer(*running, finding, options);
+  FolderContents files = {
+      {"finding.json", toText(toRecord(finding, sightings, options))},
+      {"case.json", toJson(finding.reduced)},
+      {"original.json", toJson(finding.original)},
+      {"repro.mlir", reproducer.program},
+      {"repro.sh", reproducer.script},
+      {"driver.mlir", reproducer.driver},
+      {"hidden.mlir", reproducer.hidden},
+      {"wrong.mlir", reproducer.wrongOutput},
+      {"before.mlir", finding.blame.before},
+      {"after.mlir", finding.blame.after},
+      {"issue.md", issueText(finding, reproducer)}};
+  std::erase_if(files, [](const auto &file) { return file.second.empty(); });
+  std::string folder = joinPath(parent, folderName(finding.signature));
+  if (llvm::Error error = replaceFolder(folder, files))
+    return error;
+  return folder;
+}
+
+llvm::Error updateSightings(llvm::StringRef folder,
+                            const Sightings &sightings) {
+  std::string text;
+  if (llvm::Error error = readRecord(recordPath(folder), kFindingFormatVersion,
+                                     [&](Record &record) {
+                                       putSightings(record, sightings);
+                                       text = toText(record);
+                                     }))
+    return error;
+  return writeFile(recordPath(folder), text);
+}
+
+llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder) {
+  StoredFinding stored{folder.str()};
+  if (llvm::Error error =
+          readRecord(recordPath(folder), kFindingFormatVersion,
+                     [&](Record &record) { takeFinding(record, stored); }))
+    return error;
+  Finding &finding = stored.finding;
+  if (llvm::Error error =
+          readCase(joinPath(folder, "case.json")).moveInto(finding.reduced))
+    return error;
+  auto optionalFile = [&](llvm::StringRef name) {
+    return llvm::expectedToOptional(readFile(joinPath(folder, name)))
+        .value_or("");
+  };
+  finding.blame.before = optionalFile("before.mlir");
+  finding.blame.after = optionalFile("after.mlir");
+  return stored;
+}
+
+llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder) {
+  llvm::Expected<StoredFinding> stored = readReducedFinding(folder);
+  if (stored)
+    if (llvm::Error error = readCase(joinPath(folder, "original.json"))
+                                .moveInto(stored->finding.original))
+      return error;
+  return stored;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,51 @@
+// A finding on disk: docs/formats.md describes the folder.
+
+#pragma once
+
+#include "triage/Finding.h"
+
+namespace tosafuzz {
+
+/// What a campaign knows about a finding besides the finding itself.
+struct Sightings {
+  /// It is an open entry of a regression corpus.
+  bool known = false;
+  uint64_t hits = 1;
+  double firstSeenSeconds = 0;
+  /// It no longer fails with the compiler that is now under test.
+  bool fixed = false;
+};
+
+struct StoredFinding {
+  std::string folder;
+  Finding finding;
+  Sightings sightings;
+  /// The kSignatureVersion that its signature was made with.
+  int signatureVersion = 0;
+  /// The `--opt`, `--run` and `--timeout` that it was found with.
+  CompilerOptions compiler;
+};
+
+/// A readable folder name that only this signature has.
+std::string folderName(llvm::StringRef signature);
+
+/// Writes the whole folder below `parent`, all or nothing, and returns its
+/// path. `compiler` is how it was run, for `repro.sh` and `issue.md`. Those
+/// take a run or two of it, in `running` or else in a new one.
+llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
+                                         const Finding &finding,
+                                         const Sightings &sightings,
+                                         const CompilerOptions &compiler,
+                                         Compiler *running = nullptr);
+
+/// Rewrites only the counts in `finding.json`.
+llvm::Error updateSightings(llvm::StringRef folder, const Sightings &sightings);
+
+llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder);
+
+/// The same without Finding::original, which may be a whole model.
+llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder);
+
+bool isFindingFolder(llvm::StringRef path);
+
+} // namespace tosafuzz

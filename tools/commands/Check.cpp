@@ -1,0 +1,150 @@
+// `tosafuzz check` and `tosafuzz reduce`. Both find every bug that given
+// programs show; `reduce` also writes a folder for each.
+
+#include "oracles/Oracles.h"
+#include "reports/store/FindingFolder.h"
+#include "support/Files.h"
+#include "tools/commands/ProgressBar.h"
+#include "tools/commands/Subjects.h"
+#include "tools/flags/OptNotice.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tosafuzz {
+namespace {
+
+struct Flags {
+  SubjectFlags subjects;
+  OracleFlags oracles;
+  CompilerFlags compiler;
+  /// Where `reduce` writes.
+  std::string out;
+};
+
+/// A model's operators take the interpreter far longer than a fuzzed case does.
+constexpr double kDefaultTimeoutSeconds = 120;
+
+Examination examineWithBar(Compiler &compiler, const Subject &subject,
+                           const Flags &flags) {
+  ProgressBar bar;
+  return examine(compiler, subject.testCase,
+                 {flags.oracles.oracles(compiler), flags.oracles.passes(),
+                  [&](llvm::StringRef activity, double share) {
+                    bar.update(activity, share);
+                  }});
+}
+
+/// Keeps what the baseline gets right, and lists what only it gets wrong.
+void compareWithBaseline(Compiler &compiler, Compiler &baseline,
+                         const Subject &subject, const Flags &flags,
+                         Summary &summary) {
+  Examination &examination = summary.examination;
+  llvm::erase_if(examination.findings, [&](const Finding &finding) {
+    std::optional<Failure> old = judgeCase(baseline, finding.reduced).failure;
+    if (!old || old->kind != finding.failure.kind)
+      return false;
+    summary.lines.push_back("the baseline has it too: " + finding.signature);
+    return true;
+  });
+  if (examination.verdict == Verdict::Finding && examination.findings.empty())
+    examination.verdict = Verdict::Pass;
+  llvm::json::Array fixed;
+  for (const Finding &finding :
+       examineWithBar(baseline, subject, flags).findings) {
+    Verdict now = judgeCase(compiler, finding.reduced).verdict;
+    if (now == Verdict::Finding || now == Verdict::Unsupported)
+      continue;
+    summary.lines.push_back("fixed since the baseline: " + finding.signature);
+    fixed.push_back(finding.signature);
+  }
+  summary.fields["fixed"] = std::move(fixed);
+}
+
+void addSharpness(llvm::StringRef field, llvm::StringRef what,
+                  const Sharpness &sharpness, Summary &summary) {
+  if (sharpness.compared == 0)
+    return;
+  double share = double(sharpness.tight) / double(sharpness.compared);
+  summary.fields[field] = share;
+  if (summary.examination.byOperator.compared != 0 || share < 1)
+    summary.lines.push_back(llvm::formatv(
+        "{0}, {1:P1} of the compared elements were checked tightly", what,
+        share));
+}
+
+int run(const Flags &flags) {
+  auto compiler = makeCompiler(flags.compiler.options);
+  if (!compiler)
+    return reportError(compiler.takeError());
+  if (!flags.oracles.pipeline)
+    listUntestedPasses(**compiler, flags.compiler.options);
+  std::unique_ptr<Compiler> baseline;
+  if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
+    return reportError(std::move(error));
+  bool unwritten = false;
+  int status = forEachSubject(
+      flags.subjects, flags.oracles, flags.compiler.options,
+      [&](const Subject &subject) {
+        Summary summary{examineWithBar(**compiler, subject, flags)};
+        Examination &examination = summary.examination;
+        // What MLIR refuses in the file may be something that reading it leaves
+        // out.
+        if (!subject.source.verifierError.empty() &&
+            examination.verdict == Verdict::Pass)
+          return refusal(Verdict::Invalid, subject.source.verifierError);
+        if (baseline)
+          compareWithBaseline(**compiler, *baseline, subject, flags, summary);
+        addSharpness("tight_share", "as a whole", examination.whole, summary);
+        addSharpness("tight_share_by_operator", "operator by operator",
+                     examination.byOperator, summary);
+        if (flags.out.empty())
+          return summary;
+        for (const Finding &finding : examination.findings) {
+          auto folder = writeFinding(joinPath(flags.out, "findings"), finding,
+                                     {}, flags.compiler.options);
+          if (folder)
+            summary.lines.push_back("wrote " + *folder);
+          else
+            unwritten = reportError(folder.takeError()) != kExitPass;
+        }
+        return summary;
+      });
+  return unwritten ? kExitUsage : status;
+}
+
+Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,
+                   const Extension &extension) {
+  flags->compiler.options.extension = extension;
+  flags->compiler.options.timeoutSeconds = kDefaultTimeoutSeconds;
+  flags->subjects.addTo(command);
+  flags->oracles.addTo(command);
+  flags->compiler.addTo(command);
+  return {&command, [flags] { return run(*flags); }};
+}
+
+} // namespace
+
+Command addCheckCommand(CLI::App &app, const Extension &extension) {
+  CLI::App *command = app.add_subcommand(
+      "check", "Put programs to every oracle, and list every finding");
+  command->footer(R"(Examples:
+  tosafuzz check model.mlir
+  tosafuzz check model.mlir --input image.npy --json
+  tosafuzz check test.mlir --opt build/bin/mlir-opt --passes 'func.func(canonicalize)')");
+  return addCommand(*command, std::make_shared<Flags>(), extension);
+}
+
+Command addReduceCommand(CLI::App &app, const Extension &extension) {
+  CLI::App *command = app.add_subcommand(
+      "reduce", "Turn a failing program into finding folders");
+  command->footer("Example:\n  tosafuzz reduce model.mlir --out reduced");
+  auto flags = std::make_shared<Flags>();
+  command->add_option("--out", flags->out, "The folders go to DIR/findings")
+      ->type_name("DIR")
+      ->required();
+  return addCommand(*command, flags, extension);
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,257 @@
+// `tosafuzz fuzz`: runs or resumes a campaign.
+
+#include "compiler/opt/Translate.h"
+#include "corpus/CaseFormat.h"
+#include "fuzzers/campaign/Campaign.h"
+#include "fuzzers/campaign/CampaignFolder.h"
+#include "fuzzers/campaign/Display.h"
+#include "reports/store/Regressions.h"
+#include "support/Files.h"
+#include "tools/flags/Command.h"
+#include "tools/flags/OptNotice.h"
+#include "tosa/spec/Legality.h"
+
+#include "llvm/Support/Threading.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <CLI/CLI.hpp>
+#include <random>
+
+namespace tosafuzz {
+namespace {
+
+constexpr double kDefaultSeconds = 600;
+
+struct FuzzFlags {
+  std::string out;
+  std::optional<std::string> time;
+  std::optional<uint64_t> seed;
+  std::vector<std::string> ops, types, known, failOn, startFrom;
+  double minJudged = Policy().minJudged;
+  bool fromScratch = false;
+  bool noFeedback = false;
+  CompilerFlags compiler;
+  OracleFlags oracle;
+  /// What needs no translation is parsed straight into it.
+  CampaignOptions campaign;
+};
+
+llvm::Error applyLimits(const FuzzFlags &flags, CampaignOptions &options) {
+  if (flags.time) {
+    options.seconds = parseDuration(*flags.time);
+    if (options.seconds.value_or(0) == 0)
+      return llvm::createStringError(
+          "--time: '" + *flags.time +
+          "' is not a duration such as 90s, 10m, 1h30m or 2d");
+  } else if (!options.runs) {
+    options.seconds = kDefaultSeconds;
+  }
+  if (options.jobs == 0)
+    options.jobs = llvm::hardware_concurrency().compute_thread_count();
+  options.seed = flags.seed.value_or(std::random_device()());
+  if (llvm::Error error = Policy::parse(flags.failOn).moveInto(options.policy))
+    return error;
+  options.policy.minJudged = options.runs == 0 ? 0 : flags.minJudged;
+  return llvm::Error::success();
+}
+
+llvm::Error applyFocus(const FuzzFlags &flags, GeneratorOptions &generator) {
+  for (const std::string &name : flags.ops) {
+    std::optional<Op> op = parseOp(name);
+    if (!op)
+      return llvm::createStringError("--ops: there is no operator '" + name +
+                                     "'");
+    generator.ops.push_back(*op);
+  }
+  for (const std::string &name : flags.types) {
+    std::optional<Element> element = parseElement(name);
+    if (!element)
+      return llvm::createStringError(
+          "--types: '" + name + "' is not an element type such as i8 or f32");
+    generator.types.push_back(*element);
+  }
+  generator.target = flags.oracle.target();
+  generator.passes = flags.oracle.passes();
+  if (sweepLength(generator) == 0)
+    return llvm::createStringError(
+        "no operator is left by --ops, --types, --profile and --extensions");
+  return llvm::Error::success();
+}
+
+llvm::Expected<Case> startingCase(const Source &source, const Target &target,
+                                  Random &random) {
+  if (!source.error.empty())
+    return llvm::createStringError(source.error);
+  Legality legality = checkProgram(source.program, target);
+  if (!legality.isLegal())
+    return llvm::createStringError(toString(legality.violations.front()));
+  if (operatorCount(source.program) == 0)
+    return llvm::createStringError("it has no TOSA operator");
+  Case start{.program = source.program, .target = target};
+  if (llvm::Error error = drawInputs(source.program, source.inputs, random)
+                              .moveInto(start.inputs))
+    return error;
+  return start;
+}
+
+/// Lit tests are full of deliberate errors, so those are only passed over.
+llvm::Error readStarts(const FuzzFlags &flags, CampaignOptions &options) {
+  std::vector<Case> &starts = options.search.starts;
+  Random random(options.seed);
+  for (const std::string &path : flags.startFrom) {
+    llvm::Expected<std::string> bytes = readFile(path);
+    if (!bytes)
+      return bytes.takeError();
+    if (looksLikeCase(*bytes)) {
+      if (llvm::Error error = parseCase(*bytes).moveInto(starts.emplace_back()))
+        return llvm::createFileError(path, std::move(error));
+      continue;
+    }
+    for (const Source &source : readSourcesThrough(
+             options.compiler, *bytes, path,
+             {.seed = options.seed, .extension = options.compiler.extension})) {
+      if (llvm::Expected<Case> start =
+              startingCase(source, options.search.generator.target, random))
+        starts.push_back(std::move(*start));
+      else
+        llvm::errs() << "tosafuzz: warning: not starting from "
+                     << source.location << ": " << start.takeError() << "\n";
+    }
+  }
+  if (starts.empty() && !flags.startFrom.empty())
+    return llvm::createStringError(
+        "--start-from: the files hold no legal TOSA program");
+  return llvm::Error::success();
+}
+
+llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
+                                                Compiler &compiler) {
+  CampaignOptions options = flags.campaign;
+  options.compiler = flags.compiler.options;
+  options.search.oracles = flags.oracle.oracles(compiler);
+  options.search.feedback = !flags.noFeedback;
+  if (options.search.oracles.empty())
+    return llvm::createStringError("no oracle applies to this compiler");
+  options.baseline = flags.compiler.baseline();
+  if (llvm::Error error = flags.compiler.makeBaseline().takeError())
+    return error;
+  if (llvm::Error error = applyLimits(flags, options))
+    return error;
+  if (llvm::Error error = applyFocus(flags, options.search.generator))
+    return error;
+  if (llvm::Error error = readStarts(flags, options))
+    return error;
+
+  std::vector<std::string> corpora = flags.known;
+  if (!flags.fromScratch) {
+    corpora.push_back(shippedRegressions());
+    options.seeds = shippedSeeds();
+  }
+  if (llvm::Error error =
+          knownSignatures(compiler, corpora).moveInto(options.known))
+    return error;
+  return options;
+}
+
+int runFuzz(const FuzzFlags &flags) {
+  auto compiler = makeCompiler(flags.compiler.options);
+  if (!compiler)
+    return reportError(compiler.takeError());
+  if (!flags.oracle.pipeline)
+    listUntestedPasses(**compiler, flags.compiler.options);
+  llvm::Expected<CampaignOptions> options = campaignOptions(flags, **compiler);
+  if (!options)
+    return reportError(options.takeError());
+  llvm::Expected<CampaignFolder> folder = CampaignFolder::open(flags.out);
+  if (!folder)
+    return reportError(folder.takeError());
+  llvm::Expected<CampaignResult> result =
+      runCampaign(*folder, **compiler, *options);
+  if (!result)
+    return reportError(result.takeError(), kExitUnjudged);
+
+  int status = kExitPass;
+  Policy policy = options->policy;
+  if (result->interrupted && result->stats.caseCount() == 0)
+    policy.minJudged = 0;
+  if (llvm::Error error = policy.checkHealth(result->stats))
+    status = reportError(std::move(error), kExitUnjudged);
+  return folder->findings.failsOn(policy) ? kExitFinding : status;
+}
+
+} // namespace
+
+Command addFuzzCommand(CLI::App &app, const Extension &extension) {
+  auto flags = std::make_shared<FuzzFlags>();
+  flags->compiler.options.extension = extension;
+  CLI::App *fuzz = app.add_subcommand("fuzz", "Run or resume a campaign");
+  auto addList = [&](const char *name, std::vector<std::string> &list,
+                     const char *type, const char *description) {
+    fuzz->add_option(name, list, description)->delimiter(',')->type_name(type);
+  };
+  fuzz->add_option("--out", flags->out,
+                   "The campaign's folder; the same one resumes it")
+      ->required()
+      ->type_name("DIR");
+  fuzz->add_option("--time", flags->time,
+                   "How long to run: 90s, 1h30m, 2d (default 10m)")
+      ->type_name("DURATION");
+  fuzz->add_option("--runs", flags->campaign.runs,
+                   "Stop after this many cases; one job and the same seed then "
+                   "repeat exactly")
+      ->check(CLI::Range(0.0, 1e18).description(""))
+      ->type_name("N");
+  fuzz->add_option("--jobs", flags->campaign.jobs,
+                   "Worker processes, or 0 for one per core (default 1)")
+      ->check(CLI::Range(0, 4096).description(""))
+      ->type_name("N");
+  fuzz->add_option("--seed", flags->seed, "Random unless given")
+      ->type_name("S");
+  addList("--ops", flags->ops, "A,B", "Generate only these operators");
+  addList("--types", flags->types, "A,B", "Generate only these element types");
+  fuzz->add_option("--start-from", flags->startFrom,
+                   "Try the programs in these files, then mutate around them")
+      ->type_name("FILE");
+  fuzz->add_flag(
+      "--from-scratch", flags->fromScratch,
+      "Use neither the shipped seeds nor the shipped known findings");
+  fuzz->add_option("--known", flags->known,
+                   "A regression corpus whose open entries are not new")
+      ->type_name("DIR");
+  addList("--fail-on", flags->failOn, "KINDS",
+          "The new findings that give exit status 1: kinds, flaky, all or none "
+          "(default: every kind but lowering-missing)");
+  fuzz->add_option(
+          "--min-judged", flags->minJudged,
+          "Exit with 3 if a smaller share of the cases could be judged "
+          "(default 0.25)")
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("SHARE");
+  fuzz->add_flag("--stop-at-first", flags->campaign.stopAtFirst,
+                 "Stop at the first finding that --fail-on covers");
+  fuzz->add_flag("--no-feedback", flags->noFeedback,
+                 "Only generate, keeping no corpus: a control for experiments");
+  flags->oracle.addTo(*fuzz);
+  // A generated case takes milliseconds, and each hang costs a whole timeout.
+  flags->compiler.options.timeoutSeconds = 2;
+  flags->compiler.addTo(*fuzz);
+  fuzz->get_option("--timeout")->default_str("2, or 10 with --opt or --run");
+  fuzz->footer(R"(Examples:
+  tosafuzz fuzz --out campaign --time 10m --jobs 0
+  tosafuzz fuzz --out pads --ops pad,slice --oracle rewrite --time 1m
+  tosafuzz fuzz --out nightly --opt build/bin/mlir-opt --known our-regressions
+  tosafuzz fuzz --out change --opt new/mlir-opt --baseline-opt old/mlir-opt
+
+Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged.)");
+  return {fuzz, [flags, fuzz] {
+            // Someone else's compiler may be a debug build, or a whole tool
+            // chain.
+            CompilerOptions &compiler = flags->compiler.options;
+            if (fuzz->count("--timeout") == 0 &&
+                !(compiler.opt.empty() && compiler.run.empty()))
+              compiler.timeoutSeconds = CompilerOptions().timeoutSeconds;
+            return runFuzz(*flags);
+          }};
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,182 @@
+// `tosafuzz promote`: adds findings to a regression corpus, or changes what
+// their entries say.
+
+#include "reports/render/Quoting.h"
+#include "reports/store/FindingFolder.h"
+#include "reports/store/Regressions.h"
+#include "support/Files.h"
+#include "tools/flags/Command.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tosafuzz {
+namespace {
+
+struct PromoteFlags {
+  std::vector<std::string> findings;
+  std::string corpus;
+  std::string aliasOf;
+  std::string status = "open";
+  std::optional<std::string> link;
+  std::optional<std::string> summary;
+  CompilerFlags compiler;
+};
+
+/// The entry that stands for `path` in the corpus: the one that is there, or a
+/// new one.
+llvm::Expected<Regression> entryFor(const Regression &given,
+                                    std::string corpus) {
+  if (corpus.empty()) {
+    if (isRegressionEntry(given.folder))
+      return given;
+    // An installation's data belongs to its package.
+    if (dataFolder().empty() ||
+        !llvm::sys::fs::exists(joinPath(dataFolder(), "Case.h")))
+      return llvm::createStringError("this tosafuzz has no checkout to add to; "
+                                     "name a corpus with --to DIR");
+    corpus = joinPath(dataFolder(), "regressions");
+  }
+  Regression entry = given;
+  entry.folder = joinPath(corpus, folderName(given.signature));
+  if (isFindingFolder(entry.folder))
+    return llvm::createStringError("'" + corpus +
+                                   "' holds findings, not a regression corpus");
+  if (isRegressionEntry(entry.folder))
+    return readRegression(entry.folder);
+  // An entry may have been renamed, or its signature renewed.
+  for (const std::string &folder :
+       llvm::expectedToOptional(listRegressions(corpus))
+           .value_or(std::vector<std::string>()))
+    if (auto other = llvm::expectedToOptional(readRegression(folder));
+        other && isRegressionEntry(folder) &&
+        answersTo(*other, given.signature))
+      return *other;
+  return entry;
+}
+
+llvm::Error refuseAlias(llvm::StringRef folder) {
+  llvm::StringRef parent = llvm::sys::path::parent_path(folder.rtrim('/'));
+  llvm::StringRef entry = llvm::sys::path::parent_path(parent);
+  if (parent != aliasesFolder(entry) || !isRegressionEntry(entry))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "'" + folder + "' is an alias; name its entry, '" + entry + "'");
+}
+
+llvm::Error addAlias(llvm::StringRef entryFolder, Regression alias) {
+  if (!isRegressionEntry(entryFolder))
+    return llvm::createStringError(
+        "--alias-of: '" + entryFolder +
+        "' is not a regression entry: it has no entry.json");
+  if (llvm::Error error = refuseAlias(entryFolder))
+    return error;
+  llvm::Expected<Regression> entry = readRegression(entryFolder);
+  if (!entry)
+    return entry.takeError();
+  if (answersTo(*entry, alias.signature)) {
+    llvm::outs() << entry->folder << " already answers to " << alias.signature
+                 << '\n';
+    return llvm::Error::success();
+  }
+  alias.folder =
+      joinPath(aliasesFolder(entryFolder), folderName(alias.signature));
+  alias.summary = entry->summary;
+  if (llvm::Error error = writeRegression(alias))
+    return error;
+  llvm::outs() << "Added " << alias.folder << '\n';
+  return llvm::Error::success();
+}
+
+llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
+                    const std::string &compiler, bool statusGiven) {
+  if (!isFindingFolder(path) && !isRegressionEntry(path))
+    return llvm::createStringError(
+        "'" + path + "' is not a finding: it has no finding.json");
+  llvm::Expected<Regression> given = readRegression(path);
+  if (!given)
+    return given.takeError();
+  if (!flags.aliasOf.empty())
+    return addAlias(flags.aliasOf, std::move(*given));
+  llvm::Expected<Regression> entry = entryFor(*given, flags.corpus);
+  if (!entry)
+    return entry.takeError();
+  if (llvm::Error error = refuseAlias(entry->folder))
+    return error;
+  // Editing an entry's link or summary says nothing of its status.
+  if (statusGiven || !compiler.empty() || isFindingFolder(path))
+    entry->setStatus(compiler.empty() ? given->statuses.back().compiler
+                                      : compiler,
+                     flags.status == "open");
+  entry->link = oneLine(flags.link.value_or(entry->link));
+  entry->summary = oneLine(flags.summary.value_or(entry->summary));
+  bool existed = isRegressionEntry(entry->folder);
+  if (llvm::Error error = writeRegression(*entry))
+    return error;
+  const Expectation &status = entry->statuses.back();
+  llvm::outs() << (existed ? "Updated " : "Added ") << entry->folder << ": "
+               << (status.open ? "open" : "fixed") << " in " << status.compiler
+               << '\n';
+  return llvm::Error::success();
+}
+
+int runPromote(const PromoteFlags &flags, bool statusGiven) {
+  const CompilerOptions &options = flags.compiler.options;
+  std::string id = options.id;
+  if (id.empty() && (!options.opt.empty() || !options.run.empty())) {
+    std::unique_ptr<Compiler> compiler;
+    if (llvm::Error error = makeCompiler(options).moveInto(compiler))
+      return reportError(std::move(error));
+    id = compiler->id();
+  }
+  int status = kExitPass;
+  for (const std::string &path : flags.findings)
+    if (llvm::Error error = promote(flags, path, id, statusGiven))
+      status = reportError(std::move(error));
+  return status;
+}
+
+} // namespace
+
+Command addPromoteCommand(CLI::App &app, const Extension &extension) {
+  auto flags = std::make_shared<PromoteFlags>();
+  CLI::App *command =
+      app.add_subcommand("promote", "Add a finding to the regression corpus");
+  command
+      ->add_option("FINDING", flags->findings,
+                   "Finding folders, or regression entries to change")
+      ->required();
+  command->add_option(
+      "--to", flags->corpus,
+      "The corpus; by default the checkout's corpus/regressions");
+  CLI::Option *status =
+      command
+          ->add_option("--status", flags->status,
+                       "Whether the compiler has the bug (default: open)")
+          ->check(CLI::IsMember({"open", "fixed"}));
+  command->add_option("--link", flags->link,
+                      "The upstream issue or pull request");
+  command->add_option("--summary", flags->summary,
+                      "What goes wrong, in a line");
+  command
+      ->add_option("--alias-of", flags->aliasOf,
+                   "Add it as another signature of this entry's cause")
+      ->type_name("ENTRY")
+      ->excludes("--to", "--status", "--link", "--summary");
+  flags->compiler.addTo(*command);
+  flags->compiler.options.extension = extension;
+  command->footer(
+      R"(The status is for the compiler that the finding was made with, unless
+--compiler-id, --opt or --run names another.
+
+Examples:
+  tosafuzz promote campaign/findings/NAME --to our-corpus
+  tosafuzz promote campaign/findings/TWIN --alias-of our-corpus/NAME
+  tosafuzz promote our-corpus/NAME --status fixed --compiler-id 23.1.0)");
+  return {command,
+          [flags, status] { return runPromote(*flags, status->count() > 0); }};
+}
+
+} // namespace tosafuzz

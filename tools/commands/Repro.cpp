@@ -1,0 +1,158 @@
+// `tosafuzz repro`: reruns one finding as recorded, and explains it.
+
+#include "corpus/CaseFormat.h"
+#include "reports/render/Explanation.h"
+#include "reports/render/Quoting.h"
+#include "reports/store/FindingFolder.h"
+#include "reports/store/Replay.h"
+#include "tools/flags/Command.h"
+#include "triage/Triage.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tosafuzz {
+namespace {
+
+/// What `git bisect run` takes for "skip this commit".
+constexpr int kExitCannotTell = 125;
+
+struct ReproFlags {
+  std::string path;
+  bool linked = false;
+  CompilerFlags compiler;
+  OracleFlags target;
+};
+
+struct Recorded {
+  Case testCase;
+  /// Nothing for a bare case, any failure of which is its bug.
+  std::optional<Regression> entry;
+  CompilerOptions compiler;
+};
+
+llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
+  llvm::StringRef name = llvm::sys::path::filename(path);
+  if (name == "finding.json" || name == "entry.json" || name == "case.json") {
+    llvm::StringRef parent = llvm::sys::path::parent_path(path);
+    llvm::StringRef folder = parent.empty() ? "." : parent;
+    if (isFindingFolder(folder) || isRegressionEntry(folder))
+      path = folder;
+  }
+  Recorded recorded;
+  if (!llvm::sys::fs::is_directory(path)) {
+    if (llvm::Error error = readCase(path).moveInto(recorded.testCase))
+      return error;
+    return recorded;
+  }
+  if (!isFindingFolder(path) && !isRegressionEntry(path))
+    return llvm::createStringError(
+        "'" + path + "' is not a finding: it has no finding.json");
+  if (llvm::Error error = readRegression(path).moveInto(recorded.entry))
+    return error;
+  recorded.testCase = recorded.entry->reduced;
+  if (auto stored = llvm::expectedToOptional(readReducedFinding(path)))
+    recorded.compiler = stored->compiler;
+  return recorded;
+}
+
+int runRepro(const ReproFlags &flags, const CLI::App &app) {
+  llvm::Expected<Recorded> recorded = readRecorded(flags.path);
+  if (!recorded)
+    return reportError(recorded.takeError(), kExitCannotTell);
+  llvm::raw_ostream &out = llvm::outs();
+  out.enable_colors(out.has_colors() && !std::getenv("NO_COLOR"));
+
+  if (std::string why = whyOutside(
+          flags.target.target(recorded->testCase.target), recorded->testCase);
+      !why.empty()) {
+    out << "Cannot tell: the case is outside the target: " << why << '\n';
+    return kExitCannotTell;
+  }
+  CompilerOptions options = flags.compiler.options;
+  if (!flags.linked && options.opt.empty() && options.run.empty()) {
+    options.opt = recorded->compiler.opt;
+    options.run = recorded->compiler.run;
+    if (!options.opt.empty() || !options.run.empty())
+      out << "As recorded, the compiler is "
+          << oneLine(options.run.empty() ? options.opt : options.run) << "\n\n";
+  }
+  if (app.count("--timeout") == 0)
+    options.timeoutSeconds = recorded->compiler.timeoutSeconds;
+  out.flush();
+  std::unique_ptr<Compiler> compiler;
+  if (llvm::Error error = makeCompiler(options).moveInto(compiler))
+    return reportError(std::move(error), kExitCannotTell);
+
+  std::unique_ptr<Compiler> baseline;
+  if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
+    return reportError(std::move(error), kExitCannotTell);
+
+  bool flaky = recorded->entry && recorded->entry->flaky;
+  Outcome outcome = rerun(*compiler, recorded->testCase, flaky);
+  std::string id = oneLine(compiler->id());
+  if (outcome.verdict == Verdict::Unpredictable ||
+      outcome.verdict == Verdict::Unsupported) {
+    out << "Cannot tell with " << id << ": " << nameOf(outcome.verdict) << ": "
+        << outcome.reason << '\n';
+    return kExitCannotTell;
+  }
+  if (!outcome.failure) {
+    out << "The bug is gone in " << id << ": " << nameOf(outcome.verdict)
+        << (outcome.reason.empty() ? "" : ": " + outcome.reason) << '\n';
+    return kExitPass;
+  }
+  printExplanation(out,
+                   explain(*compiler, recorded->testCase, *outcome.failure));
+  if (recorded->entry &&
+      !isSameBug(*compiler, *recorded->entry, *outcome.failure)) {
+    out << "\nCannot tell with " << id << ": the case fails, but not as "
+        << recorded->entry->signature << " did.\n";
+    return kExitCannotTell;
+  }
+  out << "\nThe bug is still there in " << id << ".\n";
+  if (baseline)
+    if (std::optional<Failure> old =
+            rerun(*baseline, recorded->testCase, flaky).failure;
+        old && old->kind == outcome.failure->kind) {
+      out << "The baseline has it too, so this change did not cause it.\n";
+      return kExitPass;
+    }
+  if (!recorded->entry)
+    out << "To reduce it: tosafuzz reduce " << shellWord(flags.path)
+        << " --out DIR\n";
+  return kExitFinding;
+}
+
+} // namespace
+
+Command addReproCommand(CLI::App &app, const Extension &extension) {
+  auto flags = std::make_shared<ReproFlags>();
+  CLI::App *command = app.add_subcommand(
+      "repro", "Rerun one finding as recorded, and explain it");
+  command
+      ->add_option("FINDING", flags->path,
+                   "A finding folder, a regression entry, a case.json or a "
+                   "libFuzzer crash file")
+      ->required();
+  flags->compiler.addTo(*command);
+  flags->target.addTargetTo(*command);
+  flags->compiler.options.extension = extension;
+  command
+      ->add_flag("--linked", flags->linked,
+                 "Use the linked MLIR, not the recorded --opt or --run")
+      ->excludes("--opt", "--run");
+  command->footer(
+      R"(Exits 0 if the bug is gone or the baseline has it too, 1 if it is still there,
+and otherwise 125.
+
+Examples:
+  tosafuzz repro campaign/findings/NAME
+  git bisect run tosafuzz repro FINDING --opt ./build-and-run-mlir-opt.sh)");
+  return {command, [flags, command] { return runRepro(*flags, *command); },
+          kExitCannotTell};
+}
+
+} // namespace tosafuzz

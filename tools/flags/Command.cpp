@@ -1,0 +1,174 @@
+#include "tools/flags/Command.h"
+
+#include "passes/Pipeline.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tosafuzz {
+
+int worstStatus(int first, int second) {
+  if (first == kExitPass || second == kExitPass)
+    return std::max(first, second);
+  return std::min(first, second);
+}
+
+int reportError(llvm::Error error, int status) {
+  llvm::errs() << "tosafuzz: error: " << llvm::toString(std::move(error))
+               << "\n";
+  return status;
+}
+
+void CompilerFlags::addTo(CLI::App &app) {
+  const std::string group = "The compiler under test";
+  CLI::Option *opt = app.add_option("--opt", options.opt,
+                                    "Run the passes in this mlir-opt-like "
+                                    "program, not in the linked MLIR")
+                         ->type_name("PATH")
+                         ->group(group);
+  app.add_option("--run", options.run,
+                 "Compile and run whole programs with this command")
+      ->type_name("CMD")
+      ->excludes(opt)
+      ->group(group);
+  app.add_option("--baseline-opt", baselineOpt,
+                 "Report only what this other program does not get wrong too")
+      ->type_name("PATH")
+      ->group(group);
+  app.add_option(
+         "--compiler-id", options.id,
+         "The compiler's name in reports and corpora (default: its version)")
+      ->type_name("NAME")
+      ->group(group);
+  app.add_option("--timeout", options.timeoutSeconds,
+                 "CPU seconds after which one compilation counts as a hang")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str()
+      ->group(group);
+}
+
+std::optional<CompilerOptions> CompilerFlags::baseline() const {
+  if (baselineOpt.empty())
+    return std::nullopt;
+  return CompilerOptions{.opt = baselineOpt,
+                         .timeoutSeconds = options.timeoutSeconds,
+                         .extension = options.extension};
+}
+
+llvm::Expected<std::unique_ptr<Compiler>> CompilerFlags::makeBaseline() const {
+  if (baselineOpt.empty())
+    return nullptr;
+  return makeCompiler(*baseline());
+}
+
+template <typename Range>
+static CLI::IsMember oneOf(const Range &values,
+                           std::vector<std::string> names = {}) {
+  for (auto value : values)
+    names.push_back(nameOf(value).str());
+  return CLI::IsMember(names, CLI::ignore_case);
+}
+
+void OracleFlags::addTo(CLI::App &app) {
+  app.add_option("--oracle", oracleNames, "The oracles to use (default: all)")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(oneOf(allOracles()));
+  app.add_option_function<std::string>(
+         "--passes", [this](const std::string &text) { pipeline = text; },
+         "Put just this pipeline under test, in mlir-opt's syntax")
+      ->type_name("PIPELINE")
+      ->check([](const std::string &text) {
+        return llvm::toString(splitPipeline(text).takeError());
+      });
+  addTargetTo(app);
+}
+
+void OracleFlags::addTargetTo(CLI::App &app) {
+  const std::string group = "The target";
+  using Names = std::vector<std::string>;
+  app.add_option_function<Names>(
+         "--profile", [this](const Names &names) { profiles = names; },
+         "Its profiles (default: both)")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(oneOf(allFeatures().take_while(isProfile)))
+      ->group(group);
+  app.add_option_function<Names>(
+         "--extensions", [this](const Names &names) { extensions = names; },
+         "Its extensions (default: all)")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(oneOf(allFeatures().drop_while(isProfile), {"none"}))
+      ->group(group);
+  app.add_option_function<std::string>(
+         "--level", [this](const std::string &name) { level = name; },
+         "Its level (default: 8k)")
+      ->type_name("LEVEL")
+      ->transform(oneOf(std::array{Level::EightK, Level::None}))
+      ->group(group);
+}
+
+template <typename T>
+static void addNamesFlag(CLI::App &app, const std::string &flag,
+                         std::vector<T> &values,
+                         std::optional<T> (*parse)(llvm::StringRef),
+                         const std::string &noun) {
+  auto store = [=, &values](const std::vector<std::string> &names) {
+    for (const std::string &name : names) {
+      if (!parse(name))
+        throw CLI::ValidationError(flag,
+                                   "there is no " + noun + " '" + name + "'");
+      values.push_back(*parse(name));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         flag, store, "Generate only these " + noun + "s, as MLIR names them")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
+                   std::vector<Element> &types) {
+  addNamesFlag(app, "--ops", ops, parseOp, "operator");
+  addNamesFlag(app, "--types", types, parseElement, "element type");
+}
+
+std::vector<Oracle> OracleFlags::oracles(const Compiler &compiler) const {
+  if (compiler.isOpaque())
+    return {Oracle::Codegen};
+  if (oracleNames.empty())
+    return pipeline ? std::vector{Oracle::Rewrite} : allOracles().vec();
+  std::vector<Oracle> named;
+  for (Oracle oracle : allOracles())
+    if (llvm::is_contained(oracleNames, nameOf(oracle)))
+      named.push_back(oracle);
+  return named;
+}
+
+std::optional<std::vector<std::string>> OracleFlags::passes() const {
+  if (!pipeline)
+    return std::nullopt;
+  return llvm::cantFail(splitPipeline(*pipeline));
+}
+
+Target OracleFlags::target(Target base) const {
+  for (Feature feature : allFeatures())
+    if (const auto &names = isProfile(feature) ? profiles : extensions) {
+      base.features &= ~featuresOf({feature});
+      if (llvm::is_contained(*names, nameOf(feature)))
+        base.features |= featuresOf({feature});
+    }
+  if (level)
+    base.level = *parseLevel(*level);
+  return base;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,25 @@
+#include "tools/flags/OptNotice.h"
+
+#include "compiler/External.h"
+#include "generators/pipelines/Pipelines.h"
+#include "oracles/Verifier.h"
+#include "passes/Pipeline.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tosafuzz {
+
+void listUntestedPasses(const Compiler &compiler,
+                        const CompilerOptions &options) {
+  std::vector<std::string> untested = tosaPassesOf(options);
+  llvm::erase_if(untested, isDrawnPass);
+  for (const std::string &pass : validationPasses({}))
+    llvm::erase(untested, passName(pass));
+  if (!untested.empty())
+    llvm::errs() << "tosafuzz: note: these passes of " << options.opt << " ("
+                 << compiler.id()
+                 << ") go untested unless --passes names them: "
+                 << llvm::join(untested, ", ") << "\n";
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,16 @@
+// Between the word that a Tensor holds for an element, and the bits that stand
+// for it in memory and in files.
+
+#pragma once
+
+#include "tosa/ir/Type.h"
+
+namespace tosafuzz {
+
+/// Bits above the type's width are zero.
+uint64_t toBits(Element element, int64_t word);
+
+/// Bits above the type's width are ignored.
+int64_t fromBits(Element element, uint64_t bits);
+
+} // namespace tosafuzz

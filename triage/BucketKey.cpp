@@ -1,0 +1,137 @@
+// The cheap first guess at a failure's cause: where it showed, and what the few
+// operators are like that are enough to show it.
+
+#include "corpus/Traits.h"
+#include "oracles/ValueOracles.h"
+#include "triage/ShortTimeouts.h"
+#include "triage/Signature.h"
+#include "triage/Triage.h"
+#include "triage/reduce/Subgraph.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <set>
+
+namespace tosafuzz {
+
+/// With more suspects than this, naming them would make every guess new.
+static constexpr size_t kMaxSuspects = 3;
+
+/// The case with no more passes than it needs to fail, and not the JIT unless
+/// only the JIT shows the failure.
+static Case cheapestForm(Compiler &compiler, const Case &testCase,
+                         const Failure &failure) {
+  Case cheap = testCase;
+  if (!comparesValues(cheap.oracle) || failure.kind == Kind::LoweringMissing)
+    return cheap;
+  if (failure.pass >= 0 && failure.kind != Kind::RejectsValid) {
+    cheap.passes.resize(failure.pass + 1);
+    cheap.customPasses = true;
+  } else if (cheap.oracle == Oracle::Codegen && !cheap.customPasses) {
+    while (!cheap.passes.empty() && !isLoweringPass(cheap.passes.back()))
+      cheap.passes.pop_back();
+    cheap.oracle = Oracle::Lowering;
+    if (cheap.passes.empty() || !tryCase(compiler, cheap))
+      return testCase;
+  }
+  return cheap;
+}
+
+/// The operators that the failure names, if it names just one.
+static std::optional<size_t> namedOperator(const Program &program,
+                                           const Failure &failure) {
+  std::vector<size_t> named = operatorPositions(program);
+  llvm::erase_if(named, [&](size_t position) {
+    return nameOf(program.body.nodes[position].op) != failure.op;
+  });
+  bool namesSource =
+      failure.kind != Kind::Miscompile && failure.kind != Kind::InvalidIR;
+  if (!namesSource || named.size() != 1)
+    return std::nullopt;
+  return named.front();
+}
+
+/// The oracles that run nothing name what is wrong themselves, so their guess
+/// needs no further job.
+static Guess guessStatic(const Program &program, const Failure &failure) {
+  Guess guess;
+  std::vector<std::string> words{nameOf(failure.kind).str(), failure.stage,
+                                 failure.op, failure.rule, failure.symptom};
+  llvm::append_range(words, llvm::ArrayRef(failure.stack).take_front(4));
+  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  // The fault is not among a node's traits, so steering away from them would
+  // hide the operator's other gaps.
+  std::optional<size_t> named = namedOperator(program, failure);
+  if (named && failure.kind != Kind::AcceptsInvalid) {
+    std::vector<const Node *> definedBy = definitions(program);
+    guess.culprit = nodeTraits(program, program.body.nodes[*named],
+                               [&](ValueId id) { return definedBy[id]; });
+  }
+  return guess;
+}
+
+Guess guessCause(Compiler &compiler, const Case &testCase,
+                 const Failure &failure) {
+  if (!comparesValues(testCase.oracle) &&
+      (!failure.op.empty() || failure.kind == Kind::InvalidIR))
+    return guessStatic(testCase.program, failure);
+  ImpatientCompiler impatient(compiler);
+  Case suspects = testCase;
+  std::string symptom = failure.symptom;
+  if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
+    // Only the form of its operands counts, so their values need not be known.
+    suspects.oracle = Oracle::Verifier;
+    suspects = subgraphOf(suspects, knownValues(suspects), {*named})
+                   .value_or(suspects);
+  } else {
+    searchSubgraphs(
+        cheapestForm(impatient, testCase, failure),
+        /*thorough=*/false,
+        [&](Case part) {
+          std::optional<Failing> failing = tryCase(impatient, std::move(part));
+          if (!failing || failing->failure.kind != failure.kind ||
+              (failure.kind != Kind::Miscompile &&
+               failing->failure.symptom != failure.symptom))
+            return false;
+          suspects = std::move(failing->testCase);
+          symptom = failing->failure.symptom;
+          return true;
+        },
+        failure.kind == Kind::Crash || failure.kind == Kind::Hang ? nullptr
+                                                                  : &compiler);
+  }
+
+  std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,
+                              failure.pattern};
+  words.insert(failure.pass >= 0 ? failure.stage
+                                 : nameOf(testCase.oracle).str());
+  Guess guess;
+  const Program &program = suspects.program;
+  std::vector<size_t> positions = operatorPositions(program);
+  if (!positions.empty() && positions.size() <= kMaxSuspects) {
+    // The regions of a suspect do not fail on their own, so they do not count.
+    const Node &last = program.body.nodes[positions.back()];
+    for (size_t position : positions)
+      words.insert(nameOf(program.body.nodes[position].op).str());
+    if (failure.kind != Kind::AcceptsInvalid)
+      for (std::string &mark : marksOf(program, failure.kind, nameOf(last.op)))
+        words.insert(std::move(mark));
+    std::vector<const Node *> definedBy = definitions(program);
+    for (size_t position : positions)
+      guess.suspects.push_back(
+          nodeTraits(program, program.body.nodes[position],
+                     [&](ValueId id) { return definedBy[id]; }));
+    guess.culprit = guess.suspects.back();
+  } else {
+    words.insert(failure.op);
+    // Wrong values may come of any pass.
+    if (failure.pass < 0 && failure.stage != "verify")
+      words.insert(testCase.passes.begin(), testCase.passes.end());
+  }
+  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  return guess;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,1 @@
+tosafuzz_library(triage tosafuzz-oracles tosafuzz-generators)

@@ -1,0 +1,261 @@
+#include "triage/Examine.h"
+
+#include "generators/Generator.h"
+#include "oracles/Oracles.h"
+#include "oracles/ValueOracles.h"
+#include "triage/Triage.h"
+#include "triage/reduce/Subgraph.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <map>
+#include <set>
+
+namespace tosafuzz {
+namespace {
+
+/// Below this share of tight elements, operators are also checked one by one.
+constexpr double kSharpEnough = 0.9;
+/// A program with more operators is a model, which takes seconds to run. It is
+/// not printed and parsed after each pass, and a bug in it is met only once.
+constexpr size_t kMaxSmallOperators = 64;
+
+bool isModel(const Program &program) {
+  return operatorCount(program) > kMaxSmallOperators;
+}
+
+class Examiner {
+public:
+  Examiner(Compiler &compiler, const ExamineOptions &options)
+      : compiler(compiler), options(options) {}
+
+  Examination run(const Case &subject) {
+    Legality legality = checkProgram(subject.program, subject.target);
+    result.beyondSpec = legality.conformance == Conformance::BeyondSpec;
+    if (wants(Oracle::Verifier))
+      ask(withOracle(subject, Oracle::Verifier));
+    if (!legality.isLegal()) {
+      settle(Verdict::Invalid, toString(legality.violations.front()),
+             legality.violations.front().line);
+    } else {
+      if (wants(Oracle::Shapes))
+        ask(withOracle(subject, Oracle::Shapes));
+      if (llvm::any_of(options.oracles, comparesValues))
+        compareValues(subject, legality);
+    }
+    for (Oracle oracle : options.oracles)
+      if (!judged.contains(oracle) && skippedBy.contains(oracle))
+        settle(Verdict::Unsupported, skippedBy[oracle]);
+    if (disputed)
+      settle(Verdict::Disputed, *disputed);
+    if (!result.findings.empty())
+      result.verdict = Verdict::Finding;
+    return std::move(result);
+  }
+
+private:
+  bool wants(Oracle oracle) const {
+    return llvm::is_contained(options.oracles, oracle);
+  }
+
+  static Case withOracle(const Case &subject, Oracle oracle) {
+    Case testCase{subject.program, subject.inputs, oracle};
+    testCase.target = subject.target;
+    if (oracle == Oracle::Verifier)
+      testCase.inputs.clear();
+    return testCase;
+  }
+
+  /// The first verdict stands.
+  void settle(Verdict verdict, std::string reason, uint32_t line = 0) {
+    if (result.verdict != Verdict::Pass)
+      return;
+    result.verdict = verdict;
+    result.reason = std::move(reason);
+    result.line = line;
+  }
+
+  void report(llvm::StringRef what, double share) const {
+    if (options.progress)
+      options.progress(what, share);
+  }
+
+  void record(const Case &testCase, const Outcome &outcome) {
+    if (outcome.verdict == Verdict::Unsupported) {
+      std::string note = nameOf(testCase.oracle).str() + ": " + outcome.reason;
+      skippedBy.emplace(testCase.oracle, note);
+      if (!llvm::is_contained(result.skipped, note))
+        result.skipped.push_back(note);
+      return;
+    }
+    judged.insert(testCase.oracle);
+    if (outcome.verdict == Verdict::Disputed)
+      disputed = outcome.reason;
+    if (outcome.verdict == Verdict::Unpredictable)
+      settle(outcome.verdict, outcome.reason);
+    if (!outcome.failure)
+      return;
+    report("reducing", 0);
+    for (Finding &finding : triage(compiler, testCase, *outcome.failure))
+      if (signatures.insert(finding.signature).second)
+        result.findings.push_back(std::move(finding));
+  }
+
+  void ask(const Case &testCase) {
+    record(testCase, judgeCase(compiler, testCase));
+  }
+
+  std::vector<Case> casesFor(const Case &subject) const {
+    std::vector<Case> cases;
+    if (!options.passes && !subject.passes.empty() && wants(subject.oracle) &&
+        !compiler.isOpaque())
+      cases.push_back(subject);
+    for (Oracle oracle :
+         llvm::make_filter_range(options.oracles, comparesValues)) {
+      Case testCase = withOracle(subject, oracle);
+      testCase.customPasses = options.passes.has_value();
+      testCase.reparse = !isModel(subject.program);
+      std::vector<std::vector<std::string>> pipelines{
+          options.passes.value_or(std::vector<std::string>())};
+      if (!options.passes && !compiler.isOpaque())
+        pipelines = standardPipelines(oracle, subject.program);
+      // The interpreter would take minutes over a model that the JIT runs in
+      // seconds.
+      if (oracle == Oracle::Lowering && wants(Oracle::Codegen) &&
+          isModel(subject.program))
+        testCase.oracle = Oracle::Codegen;
+      for (auto [index, passes] : llvm::enumerate(pipelines)) {
+        testCase.passes = passes;
+        testCase.optLevel = oracle == Oracle::Codegen && index % 2 == 1 ? 3 : 0;
+        cases.push_back(testCase);
+      }
+    }
+    return cases;
+  }
+
+  /// What a TOSA-to-TOSA pass makes is a program for the validator too.
+  void validateOutput(const Case &testCase) {
+    if (std::optional<Program> output =
+            compiler.run(valuesJob(testCase)).program)
+      ask({std::move(*output),
+           {},
+           Oracle::Verifier,
+           {},
+           false,
+           0,
+           testCase.target});
+  }
+
+  /// Examines the operators of a model that a failure needs, and then the rest
+  /// of it, so that each further pipeline does not meet the same bug. False if
+  /// they cannot be told apart.
+  bool splitAtFailure(const Case &subject, const Case &failing, Kind kind) {
+    report("reducing", 0);
+    std::optional<Case> culprits;
+    std::vector<size_t> positions =
+        searchSubgraphs(failing, /*thorough=*/true, [&](Case part) {
+          std::optional<Failure> failure = judgeCase(compiler, part).failure;
+          if (failure && failure->kind == kind)
+            culprits = std::move(part);
+          return failure && failure->kind == kind;
+        });
+    if (!culprits || isModel(culprits->program))
+      return false;
+    ask(*culprits);
+    for (std::optional<Case> part :
+         {culprits, withoutOperators(subject, positions)})
+      if (part) {
+        part->passes.clear();
+        compareValues(*part, checkProgram(part->program, part->target));
+      }
+    return true;
+  }
+
+  /// Returns false if the program was split, and its parts have been examined.
+  bool runPipelines(const Reference &reference, Sharpness &sharpness,
+                    bool isWhole) {
+    std::vector<Case> cases = casesFor(reference.testCase);
+    bool model = isModel(reference.testCase.program);
+    for (auto [index, testCase] : llvm::enumerate(cases)) {
+      if (model && passedOnModel.contains({testCase.oracle, testCase.passes}))
+        continue;
+      if (isWhole)
+        report(nameOf(testCase.oracle), double(index) / double(cases.size()));
+      Outcome outcome = judgeValues(
+          compiler,
+          Reference{testCase, reference.legality, reference.evaluation},
+          valuesJob(testCase));
+      if (model && outcome.failure &&
+          splitAtFailure(reference.testCase, testCase, outcome.failure->kind))
+        return false;
+      if (model)
+        passedOnModel.insert({testCase.oracle, testCase.passes});
+      record(testCase, outcome);
+      sharpness.compared += outcome.compared;
+      sharpness.tight += outcome.tight;
+      if (isWhole && wants(Oracle::Verifier) &&
+          testCase.oracle == Oracle::Rewrite &&
+          outcome.verdict == Verdict::Pass && reference.isConforming() &&
+          !outcome.rewrites.empty())
+        validateOutput(testCase);
+    }
+    return true;
+  }
+
+  void compareValues(const Case &subject, const Legality &legality) {
+    EvalOptions evalOptions;
+    evalOptions.progress = [&](double share) { report("evaluating", share); };
+    Evaluation evaluation =
+        evaluate(subject.program, subject.inputs, evalOptions);
+    const std::optional<Stop> &stop = evaluation.stop;
+    // When only the width of the sets is in the way, single operators can still
+    // be judged.
+    bool tooWide =
+        stop && stop->cause != Stop::Cause::Illegal &&
+        (!stop->violation.certain || stop->cause == Stop::Cause::Unsupported);
+    if (stop)
+      settle(verdictFor(*stop), stop->message, stop->violation.line);
+    else if (!runPipelines({subject, legality, evaluation}, result.whole,
+                           /*isWhole=*/true))
+      return;
+    if (tooWide || double(result.whole.tight) <
+                       kSharpEnough * double(result.whole.compared))
+      compareOperators(subject);
+  }
+
+  void compareOperators(Case subject) {
+    subject.oracle = Oracle::Rewrite;
+    subject.passes.clear();
+    std::vector<size_t> positions = operatorPositions(subject.program);
+    if (positions.size() < 2)
+      return;
+    KnownValues values = knownValues(subject);
+    for (auto [index, position] : llvm::enumerate(positions)) {
+      report("operator by operator", double(index) / double(positions.size()));
+      std::optional<Case> part = subgraphOf(subject, values, {position});
+      Outcome ignored;
+      if (part && !part->program.body.results.empty())
+        if (std::optional<Reference> reference =
+                consultReference(*part, ignored))
+          runPipelines(*reference, result.byOperator, /*isWhole=*/false);
+    }
+  }
+
+  Compiler &compiler;
+  const ExamineOptions &options;
+  Examination result;
+  std::set<std::string> signatures;
+  std::set<std::pair<Oracle, std::vector<std::string>>> passedOnModel;
+  std::set<Oracle> judged;
+  std::map<Oracle, std::string> skippedBy;
+  std::optional<std::string> disputed;
+};
+
+} // namespace
+
+Examination examine(Compiler &compiler, const Case &subject,
+                    const ExamineOptions &options) {
+  return Examiner(compiler, options).run(subject);
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,46 @@
+// Puts one given program to every oracle, and finds every bug that it shows.
+
+#pragma once
+
+#include "triage/Finding.h"
+
+#include <functional>
+
+namespace tosafuzz {
+
+struct ExamineOptions {
+  std::vector<Oracle> oracles;
+  /// A user's pipeline, instead of the standard ones.
+  std::optional<std::vector<std::string>> passes;
+  /// Called with what is about to be done, and the share that is done.
+  std::function<void(llvm::StringRef, double)> progress;
+};
+
+/// How many result elements were compared, and how many of those were tight.
+struct Sharpness {
+  int64_t compared = 0;
+  int64_t tight = 0;
+};
+
+struct Examination {
+  /// Pass only if each oracle could judge the program with some pipeline.
+  Verdict verdict = Verdict::Pass;
+  /// Why, for a verdict other than Pass and Finding.
+  std::string reason;
+  /// The line of the operator that the reason is about, or 0.
+  uint32_t line = 0;
+  bool beyondSpec = false;
+  std::vector<Finding> findings;
+  /// Each run that could not be judged, with the reason.
+  std::vector<std::string> skipped;
+  Sharpness whole;
+  /// Where the whole program's results are loose, each operator is also checked
+  /// on its own, on the real values of its operands.
+  Sharpness byOperator;
+};
+
+/// The subject's own oracle and passes, if it has any, are tried too.
+Examination examine(Compiler &compiler, const Case &subject,
+                    const ExamineOptions &options);
+
+} // namespace tosafuzz

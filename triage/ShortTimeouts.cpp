@@ -1,0 +1,27 @@
+#include "triage/ShortTimeouts.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz {
+
+Compilation ImpatientCompiler::run(const Job &job) {
+  constexpr int64_t kSmallElements = 20'000;
+  int64_t elements = int64_t(job.text.size());
+  for (const Type &type : job.program.types)
+    elements += std::min(std::abs(elementCount(type.shape)), kSmallElements);
+  for (const Tensor &input : job.inputs)
+    elements += std::min(input.size(), kSmallElements);
+  if (elements >= kSmallElements)
+    return inner.run(job);
+  Job hurried = job;
+  bool mayCompile = job.finish == Finish::Execute ||
+                    llvm::any_of(job.passes, [](llvm::StringRef pass) {
+                      return pass.contains("bufferize");
+                    });
+  hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
+  Compilation compilation = inner.run(hurried);
+  gaveUp |= compilation.status == Status::Hung;
+  return compilation;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,157 @@
+// Edits of attributes, values and the pipeline.
+
+#include "passes/Pipeline.h"
+#include "triage/reduce/Edits.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <numeric>
+
+namespace tosafuzz {
+namespace {
+
+/// Past this many elements, values are changed in runs and not one by one.
+constexpr int64_t kMaxRuns = 8;
+
+/// Lists that are nearer to `neutral`, the nearest first.
+std::vector<Shape> simplerLists(llvm::ArrayRef<int64_t> list, int64_t neutral) {
+  std::vector<Shape> lists{Shape(list.size(), neutral)};
+  for (auto [index, entry] : llvm::enumerate(list))
+    for (int64_t nearer : {neutral, std::midpoint(neutral, entry)})
+      if (nearer != entry)
+        lists.emplace_back(list)[index] = nearer;
+  return lists;
+}
+
+std::vector<AttrValue> simplerValues(const Attribute &entry) {
+  const AttrInfo &info = infoOf(entry.key);
+  if (info.kind == AttrKind::Flag)
+    return {false};
+  if (info.kind == AttrKind::Int)
+    return {int64_t(0)};
+  if (!info.keywords.empty())
+    return {info.keywords.front().str()};
+  const auto *list = std::get_if<Shape>(&entry.value);
+  if (!list || entry.key == Attr::Perms)
+    return {};
+  std::vector<Shape> lists = simplerLists(
+      *list, entry.key == Attr::Pad || entry.key == Attr::OutPad ? 0 : 1);
+  return {lists.begin(), lists.end()};
+}
+
+/// The length of the multiplier and of the shift goes with `per_channel`.
+void followRescaleFlags(Case &testCase, const Node &node) {
+  for (size_t index = 1; index < 3 && index < node.operands.size(); ++index) {
+    const Tensor *leaf = leafOf(testCase, node.operands[index]);
+    if (leaf && !node.attrs.flag(Attr::PerChannel) && leaf->size() > 1)
+      setLeaf(testCase, node.operands[index],
+              Tensor::ofWords(leaf->element(), {1}, {leaf->intAt(0)}));
+  }
+}
+
+int64_t wordFor(Element element, int value) {
+  return isFloat(element) ? std::bit_cast<int64_t>(double(value)) : value;
+}
+
+Edit fillEdit(ValueId id, int64_t start, int64_t end, int value) {
+  return [=](Case &c) {
+    Tensor tensor = *leafOf(c, id);
+    std::vector<int64_t> words = tensor.expandedWords();
+    bool changed = false;
+    for (int64_t i = start; i < std::min(end, tensor.size()); ++i)
+      // Zero is plainer than one, so a zero stays.
+      if (words[i] != 0 && words[i] != wordFor(tensor.element(), value)) {
+        words[i] = wordFor(tensor.element(), value);
+        changed = true;
+      }
+    setLeaf(
+        c, id,
+        Tensor::ofWords(tensor.element(), tensor.shape(), std::move(words)));
+    return changed;
+  };
+}
+
+} // namespace
+
+Edits attributeEdits(const Case &testCase) {
+  Edits edits;
+  forEachNode(testCase, [&](size_t position, const Node &node) {
+    for (const Attribute &entry : node.attrs.entries)
+      for (const AttrValue &value : simplerValues(entry))
+        // `scale32` is the usual setting, and cannot change on its own.
+        if (value != entry.value && entry.key != Attr::Scale32)
+          edits.emplace_back([=, key = entry.key](Case &c) {
+            Node &edited = nodeAt(c, position);
+            edited.attrs.set(key, value);
+            if (edited.op == Op::Rescale)
+              followRescaleFlags(c, edited);
+            return followShapes(c);
+          });
+    const Tensor *shape = node.attrs.tensor(Attr::Values);
+    if (node.op != Op::ConstShape || !shape || shape->size() > 2 * kMaxRuns)
+      return;
+    for (int64_t neutral : {0, 1})
+      for (const Shape &list : simplerLists(shape->expandedWords(), neutral))
+        if (llvm::equal(
+                list, shape->expandedWords(),
+                [](int64_t now, int64_t was) { return was != 0 || now == 0; }))
+          edits.emplace_back([=, sizes = shape->shape()](Case &c) {
+            nodeAt(c, position)
+                .attrs.set(Attr::Values,
+                           Tensor::ofWords(Element::Index, sizes,
+                                           {list.begin(), list.end()}));
+            return followShapes(c);
+          });
+  });
+  return edits;
+}
+
+Edits valueEdits(const Case &testCase) {
+  Edits edits;
+  if (testCase.oracle == Oracle::Verifier)
+    return edits;
+  for (ValueId id : leavesOf(testCase)) {
+    int64_t size = leafOf(testCase, id)->size();
+    for (int value : {0, 1})
+      edits.push_back(fillEdit(id, 0, size, value));
+    // One special value is plainer than two.
+    for (int64_t index : {int64_t(0), size - 1})
+      edits.emplace_back([=](Case &c) {
+        Tensor tensor = *leafOf(c, id);
+        setLeaf(c, id,
+                Tensor::ofWords(tensor.element(), tensor.shape(),
+                                {tensor.intAt(index)}));
+        return !tensor.isSplat();
+      });
+    int64_t run = (size + kMaxRuns - 1) / kMaxRuns;
+    for (int64_t start = 0; start < size && size > 1; start += run)
+      edits.push_back(fillEdit(id, start, start + run, 0));
+  }
+  return edits;
+}
+
+Edits pipelineEdits(const Case &testCase) {
+  Edits edits;
+  for (auto [index, pass] : llvm::enumerate(testCase.passes)) {
+    if (testCase.passes.size() > 1)
+      edits.emplace_back([index = index](Case &c) {
+        c.passes.erase(c.passes.begin() + index);
+        return true;
+      });
+    std::vector<std::string> options = passOptions(pass);
+    for (size_t i = 0; i < options.size(); ++i)
+      edits.emplace_back([=, index = index](Case &c) {
+        std::vector<std::string> fewer = options;
+        fewer.erase(fewer.begin() + i);
+        c.passes[index] = withOptions(c.passes[index], fewer);
+        return true;
+      });
+  }
+  edits.emplace_back([](Case &c) { return std::exchange(c.optLevel, 0) != 0; });
+  edits.emplace_back([](Case &c) { return std::exchange(c.reparse, false); });
+  edits.emplace_back(
+      [](Case &c) { return std::exchange(c.target, {}) != Target(); });
+  return edits;
+}
+
+} // namespace tosafuzz
