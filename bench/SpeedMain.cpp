@@ -79,7 +79,7 @@ Costs measureCases(Compiler &compiler, Oracle oracle,
   for (const Case &each : cases)
     toCbor(each);
   costs.storing = lap();
-  if (compiler.batchSize() > 1)
+  if (compiler.capabilities().batchSize > 1)
     compiler.prefetch(llvm::map_to_vector<0>(cases, firstJob));
   for (const Case &each : cases) {
     Outcome outcome = judgeCase(compiler, each);
@@ -137,7 +137,7 @@ llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
 /// The stock mlir-opt as `--opt`, in batches as in a campaign.
 llvm::Error measureOpt(Baseline &baseline) {
   constexpr unsigned kBatches = 8;
-  auto made = makeCompiler({.opt = MLIR_BIN "/mlir-opt"});
+  auto made = makeCompiler({.spec = {CompilerKind::Opt, MLIR_BIN "/mlir-opt"}});
   if (!made)
     return made.takeError();
   Compiler &compiler = **made;
@@ -145,7 +145,7 @@ llvm::Error measureOpt(Baseline &baseline) {
   for (unsigned round = 0; round < kBatches; ++round) {
     if (llvm::Error error = baseline.measure(kBaselinePrograms / kBatches))
       return error;
-    std::vector<unsigned> indices(compiler.batchSize());
+    std::vector<unsigned> indices(compiler.capabilities().batchSize);
     std::iota(indices.begin(), indices.end(), round * indices.size());
     for (auto &[oracle, sum] : costs)
       sum.add(measureCases(compiler, oracle, indices));

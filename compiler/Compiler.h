@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "compiler/Step.h"
+#include "passes/Pass.h"
 #include "tosa/ir/Program.h"
 #include "tosa/spec/Target.h"
 
@@ -43,7 +45,7 @@ struct Job {
   std::string text;
   std::vector<Tensor> inputs;
   /// As in Case::passes. The IR is verified before them and after each.
-  std::vector<std::string> passes;
+  Passes passes;
   Finish finish = Finish::Nothing;
   unsigned optLevel = 0;
   /// Stop with Status::PassFailed, before finishing, if TOSA is left.
@@ -102,15 +104,15 @@ struct Compilation {
   /// Where it stopped: an index into Job::passes, -1 before the first, or
   /// their number while finishing.
   int pass = -1;
-  /// The name of that pass, or of a pass that Execute added; otherwise
-  /// "verify", "import", "interpret", "jit", "run", "round-trip" or "infer".
-  std::string stage;
+  Step step;
   /// The pattern and the operation that a crash or a hang interrupted, or the
   /// operation that a diagnostic is about.
   std::string pattern;
   std::string op;
   /// The first error, without its location; or the signal; or the reason.
   std::string message;
+  /// All that an outside compiler said when it failed.
+  std::string output;
   /// For a crash, demangled function names, innermost first.
   std::vector<std::string> stack;
 
@@ -133,16 +135,32 @@ struct Compilation {
   double cpuSeconds = 0;
 };
 
+/// What a compiler can do. Oracles and triage ask this, and never which kind of
+/// compiler they have.
+struct Capabilities {
+  /// It takes Job::passes and Job::text, and shows the IR between passes.
+  /// Without that it is a black box that can only do Finish::Execute.
+  bool showsSteps = true;
+  /// It can say which patterns it applied: Compilation::rewrites.
+  bool namesPatterns = true;
+  /// It obeys Job::disabledPatterns.
+  bool disablesPatterns = true;
+  /// Each job costs a process of its own, unless it is part of a batch.
+  bool isExternal = false;
+  /// How many jobs are worth handing to `prefetch`, and whether they may differ
+  /// in their passes.
+  size_t batchSize = 1;
+  bool mixesPipelines = true;
+};
+
 class Compiler {
 public:
   virtual ~Compiler() = default;
 
   virtual Compilation run(const Job &job) = 0;
 
-  /// How many jobs are worth handing to `prefetch`, and whether they may differ
-  /// in their passes.
-  virtual size_t batchSize() const { return 1; }
-  virtual bool mixesPipelines() const { return true; }
+  virtual Capabilities capabilities() const { return {}; }
+
   /// Says which jobs `run` will be asked for next.
   virtual void prefetch(llvm::ArrayRef<Job> /*jobs*/) {}
 
@@ -151,8 +169,6 @@ public:
 
   /// Names it for reports and regression entries: "22.1.8", or `--compiler-id`.
   virtual std::string id() const = 0;
-  /// Whether it is a `--run` command: opaque, with only Finish::Execute.
-  virtual bool isOpaque() const { return false; }
 };
 
 /// Adds a user's dialects to each context. Passes register themselves globally.
@@ -160,12 +176,31 @@ using Extension = std::function<void(mlir::DialectRegistry &)>;
 
 class Coverage;
 
-struct CompilerOptions {
-  /// An mlir-opt-like program to run the passes in, instead of the linked MLIR.
-  std::string opt;
-  /// A command that compiles and runs whole programs.
-  std::string run;
+enum class CompilerKind : uint8_t {
+  Linked,
+  /// An mlir-opt-like program that runs the passes: `--opt`.
+  Opt,
+  /// A command that compiles and runs whole programs: `--run`.
+  Run,
+};
+
+/// Which compiler is meant.
+struct CompilerSpec {
+  CompilerKind kind = CompilerKind::Linked;
+  /// The program or the command line; empty for the linked MLIR.
+  std::string command;
+  /// If not empty, replaces the compiler's own Compiler::id.
   std::string id;
+
+  bool isExternal() const { return kind != CompilerKind::Linked; }
+  /// The command if the compiler is of that kind, and else nothing.
+  std::string commandIf(CompilerKind wanted) const {
+    return kind == wanted ? command : "";
+  }
+};
+
+struct CompilerOptions {
+  CompilerSpec spec;
   double timeoutSeconds = 10;
   Extension extension;
   /// If set, the blocks that this compiler's jobs reach are recorded there.

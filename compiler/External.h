@@ -6,12 +6,12 @@
 
 namespace tosafuzz {
 
-/// Runs the passes in `options.opt`, and has the linked MLIR read and run what
-/// it prints.
+/// Runs the passes in `options.spec.command`, and has the linked MLIR read and
+/// run what it prints.
 llvm::Expected<std::unique_ptr<Compiler>>
 makeOptCompiler(const CompilerOptions &options);
 
-/// Runs `options.run` with one more argument, a folder. That holds
+/// Runs `options.spec.command` with one more argument, a folder. That holds
 /// `program.mlir` and `input-0.npy` and so on, and the command adds
 /// `result-0.npy` and so on.
 llvm::Expected<std::unique_ptr<Compiler>>
@@ -24,7 +24,7 @@ inline constexpr int kRunUnsupported = 77;
 /// but nothing is expanded. The name of an existing file is one word.
 std::vector<std::string> runCommandWords(llvm::StringRef command);
 
-/// The `tosa-*` passes and pipelines that `options.opt` lists.
+/// The `tosa-*` passes and pipelines that `options.spec.command` lists.
 std::vector<std::string> tosaPassesOf(const CompilerOptions &options);
 
 } // namespace tosafuzz

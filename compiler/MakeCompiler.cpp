@@ -6,13 +6,14 @@ namespace tosafuzz {
 
 llvm::Expected<std::unique_ptr<Compiler>>
 makeCompiler(const CompilerOptions &options) {
-  if (!options.opt.empty() && !options.run.empty())
-    return llvm::createStringError(
-        "--opt and --run each name the compiler under test; give only one");
-  if (!options.opt.empty())
+  switch (options.spec.kind) {
+  case CompilerKind::Opt:
     return makeOptCompiler(options);
-  if (!options.run.empty())
+  case CompilerKind::Run:
     return makeRunCompiler(options);
+  case CompilerKind::Linked:
+    break;
+  }
   return makeLinkedCompiler(options);
 }
 

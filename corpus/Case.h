@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "passes/Pass.h"
 #include "tosa/ir/Program.h"
 #include "tosa/spec/Target.h"
 
@@ -23,13 +24,15 @@ struct Case {
   /// case may have none.
   std::vector<Tensor> inputs;
   Oracle oracle = Oracle::Rewrite;
-  /// One pass each, in mlir-opt's syntax and anchored at the module:
-  /// "inline", "func.func(tosa-to-arith{use-32-bit=true})". For `codegen`, the
-  /// compiler adds whatever is still needed to reach machine code.
-  std::vector<std::string> passes;
-  /// The passes are a user's `--passes`. They alone are under test, and their
-  /// output is judged at whatever level it has reached.
-  bool customPasses = false;
+  /// For `codegen`, the compiler adds whatever is still needed to reach machine
+  /// code.
+  Passes passes;
+  /// The passes are a user's `--passes`, so no mutation changes them.
+  bool userPasses = false;
+  /// The passes alone are under test, and their output is judged at whatever
+  /// level it has reached. That holds for a user's passes, and for a pipeline
+  /// that triage has cut short.
+  bool anyLevel = false;
   /// LLVM's optimisation level, 0 to 3, for `codegen`.
   unsigned optLevel = 0;
   Target target;

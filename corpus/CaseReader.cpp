@@ -226,7 +226,8 @@ Case toCase(const Json &json) {
   testCase.oracle = known(parseOracle(oracle), "oracle", oracle);
   for (const Json &pass : itemsOf(json, "passes"))
     testCase.passes.push_back(textOf(pass));
-  testCase.customPasses = json.value("custom_passes", false);
+  testCase.anyLevel = json.value("custom_passes", false);
+  testCase.userPasses = testCase.anyLevel && json.value("user_passes", true);
   testCase.reparse = json.value("reparse", false);
   if (json.contains("opt_level"))
     testCase.optLevel = integerOf(json.at("opt_level"), 0, 3);

@@ -128,9 +128,11 @@ void CaseWriter::addMembers(const Case &testCase) {
   add("format", llvm::StringRef("tosafuzz-case"));
   add("version", int64_t(kCaseFormatVersion));
   add("oracle", nameOf(testCase.oracle));
-  add("passes", testCase.passes);
-  if (testCase.customPasses)
+  add("passes", textsOf(testCase.passes));
+  if (testCase.anyLevel)
     add("custom_passes", true);
+  if (testCase.anyLevel && !testCase.userPasses)
+    add("user_passes", false);
   if (testCase.reparse)
     add("reparse", true);
   if (testCase.optLevel != 0)

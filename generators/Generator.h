@@ -16,8 +16,8 @@ struct GeneratorOptions {
   std::vector<Op> ops;
   std::vector<Element> types;
   Target target;
-  /// If set, every case has just these passes, and `customPasses`.
-  std::optional<std::vector<std::string>> passes;
+  /// If set, every case has just these passes, and `userPasses`.
+  std::optional<Passes> passes;
   /// The mean number of operators besides constants, or 0 for the usual mix.
   unsigned meanOperators = 0;
   /// Swarm testing: this picks the part of the features that is left out. With
@@ -51,8 +51,7 @@ Case retargetCase(const Case &original, Oracle oracle,
 
 /// A fixed set of pipelines for `check` that covers each pass that an oracle
 /// tests on this program.
-std::vector<std::vector<std::string>> standardPipelines(Oracle oracle,
-                                                        const Program &program);
+std::vector<Passes> standardPipelines(Oracle oracle, const Program &program);
 
 /// Completes a program's inputs, avoiding unpredictable behaviour where it can.
 /// Hidden sizes get values that make the program legal. `given` has one entry

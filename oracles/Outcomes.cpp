@@ -31,19 +31,20 @@ static llvm::StringRef operatorIn(llvm::ArrayRef<std::string> stack) {
 }
 
 Failure failureOf(Kind kind, const Compilation &compilation) {
-  Failure failure{kind, compilation.stage, compilation.pass,
+  Failure failure{kind, compilation.step, compilation.pass,
                   compilation.pattern};
   llvm::StringRef op = compilation.op;
   op.consume_front("tosa.");
-  failure.op = op.empty() && compilation.stage == "verify"
+  failure.op = op.empty() && compilation.step == Stage::Verify
                    ? operatorIn(compilation.stack)
                    : op;
   failure.message = compilation.message;
+  failure.output = compilation.output;
   failure.stack = compilation.stack;
   // Where undefined behaviour strikes, or time runs out, varies from run to
   // run, so a crash and a hang are told apart by their pattern alone.
   if (kind != Kind::Crash && kind != Kind::Hang)
-    failure.symptom = wordingOf(compilation.message);
+    failure.symptom = Symptom::worded(wordingOf(compilation.message));
   return failure;
 }
 

@@ -28,15 +28,15 @@ std::optional<Reference> consultReference(const Case &testCase,
 }
 
 /// What sort of thing the compiler got wrong.
-static llvm::StringRef symptomOf(const WrongResult &wrong) {
+static Symptom symptomOf(const WrongResult &wrong) {
   if (wrong.elements.empty())
-    return "shape";
+    return Symptom::Shape;
   llvm::StringRef allowed = wrong.elements.front().allowed;
   if (allowed == "nan")
-    return "lost nan";
+    return Symptom::LostNaN;
   if (allowed.ltrim("+-") == "inf")
-    return "lost infinity";
-  return "values";
+    return Symptom::LostInfinity;
+  return Symptom::Values;
 }
 
 void compareResults(const Reference &reference, std::vector<Tensor> results,

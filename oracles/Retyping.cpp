@@ -100,13 +100,13 @@ std::string obstacle(const Case &testCase, const Retyping &retyping) {
 /// The element type that an argument or a result has after the passes.
 Element atBoundary(const Case &testCase, ValueId id) {
   const Type &type = testCase.program.types[id];
-  for (llvm::StringRef pass : testCase.passes)
+  for (const Pass &pass : testCase.passes)
     for (const Retyping &retyping : kRetypings) {
-      if (!retyping.appliesTo(type) || passName(pass) != retyping.pass)
+      if (!retyping.appliesTo(type) || pass.name() != retyping.pass)
         continue;
       if (!retyping.narrows())
         return retyping.to;
-      for (llvm::StringRef option : passOptions(pass))
+      for (llvm::StringRef option : pass.options())
         if (option.consume_front("convert-function-boundaries") &&
             option != "=false" && option != "=0")
           return retyping.to;
@@ -126,16 +126,16 @@ Tensor converted(const Tensor &tensor, Element element) {
 
 } // namespace
 
-bool isRetypingPass(llvm::StringRef pass) {
+bool isRetypingPass(const Pass &pass) {
   return llvm::any_of(kRetypings, [&](const Retyping &retyping) {
-    return passName(pass) == retyping.pass;
+    return pass.name() == retyping.pass;
   });
 }
 
 std::string whyMeaningMayChange(const Case &testCase) {
-  for (llvm::StringRef pass : testCase.passes)
+  for (const Pass &pass : testCase.passes)
     for (const Retyping &retyping : kRetypings)
-      if (passName(pass) == retyping.pass)
+      if (pass.name() == retyping.pass)
         if (std::string reason = obstacle(testCase, retyping); !reason.empty())
           return retyping.pass.str() + " need not keep the meaning: " + reason;
   return "";

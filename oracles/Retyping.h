@@ -8,7 +8,7 @@
 
 namespace tosafuzz {
 
-bool isRetypingPass(llvm::StringRef pass);
+bool isRetypingPass(const Pass &pass);
 
 /// Why the case's passes need not keep its program's meaning; empty if they
 /// must.

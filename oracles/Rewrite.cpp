@@ -11,7 +11,7 @@ static Failure failureFrom(Kind kind, const Violation &violation,
   failure.op = violation.op ? nameOf(*violation.op) : "variable";
   failure.rule = violation.rule->name;
   failure.message = lead.str() + toString(violation);
-  failure.symptom = failure.rule;
+  failure.symptom = Symptom::worded(failure.rule);
   return failure;
 }
 
@@ -34,14 +34,14 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
     failure.message =
         "a pass added an attribute that the operator does not define: " +
         compilation.strayAttributes.front();
-    failure.symptom = "undefined attribute";
+    failure.symptom = Symptom::UndefinedAttribute;
     fail(outcome, std::move(failure));
     return false;
   }
   const Program &rewritten = *compilation.program;
   Legality legality = checkProgram(rewritten, testCase.target);
   bool mustConform = reference.isConforming() &&
-                     !(testCase.customPasses && isPartlyLowered(rewritten));
+                     !(testCase.anyLevel && isPartlyLowered(rewritten));
   if (!legality.isLegal()) {
     const Violation &violation = legality.violations.front();
     // Beyond the specification, our rows and limits are not the last word.
@@ -57,8 +57,7 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
     failure.message =
         "the passes took a conforming program beyond the specification: " +
         legality.reason;
-    failure.symptom =
-        kNoLongerConforming.str() + " " + wordingOf(legality.reason);
+    failure.symptom = {Symptom::NoLongerConforming, wordingOf(legality.reason)};
     fail(outcome, std::move(failure));
     return false;
   }
@@ -84,7 +83,8 @@ void runRewritten(const Reference &reference, const Program &rewritten,
   }
   Failure failure = failureFrom(Kind::Miscompile, stop.violation,
                                 "after the passes, on these inputs, ");
-  failure.symptom = stop.cause == Stop::Cause::Illegal ? "shape" : "undefined";
+  failure.symptom =
+      stop.cause == Stop::Cause::Illegal ? Symptom::Shape : Symptom::Undefined;
   fail(outcome, std::move(failure));
 }
 

@@ -6,10 +6,6 @@
 
 namespace tosafuzz {
 
-/// How the symptom starts when a conforming program leaves the specification.
-inline constexpr llvm::StringLiteral kNoLongerConforming =
-    "no longer conforming";
-
 /// Sets the verdict and returns false if the passes made the program illegal,
 /// or took a conforming one beyond the specification.
 bool checkRewritten(const Reference &reference, const Compilation &compilation,

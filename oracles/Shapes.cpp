@@ -13,8 +13,8 @@ namespace {
 constexpr llvm::StringLiteral kPassName = "tosa-infer-shapes";
 constexpr llvm::StringLiteral kPass = "func.func(tosa-infer-shapes)";
 
-Failure inferenceFailure(Op op, std::string symptom, std::string message) {
-  Failure failure{Kind::ShapeInference, kPassName.str(), 0};
+Failure inferenceFailure(Op op, Symptom symptom, std::string message) {
+  Failure failure{Kind::ShapeInference, Step::ofPass(kPassName), 0};
   failure.op = nameOf(op);
   failure.symptom = std::move(symptom);
   failure.message = std::move(message);
@@ -23,7 +23,9 @@ Failure inferenceFailure(Op op, std::string symptom, std::string message) {
 
 Failure wrongType(Op op, const Type &stated, const Shape &truth) {
   return inferenceFailure(
-      op, stated.shape.size() == truth.size() ? "wrong size" : "wrong rank",
+      op,
+      stated.shape.size() == truth.size() ? Symptom::WrongSize
+                                          : Symptom::WrongRank,
       nameOf(op).str() + " is inferred to give " + toString(stated) +
           ", but gives " +
           toString(Type{stated.element, truth, true, stated.quantized}));
@@ -57,7 +59,7 @@ std::optional<Failure> judgeOperators(const Program &program,
   for (const InferredType &answer : inferred) {
     const Node &node = *defined[answer.value];
     if (answer.failed && isFullyFixed(program, node, defined))
-      return inferenceFailure(node.op, "failed",
+      return inferenceFailure(node.op, Symptom::InferenceFailed,
                               "the shape inference of " +
                                   nameOf(node.op).str() +
                                   " fails on legal, static operands");
@@ -162,7 +164,7 @@ private:
 
   void runPass() {
     Job job{testCase.program};
-    job.passes = {kPass.str()};
+    job.passes = {kPass};
     job.finish = Finish::Import;
     Compilation compilation = runJob(compiler, job, outcome);
     std::optional<Failure> failure;
@@ -175,8 +177,10 @@ private:
       decline(outcome, Verdict::Unsupported, compilation.message);
     if (!failure)
       return;
-    if (failure->message.empty())
-      failure->message = failure->symptom = "failed without a diagnostic";
+    if (failure->message.empty()) {
+      failure->message = "failed without a diagnostic";
+      failure->symptom = Symptom::worded(failure->message);
+    }
     fail(outcome, std::move(*failure));
     blameFirstWrongStep();
   }
@@ -186,9 +190,9 @@ private:
         trueShapes(output, argumentShapes(testCase));
     if (shapes)
       return judgeGraph(output, output.body, *shapes);
-    Failure failure{Kind::ShapeInference, kPassName.str(), 0};
+    Failure failure{Kind::ShapeInference, Step::ofPass(kPassName), 0};
     failure.message = llvm::toString(shapes.takeError());
-    failure.symptom = "illegal output";
+    failure.symptom = Symptom::IllegalOutput;
     return failure;
   }
 
@@ -265,7 +269,7 @@ Outcome judgeShapes(Compiler &compiler, const Case &testCase) {
   outcome = ShapesOracle(compiler, testCase, std::move(*truth)).run();
   if (outcome.failure) {
     // The pass is how stock tools ask an operator's inference.
-    outcome.failure->passes = {kPass.str()};
+    outcome.failure->passes = {kPass};
     outcome.failure->beyondSpec =
         legality.conformance == Conformance::BeyondSpec;
   }

@@ -10,15 +10,15 @@
 
 namespace tosafuzz {
 
-bool isLoweringPass(llvm::StringRef pass) {
-  return passName(pass).starts_with("tosa-to-");
+bool isLoweringPass(const Pass &pass) {
+  return pass.name().starts_with("tosa-to-");
 }
 
 Job valuesJob(const Case &testCase) {
   Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
   job.optLevel = testCase.optLevel;
   job.reparse = testCase.reparse;
-  if (testCase.customPasses) {
+  if (testCase.anyLevel) {
     job.finish = Finish::AtItsLevel;
   } else if (testCase.oracle == Oracle::Rewrite) {
     job.finish = Finish::Import;
@@ -36,15 +36,15 @@ Job valuesJob(const Case &testCase) {
 static void judgeRefusal(const Reference &reference,
                          const Compilation &compilation, Outcome &outcome) {
   const Case &testCase = reference.testCase;
-  bool lowering = isLoweringPass(compilation.stage) ||
+  bool lowering = isLoweringPass(compilation.step.pass) ||
                   (compilation.pass < 0 &&
                    llvm::StringRef(compilation.op).starts_with("tosa."));
-  bool rewriting =
-      testCase.oracle == Oracle::Rewrite && !isRetypingPass(compilation.stage);
-  if (testCase.customPasses || !reference.isConforming() ||
+  bool rewriting = testCase.oracle == Oracle::Rewrite &&
+                   !isRetypingPass(compilation.step.pass);
+  if (testCase.anyLevel || !reference.isConforming() ||
       (!lowering && !rewriting)) {
     decline(outcome, Verdict::Unsupported,
-            compilation.stage + ": " + compilation.message);
+            nameOf(compilation.step) + ": " + compilation.message);
     return;
   }
   fail(outcome, failureOf(lowering ? Kind::LoweringMissing : Kind::RejectsValid,
@@ -58,10 +58,10 @@ static bool isOurOwnStage(const Case &testCase,
                           const Compilation &compilation) {
   if (compilation.pass >= 0)
     return false;
-  if (compilation.stage == "import" || compilation.stage == "interpret")
+  if (compilation.step == Stage::Import || compilation.step == Stage::Interpret)
     return compilation.status == Status::Crashed ||
            compilation.status == Status::Hung;
-  return testCase.customPasses && compilation.stage != "run" &&
+  return testCase.anyLevel && compilation.step != Stage::Run &&
          compilation.status != Status::Done &&
          compilation.status != Status::Undefined &&
          compilation.status != Status::ToolError;
@@ -73,7 +73,7 @@ static void judgeCompilation(const Reference &reference,
   const Case &testCase = reference.testCase;
   if (isOurOwnStage(testCase, compilation)) {
     decline(outcome, Verdict::Unsupported,
-            compilation.stage + ": " + compilation.message);
+            nameOf(compilation.step) + ": " + compilation.message);
     return;
   }
   if (compilation.status == Status::PassFailed) {
@@ -81,7 +81,7 @@ static void judgeCompilation(const Reference &reference,
     return;
   }
   bool ran =
-      compilation.status == Status::Undefined || compilation.stage == "run";
+      compilation.status == Status::Undefined || compilation.step == Stage::Run;
   if (!ran && settleTrouble(outcome, compilation))
     return;
   if (compilation.program && !checkRewritten(reference, compilation, outcome))
@@ -92,7 +92,7 @@ static void judgeCompilation(const Reference &reference,
              (compilation.status == Status::Crashed && !isOpaque)) {
     // What crashed is then the compiled program, and not the compiler.
     Failure failure = failureOf(Kind::Miscompile, compilation);
-    failure.symptom = "undefined";
+    failure.symptom = Symptom::Undefined;
     fail(outcome, std::move(failure));
   } else if (compilation.program) {
     runRewritten(reference, *compilation.program, outcome);
@@ -115,14 +115,14 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
   Outcome outcome;
   Compilation compilation = runJob(compiler, job, outcome);
   if (compilation.status != Status::Refused) {
-    judgeCompilation(reference, std::move(compilation), compiler.isOpaque(),
-                     outcome);
+    judgeCompilation(reference, std::move(compilation),
+                     !compiler.capabilities().showsSteps, outcome);
   } else if (!job.text.empty()) {
     fail(outcome, failureOf(Kind::InvalidIR, compilation));
   } else {
     // Whether the verifier may refuse this program is that oracle's question.
     Outcome verifier =
-        testCase.customPasses ? Outcome() : judgeVerifier(compiler, testCase);
+        testCase.anyLevel ? Outcome() : judgeVerifier(compiler, testCase);
     if (verifier.failure)
       return verifier;
     decline(outcome, Verdict::Unsupported,

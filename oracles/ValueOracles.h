@@ -24,6 +24,6 @@ std::string confirmWithJit(Compiler &compiler, const Case &testCase,
                            const Failure &failure);
 
 /// Whether a pass leaves the TOSA dialect.
-bool isLoweringPass(llvm::StringRef pass);
+bool isLoweringPass(const Pass &pass);
 
 } // namespace tosafuzz

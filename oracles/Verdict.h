@@ -4,6 +4,7 @@
 
 #include "compiler/Compiler.h"
 #include "corpus/Case.h"
+#include "oracles/Symptom.h"
 #include "tosa/eval/Judge.h"
 
 namespace tosafuzz {
@@ -43,9 +44,8 @@ std::optional<Kind> parseKind(llvm::StringRef name);
 /// What went wrong, as first seen: before reduction and blame.
 struct Failure {
   Kind kind = Kind::Miscompile;
-  /// The pass or stage that it showed in; empty for wrong values, which show
-  /// only at the end.
-  std::string stage;
+  /// Where it showed.
+  Step step;
   /// The index of that pass in Case::passes, or -1.
   int pass = -1;
   /// The pattern that crashed or hung.
@@ -56,9 +56,7 @@ struct Failure {
   std::string rule;
   /// A line for people: a diagnostic, a signal, or the first wrong element.
   std::string message;
-  /// Tells failures of one kind apart. It holds no size, type or value:
-  /// "values", "shape", a diagnostic's wording, a stack's top frame.
-  std::string symptom;
+  Symptom symptom;
   std::vector<WrongResult> wrong;
   std::vector<std::string> stack;
   /// Anything else that the reader should know, such as that the interpreter
@@ -66,8 +64,10 @@ struct Failure {
   std::string note;
   /// The passes that were run, if they are not the case's own: the `verifier`
   /// and `shapes` oracles choose theirs.
-  std::vector<std::string> passes;
+  Passes passes;
   bool beyondSpec = false;
+  /// Compilation::output.
+  std::string output;
 };
 
 struct Outcome {

@@ -66,13 +66,13 @@ void settleIllegal(Outcome &outcome, const Program &program,
                 violations.front().rule->name.str() + " is broken");
     return;
   }
-  Failure failure{Kind::AcceptsInvalid, "tosa-validate", 1};
+  Failure failure{Kind::AcceptsInvalid, Step::ofPass("tosa-validate"), 1};
   failure.op = violation->op ? nameOf(*violation->op) : "variable";
   failure.rule = outcome.brokenRule = violation->rule->name;
   failure.message = "accepted, although " + toString(*violation);
   failure.symptom = hasSeveralFaults(program, violation->op)
-                        ? kSeveralFaults.str()
-                        : "accepted";
+                        ? Symptom::AcceptedWithSeveralFaults
+                        : Symptom::Accepted;
   fail(outcome, std::move(failure));
 }
 
@@ -103,7 +103,7 @@ Job jobFor(const Case &testCase, const Legality &legality) {
 
 } // namespace
 
-std::vector<std::string> validationPasses(const Target &target) {
+Passes validationPasses(const Target &target) {
   llvm::SmallVector<llvm::StringRef> profiles, extensions;
   for (Feature feature : allFeatures())
     if (target.has(feature))
@@ -149,8 +149,10 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
                 compilation.op + " refuses: " + wordingOf(compilation.message));
   } else {
     Failure failure = failureOf(Kind::RejectsValid, compilation);
-    if (failure.message.empty())
-      failure.message = failure.symptom = "refused without a diagnostic";
+    if (failure.message.empty()) {
+      failure.message = "refused without a diagnostic";
+      failure.symptom = Symptom::worded(failure.message);
+    }
     fail(outcome, std::move(failure));
   }
 }

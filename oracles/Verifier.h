@@ -7,13 +7,8 @@
 
 namespace tosafuzz {
 
-/// The symptom of an `accepts-invalid` whose operator breaks further rules, so
-/// that the gap may lie in any of them.
-inline constexpr llvm::StringLiteral kSeveralFaults =
-    "accepted with several faults";
-
 /// The passes that hold a module to a target.
-std::vector<std::string> validationPasses(const Target &target);
+Passes validationPasses(const Target &target);
 
 Job verifierJob(const Case &testCase);
 Outcome judgeVerifier(Compiler &compiler, const Case &testCase);

@@ -1,7 +1,5 @@
 #include "passes/Catalog.h"
 
-#include "passes/Pipeline.h"
-
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -55,19 +53,20 @@ unsigned contentOf(const Program &program) {
   return content;
 }
 
-std::string spell(const Pass &pass, llvm::function_ref<bool()> wanted) {
+Pass spell(const PassInfo &pass, llvm::function_ref<bool()> wanted) {
   llvm::SmallVector<llvm::StringRef, 2> added;
   for (llvm::StringRef option : llvm::split(pass.options, ' '))
     if (!option.empty() && wanted())
       added.push_back(option);
   if (added.empty())
-    return pass.text.str();
-  std::vector<std::string> options = passOptions(pass.text);
+    return pass.text;
+  Pass plain = pass.text;
+  std::vector<std::string> options = plain.options();
   options.insert(options.end(), added.begin(), added.end());
-  return withOptions(pass.text, options);
+  return plain.withOptions(options);
 }
 
-bool suits(const Pass &pass, unsigned content) {
+bool suits(const PassInfo &pass, unsigned content) {
   // A pass sees one function at a time, so it cannot retype a call.
   bool changesSignatures = pass.worksOn >= WideIntegers;
   return (content & pass.worksOn) && !(changesSignatures && (content & Calls));

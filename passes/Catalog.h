@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "passes/Pass.h"
 #include "tosa/ir/Program.h"
 
 namespace tosafuzz::stock {
@@ -28,7 +29,7 @@ enum Content : uint16_t {
 
 unsigned contentOf(const Program &program);
 
-struct Pass {
+struct PassInfo {
   llvm::StringLiteral text;
   double weight = 1;
   Content worksOn = Anything;
@@ -39,11 +40,11 @@ struct Pass {
 inline constexpr llvm::StringLiteral kNarrowingOptions =
     "aggressive-rewrite=true convert-function-boundaries=true";
 
-inline constexpr Pass kCanonicalize = {
+inline constexpr PassInfo kCanonicalize = {
     "canonicalize", 10, Anything, "top-down=false region-simplify=aggressive"};
 
 /// From TOSA to TOSA. Inlining and SCCP run the folders in orders of their own.
-inline constexpr Pass kTosaPasses[] = {
+inline constexpr PassInfo kTosaPasses[] = {
     kCanonicalize,
     {"cse", 1},
     {"sccp", 1},
@@ -59,7 +60,7 @@ inline constexpr Pass kTosaPasses[] = {
 };
 
 /// These change types, so they are tried only where there is one to change.
-inline constexpr Pass kTypePasses[] = {
+inline constexpr PassInfo kTypePasses[] = {
     {"func.func(tosa-narrow-i64-to-i32)", 1, WideIntegers, kNarrowingOptions},
     {"func.func(tosa-narrow-f64-to-f32)", 1, WideFloats, kNarrowingOptions},
     {"func.func(tosa-convert-integer-type-to-signless)", 1, UnsignedIntegers},
@@ -67,26 +68,27 @@ inline constexpr Pass kTypePasses[] = {
 
 // `tosa-to-linalg` must find nothing that the passes before it lower, and it
 // leaves reshapes. Any conversion may fold to a `tosa.const`, so Arith is last.
-inline constexpr Pass kToMlProgram = {"tosa-to-mlprogram", 1, Variables};
-inline constexpr Pass kToScf = {"func.func(tosa-to-scf)", 1, Structured};
-inline constexpr Pass kDecompose = {"func.func(tosa-optional-decompositions)",
-                                    1, TransposedConvolutions};
-inline constexpr Pass kToNamed = {"func.func(tosa-to-linalg-named)", 1, Named,
-                                  "prefer-conv2d-kernel-layout-hwcf=true"};
-inline constexpr Pass kToLinalg = {
+inline constexpr PassInfo kToMlProgram = {"tosa-to-mlprogram", 1, Variables};
+inline constexpr PassInfo kToScf = {"func.func(tosa-to-scf)", 1, Structured};
+inline constexpr PassInfo kDecompose = {
+    "func.func(tosa-optional-decompositions)", 1, TransposedConvolutions};
+inline constexpr PassInfo kToNamed = {"func.func(tosa-to-linalg-named)", 1,
+                                      Named,
+                                      "prefer-conv2d-kernel-layout-hwcf=true"};
+inline constexpr PassInfo kToLinalg = {
     "func.func(tosa-to-linalg)", 1, Anything,
     "disable-tosa-decompositions=true aggressive-reduce-constant=true"};
-inline constexpr Pass kToTensor = {"func.func(tosa-to-tensor)"};
-inline constexpr Pass kToArith = {
+inline constexpr PassInfo kToTensor = {"func.func(tosa-to-tensor)"};
+inline constexpr PassInfo kToArith = {
     "func.func(tosa-to-arith{include-apply-rescale=true})", 1, Anything,
     "use-32-bit=true"};
-inline constexpr Pass kLowering[] = {
+inline constexpr PassInfo kLowering[] = {
     kToMlProgram, kToScf, kDecompose, kToNamed, kToLinalg, kToTensor, kToArith};
 
-inline constexpr Pass kResolveSizes = {"resolve-ranked-shaped-type-result-dims",
-                                       1};
+inline constexpr PassInfo kResolveSizes = {
+    "resolve-ranked-shaped-type-result-dims", 1};
 
-inline constexpr Pass kTensorPasses[] = {
+inline constexpr PassInfo kTensorPasses[] = {
     {"canonicalize", 3},
     {"cse", 1},
     {"inline", 0.5},
@@ -113,18 +115,18 @@ inline constexpr llvm::StringLiteral kDeallocation[] = {
     "ownership-based-buffer-deallocation", "canonicalize",
     "buffer-deallocation-simplification", "bufferization-lower-deallocations"};
 
-inline constexpr Pass kLoopForms[] = {{"convert-linalg-to-loops"},
-                                      {"convert-linalg-to-affine-loops"},
-                                      {"convert-linalg-to-parallel-loops"}};
+inline constexpr PassInfo kLoopForms[] = {{"convert-linalg-to-loops"},
+                                          {"convert-linalg-to-affine-loops"},
+                                          {"convert-linalg-to-parallel-loops"}};
 
-inline constexpr Pass kLoopPasses[] = {{"canonicalize", 2},
-                                       {"cse"},
-                                       {"loop-invariant-code-motion"},
-                                       {"fold-memref-alias-ops"}};
+inline constexpr PassInfo kLoopPasses[] = {{"canonicalize", 2},
+                                           {"cse"},
+                                           {"loop-invariant-code-motion"},
+                                           {"fold-memref-alias-ops"}};
 
 /// The pass with each of its options that `wanted` accepts.
-std::string spell(const Pass &pass, llvm::function_ref<bool()> wanted);
+Pass spell(const PassInfo &pass, llvm::function_ref<bool()> wanted);
 
-bool suits(const Pass &pass, unsigned content);
+bool suits(const PassInfo &pass, unsigned content);
 
 } // namespace tosafuzz::stock

@@ -43,11 +43,11 @@ static constexpr LoweringStep kSteps[] = {
 
 llvm::ArrayRef<LoweringStep> loweringSteps() { return kSteps; }
 
-std::vector<std::string> passesToLLVM(bool fp8) {
-  std::vector<std::string> passes;
+Passes passesToLLVM(bool fp8) {
+  Passes passes;
   for (const LoweringStep &step : kSteps)
     if (fp8 || step.triggers != LoweringStep::kFp8)
-      passes.push_back(step.pass.str());
+      passes.emplace_back(step.pass);
   return passes;
 }
 

@@ -3,11 +3,7 @@
 
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
-
-#include <string>
-#include <vector>
+#include "passes/Pass.h"
 
 namespace tosafuzz {
 
@@ -29,6 +25,6 @@ llvm::ArrayRef<LoweringStep> loweringSteps();
 
 /// Every step's pass, which suits IR of any level. With `fp8` the program then
 /// needs libmlir_apfloat_wrappers.so beside libmlir_c_runner_utils.so.
-std::vector<std::string> passesToLLVM(bool fp8);
+Passes passesToLLVM(bool fp8);
 
 } // namespace tosafuzz

@@ -3,9 +3,12 @@
 
 #pragma once
 
-#include "tosa/ir/Tensor.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <cstring>
+#include <optional>
+#include <string>
 #include <type_traits>
 #include <variant>
 
@@ -21,6 +24,10 @@ template <typename T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <typename T>
 concept Sequence = requires(std::remove_const_t<T> list) { list.resize(0); };
+/// A class with private fields writes `wireParts()`, which is read back as a
+/// `WireParts` and handed to `fromWireParts`.
+template <typename T>
+concept Opaque = requires { typename T::WireParts; };
 
 // Binding a pack visits every field of a struct, so that none can be forgotten.
 #pragma clang diagnostic push
@@ -36,10 +43,8 @@ template <typename T>
 void write(std::string &out, const T &value) {
   if constexpr (Plain<T>) {
     out.append(reinterpret_cast<const char *>(&value), sizeof(value));
-  } else if constexpr (std::is_same_v<T, Tensor>) {
-    write(out, value.element());
-    write(out, value.shape());
-    write(out, value.words());
+  } else if constexpr (Opaque<T>) {
+    write(out, value.wireParts());
   } else if constexpr (kIs<T, std::optional>) {
     write(out, value.has_value());
     if (value)
@@ -88,10 +93,8 @@ template <typename T>
 void read(llvm::StringRef &in, T &value) {
   if constexpr (Plain<T>) {
     readBytes(in, &value, sizeof(value));
-  } else if constexpr (std::is_same_v<T, Tensor>) {
-    auto element = take<Element>(in);
-    auto shape = take<Shape>(in);
-    value = Tensor::ofWords(element, shape, take<std::vector<int64_t>>(in));
+  } else if constexpr (Opaque<T>) {
+    value = T::fromWireParts(take<typename T::WireParts>(in));
   } else if constexpr (kIs<T, std::optional>) {
     if (take<bool>(in))
       read(in, value.emplace());

@@ -51,10 +51,10 @@ std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
 Case prefixOf(const Case &testCase, size_t count) {
   Case prefix = testCase;
   prefix.passes.resize(count);
-  if (testCase.customPasses)
+  if (testCase.anyLevel)
     return prefix;
-  prefix.customPasses = llvm::any_of(prefix.passes, isLoweringPass);
-  if (!prefix.customPasses)
+  prefix.anyLevel = llvm::any_of(prefix.passes, isLoweringPass);
+  if (!prefix.anyLevel)
     prefix.oracle = Oracle::Rewrite;
   else if (isLoweringPass(prefix.passes.back()))
     prefix.oracle = Oracle::Lowering;
@@ -69,12 +69,12 @@ public:
   StepSearch(Compiler &compiler, const Failing &failing, bool withIR)
       : compiler(compiler), failing(failing), lenient(failing.testCase),
         last(int(failing.testCase.passes.size()) - 1), withIR(withIR) {
-    lenient.customPasses = true;
+    lenient.anyLevel = true;
   }
 
   Blame run() {
     const Failure &failure = failing.failure;
-    Blame blame{passName(failing.testCase.passes.back()).str()};
+    Blame blame{Step::ofPass(failing.testCase.passes.back().name())};
     if (withIR)
       addPassIR(blame);
     if (!failure.pattern.empty()) {
@@ -89,7 +89,7 @@ public:
     }
     // A verifier must take whatever TOSA a pass leaves, valid or not.
     if (std::optional<Op> verified = operatorOnStack(failure.stack, "verify")) {
-      blame.pass = "verify";
+      blame.step = Stage::Verify;
       blame.op = nameOf(*verified);
       return blame;
     }
@@ -187,12 +187,12 @@ private:
     // A conversion keeps the old operations until it ends, so the IR between
     // its patterns says nothing. One that retypes runs the same few patterns on
     // every operation, so neither does their name.
-    if (isRetypingPass(blame.pass))
+    if (isRetypingPass(blame.step.pass))
       return false;
     std::vector<Rewrite> seen = failing.rewrites;
     llvm::erase_if(
         seen, [&](const Rewrite &rewrite) { return rewrite.pass != last; });
-    bool converts = isLoweringPass(blame.pass);
+    bool converts = isLoweringPass(blame.step.pass);
     if (converts && !seen.empty())
       return blameLastRewrite(seen, blame);
     std::vector<Rewrite> rewrites = traceOf(valuesJob(lenient));
@@ -224,7 +224,7 @@ private:
     auto fitness = [&](const Rewrite &rewrite) {
       std::optional<Op> op = parseOp(rewrite.op);
       if (!op || !llvm::StringRef(rewrite.op).starts_with("tosa."))
-        return isLoweringPass(blame.pass) ? 0 : 1;
+        return isLoweringPass(blame.step.pass) ? 0 : 1;
       return opName(rewrite.op) == sink ? 4 : isConstant(*op) ? 2 : 3;
     };
     const Rewrite *chosen = nullptr;
@@ -250,10 +250,10 @@ bool isInPasses(const Failing &failing) {
   const Failure &failure = failing.failure;
   if (!comparesValues(testCase.oracle) || testCase.passes.empty() ||
       failure.kind == Kind::LoweringMissing ||
-      failure.kind == Kind::RejectsValid || failure.stage == "verify")
+      failure.kind == Kind::RejectsValid || failure.step == Stage::Verify)
     return false;
   // A `codegen` case that was not cut is right until we compile it further.
-  return failure.pass >= 0 || testCase.customPasses ||
+  return failure.pass >= 0 || testCase.anyLevel ||
          testCase.oracle != Oracle::Codegen;
 }
 
@@ -287,7 +287,7 @@ Blame blameStep(Compiler &compiler, const Failing &failing, bool withIR) {
   if (isInPasses(failing))
     return StepSearch(compiler, failing, withIR).run();
   const Failure &failure = failing.failure;
-  Blame blame{failure.stage.empty() ? "codegen" : failure.stage,
+  Blame blame{failure.step == Stage::None ? Stage::Codegen : failure.step,
               failure.pattern, failure.op};
   if (blame.op.empty())
     blame.op = lastOperator(failing.testCase.program);

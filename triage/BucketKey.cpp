@@ -28,8 +28,8 @@ static Case cheapestForm(Compiler &compiler, const Case &testCase,
     return cheap;
   if (failure.pass >= 0 && failure.kind != Kind::RejectsValid) {
     cheap.passes.resize(failure.pass + 1);
-    cheap.customPasses = true;
-  } else if (cheap.oracle == Oracle::Codegen && !cheap.customPasses) {
+    cheap.anyLevel = true;
+  } else if (cheap.oracle == Oracle::Codegen && !cheap.anyLevel) {
     while (!cheap.passes.empty() && !isLoweringPass(cheap.passes.back()))
       cheap.passes.pop_back();
     cheap.oracle = Oracle::Lowering;
@@ -57,8 +57,9 @@ static std::optional<size_t> namedOperator(const Program &program,
 /// needs no further job.
 static Guess guessStatic(const Program &program, const Failure &failure) {
   Guess guess;
-  std::vector<std::string> words{nameOf(failure.kind).str(), failure.stage,
-                                 failure.op, failure.rule, failure.symptom};
+  std::vector<std::string> words{nameOf(failure.kind).str(),
+                                 nameOf(failure.step), failure.op, failure.rule,
+                                 nameOf(failure.symptom)};
   llvm::append_range(words, llvm::ArrayRef(failure.stack).take_front(4));
   guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
   // The fault is not among a node's traits, so steering away from them would
@@ -79,7 +80,7 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
     return guessStatic(testCase.program, failure);
   ImpatientCompiler impatient(compiler);
   Case suspects = testCase;
-  std::string symptom = failure.symptom;
+  Symptom symptom = failure.symptom;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
     // Only the form of its operands counts, so their values need not be known.
     suspects.oracle = Oracle::Verifier;
@@ -103,9 +104,9 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
                                                                   : &compiler);
   }
 
-  std::set<std::string> words{nameOf(failure.kind).str(), symptom, failure.rule,
-                              failure.pattern};
-  words.insert(failure.pass >= 0 ? failure.stage
+  std::set<std::string> words{nameOf(failure.kind).str(), nameOf(symptom),
+                              failure.rule, failure.pattern};
+  words.insert(failure.pass >= 0 ? nameOf(failure.step)
                                  : nameOf(testCase.oracle).str());
   Guess guess;
   const Program &program = suspects.program;
@@ -127,8 +128,9 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
   } else {
     words.insert(failure.op);
     // Wrong values may come of any pass.
-    if (failure.pass < 0 && failure.stage != "verify")
-      words.insert(testCase.passes.begin(), testCase.passes.end());
+    if (failure.pass < 0 && failure.step != Stage::Verify)
+      for (const Pass &pass : testCase.passes)
+        words.insert(pass.text());
   }
   guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
   return guess;

@@ -108,16 +108,15 @@ private:
   std::vector<Case> casesFor(const Case &subject) const {
     std::vector<Case> cases;
     if (!options.passes && !subject.passes.empty() && wants(subject.oracle) &&
-        !compiler.isOpaque())
+        compiler.capabilities().showsSteps)
       cases.push_back(subject);
     for (Oracle oracle :
          llvm::make_filter_range(options.oracles, comparesValues)) {
       Case testCase = withOracle(subject, oracle);
-      testCase.customPasses = options.passes.has_value();
+      testCase.userPasses = testCase.anyLevel = options.passes.has_value();
       testCase.reparse = !isModel(subject.program);
-      std::vector<std::vector<std::string>> pipelines{
-          options.passes.value_or(std::vector<std::string>())};
-      if (!options.passes && !compiler.isOpaque())
+      std::vector<Passes> pipelines{options.passes.value_or(Passes())};
+      if (!options.passes && compiler.capabilities().showsSteps)
         pipelines = standardPipelines(oracle, subject.program);
       // The interpreter would take minutes over a model that the JIT runs in
       // seconds.
@@ -141,6 +140,7 @@ private:
            {},
            Oracle::Verifier,
            {},
+           false,
            false,
            0,
            testCase.target});
@@ -177,7 +177,8 @@ private:
     std::vector<Case> cases = casesFor(reference.testCase);
     bool model = isModel(reference.testCase.program);
     for (auto [index, testCase] : llvm::enumerate(cases)) {
-      if (model && passedOnModel.contains({testCase.oracle, testCase.passes}))
+      if (model &&
+          passedOnModel.contains({testCase.oracle, textsOf(testCase.passes)}))
         continue;
       if (isWhole)
         report(nameOf(testCase.oracle), double(index) / double(cases.size()));
@@ -189,7 +190,7 @@ private:
           splitAtFailure(reference.testCase, testCase, outcome.failure->kind))
         return false;
       if (model)
-        passedOnModel.insert({testCase.oracle, testCase.passes});
+        passedOnModel.insert({testCase.oracle, textsOf(testCase.passes)});
       record(testCase, outcome);
       sharpness.compared += outcome.compared;
       sharpness.tight += outcome.tight;

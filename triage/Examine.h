@@ -11,7 +11,7 @@ namespace tosafuzz {
 struct ExamineOptions {
   std::vector<Oracle> oracles;
   /// A user's pipeline, instead of the standard ones.
-  std::optional<std::vector<std::string>> passes;
+  std::optional<Passes> passes;
   /// Called with what is about to be done, and the share that is done.
   std::function<void(llvm::StringRef, double)> progress;
 };

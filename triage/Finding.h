@@ -7,9 +7,8 @@
 namespace tosafuzz {
 
 struct Blame {
-  /// The name of the first pass after which the program is wrong, or a stage
-  /// such as "verify".
-  std::string pass;
+  /// The first pass after which the program is wrong, or another stage.
+  Step step;
   /// The rewrite pattern, "fold" for a fold, or empty if there is none.
   std::string pattern;
   /// The operator that it was applied to, as nameOf(Op) spells it.
@@ -18,6 +17,14 @@ struct Blame {
   /// empty when the step did not end.
   std::string before;
   std::string after;
+};
+
+/// One thing that triage tried in order to find the guilty step.
+struct Experiment {
+  /// In words: "skip the pattern ConcatSliceOptimization".
+  std::string change;
+  /// Whether the case still failed.
+  bool fails = false;
 };
 
 struct Finding {
@@ -34,6 +41,15 @@ struct Finding {
   bool flaky = false;
   /// Compiler::id.
   std::string compiler;
+  /// Names the causes that a maintainer would take as one issue.
+  std::string family;
+  /// From 1, the most urgent, to 4.
+  int priority = 4;
+  /// The evidence for `blame`.
+  std::vector<Experiment> experiments;
+  /// What earlier recipes called it. These are only names for people to use:
+  /// they never make a failure known.
+  std::vector<std::string> formerSignatures;
 };
 
 } // namespace tosafuzz

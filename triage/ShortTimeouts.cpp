@@ -15,8 +15,8 @@ Compilation ImpatientCompiler::run(const Job &job) {
     return inner.run(job);
   Job hurried = job;
   bool mayCompile = job.finish == Finish::Execute ||
-                    llvm::any_of(job.passes, [](llvm::StringRef pass) {
-                      return pass.contains("bufferize");
+                    llvm::any_of(job.passes, [](const Pass &pass) {
+                      return pass.name().contains("bufferize");
                     });
   hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
   Compilation compilation = inner.run(hurried);

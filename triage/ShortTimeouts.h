@@ -12,12 +12,10 @@ public:
   explicit ImpatientCompiler(Compiler &inner) : inner(inner) {}
 
   Compilation run(const Job &job) override;
-  size_t batchSize() const override { return inner.batchSize(); }
-  bool mixesPipelines() const override { return inner.mixesPipelines(); }
+  Capabilities capabilities() const override { return inner.capabilities(); }
   void prefetch(llvm::ArrayRef<Job> jobs) override { inner.prefetch(jobs); }
   void restart() override { inner.restart(); }
   std::string id() const override { return inner.id(); }
-  bool isOpaque() const override { return inner.isOpaque(); }
 
   /// Whether a job has run out of its shortened time.
   bool gaveUp = false;

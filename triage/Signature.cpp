@@ -198,16 +198,16 @@ static bool isTelling(llvm::StringRef mark, const Failure &failure,
     // A transformation that crashes outside any pattern has often made a wild
     // access, which any detail of the program may move onto something harmless.
     // Of a `--run` command, the marks are all that is known.
-    return failure.stage == "run" ||
+    return failure.step == Stage::Run ||
            (mark != "arith" &&
-            (!blame.pattern.empty() || blame.pass == "verify" ||
+            (!blame.pattern.empty() || blame.step == Stage::Verify ||
              !comparesValues(oracle)));
   case Kind::Miscompile: {
     bool isArithmetic =
         llvm::is_contained({"bool", "float", "int"}, mark.split('-').first);
     return !isArithmetic ||
-           (failure.symptom != "shape" &&
-            (failure.symptom != "undefined" || !blame.pattern.empty()));
+           (failure.symptom != Symptom::Shape &&
+            (failure.symptom != Symptom::Undefined || !blame.pattern.empty()));
   }
   case Kind::InvalidIR:
   case Kind::LoweringMissing:
@@ -225,23 +225,24 @@ static std::string symptomOf(const Program &program, const Failure &failure,
   switch (failure.kind) {
   case Kind::Miscompile:
     // A hidden size that is computed wrongly shows in either way.
-    return failure.symptom == "undefined" && unusualTypes.contains("dynamic")
+    return failure.symptom == Symptom::Undefined &&
+                   unusualTypes.contains("dynamic")
                ? "shape"
-               : failure.symptom;
+               : nameOf(failure.symptom);
   case Kind::InvalidIR:
     // A step that mishandles a type trips whichever check comes first.
     if (!unusualTypes.empty() && comparesValues(oracle))
       return "";
     // Which of the operators that it made comes first depends on attributes.
-    return !blame.pattern.empty() && llvm::StringRef(failure.symptom)
-                                         .starts_with(kNoLongerConforming)
-               ? kNoLongerConforming.str()
-               : failure.symptom;
+    return !blame.pattern.empty() &&
+                   failure.symptom.sort == Symptom::NoLongerConforming
+               ? nameOf(Symptom(Symptom::NoLongerConforming))
+               : nameOf(failure.symptom);
   case Kind::RejectsValid:
     // Hidden sizes trip one check after another, each with a wording of its
     // own.
     return llvm::all_of(program.types, std::mem_fn(&Type::isStatic))
-               ? failure.symptom
+               ? nameOf(failure.symptom)
                : "hidden-sizes";
   case Kind::AcceptsInvalid:
     // A result of the wrong rank is one more result of the wrong shape.
@@ -253,26 +254,28 @@ static std::string symptomOf(const Program &program, const Failure &failure,
     // axis.
     return llvm::StringRef(failure.message).starts_with("'tosa.")
                ? "refused"
-               : failure.symptom;
+               : nameOf(failure.symptom);
   case Kind::LoweringMissing:
     return "";
   default:
-    return failure.symptom;
+    return nameOf(failure.symptom);
   }
 }
 
 std::string signatureOf(const Failing &reduced, const Blame &blame) {
   const Program &program = reduced.testCase.program;
   Failure failure = reduced.failure;
-  failure.symptom = symptomOf(program, failure, blame, reduced.testCase.oracle);
+  std::string symptom =
+      symptomOf(program, failure, blame, reduced.testCase.oracle);
+  failure.symptom = parseSymptom(symptom);
   if (isLostInAVariable(program, blame, failure))
-    return "miscompile/" + slug(blame.pass) + "/variable";
+    return "miscompile/" + slug(nameOf(blame.step)) + "/variable";
 
   // The others have one stage, or whichever pass is first to notice a gap.
   std::string step;
   if (failure.kind <= Kind::RejectsValid)
-    step =
-        blame.pattern.empty() ? blame.pass : patternFamily(blame.pattern).str();
+    step = blame.pattern.empty() ? nameOf(blame.step)
+                                 : patternFamily(blame.pattern).str();
   std::vector<std::string> left = marksOf(
       program, failure.kind, namesOneOperator(blame, failure) ? blame.op : "");
   // Where a pattern needs an unusual type, a resource is only a
@@ -291,7 +294,7 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
 
   std::string signature = nameOf(failure.kind).str();
   for (const std::string &part : {step, operatorsOf(program, blame, failure),
-                                  llvm::join(marks, "+"), failure.symptom})
+                                  llvm::join(marks, "+"), symptom})
     if (std::string text = slug(part); !text.empty())
       signature += "/" + text;
   return signature;

@@ -29,9 +29,9 @@ struct JobState {
     return result.pass == static_cast<int>(job.passes.size());
   }
 
-  void enterStage(llvm::StringRef stage) {
-    result.stage = stage;
-    breadcrumbs.enterStage(result.pass, stage);
+  void enterStage(Step step) {
+    breadcrumbs.enterStage(result.pass, nameOf(step));
+    result.step = std::move(step);
   }
 
   bool stop(Status status, const llvm::Twine &message,

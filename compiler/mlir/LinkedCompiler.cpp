@@ -49,7 +49,7 @@ public:
 
 private:
   bool load(JobState &state);
-  bool runPass(llvm::StringRef pass, JobState &state);
+  bool runPass(const Pass &pass, JobState &state);
   bool runPasses(JobState &state);
   bool finish(JobState &state);
 
@@ -76,7 +76,7 @@ public:
   Compilation run(const Job &job) override;
   void restart() override { sandbox.restart(); }
   std::string id() const override {
-    return options.id.empty() ? linkedVersion() : options.id;
+    return options.spec.id.empty() ? linkedVersion() : options.spec.id;
   }
 
 private:
@@ -95,7 +95,7 @@ private:
 
 bool Session::load(JobState &state) {
   const Job &job = state.job;
-  state.enterStage("verify");
+  state.enterStage(Stage::Verify);
   {
     FirstError error(*context);
     state.module =
@@ -111,11 +111,11 @@ bool Session::load(JobState &state) {
   return verify(state, Status::Refused);
 }
 
-bool Session::runPass(llvm::StringRef pass, JobState &state) {
+bool Session::runPass(const Pass &pass, JobState &state) {
   double start = cpuSeconds();
   bool succeeded = true;
-  if (stageOf(pass) == kFoldPass) {
-    state.enterStage(kFoldPass);
+  if (pass.name() == kFoldPass) {
+    state.enterStage(Step::ofPass(kFoldPass));
     FirstError ignored(*context);
     tracer.foldAll();
   } else {
@@ -133,7 +133,7 @@ bool Session::runPasses(JobState &state) {
   // If the input's own text does not parse, that is no fault of a pass.
   bool reparse = job.reparse && checkReparses(state);
   state.stop(Status::Done, "");
-  for (const std::string &pass : job.passes) {
+  for (const Pass &pass : job.passes) {
     ++result.pass;
     if (job.finish == Finish::Execute || job.finish == Finish::AtItsLevel)
       noteSignature(state);
@@ -155,7 +155,7 @@ bool Session::runPasses(JobState &state) {
 }
 
 static bool importResult(JobState &state) {
-  state.enterStage("import");
+  state.enterStage(Stage::Import);
   llvm::Expected<Program> program = importModule(*state.module);
   if (!program)
     return state.stop(Status::Unsupported, llvm::toString(program.takeError()));
@@ -164,7 +164,7 @@ static bool importResult(JobState &state) {
 }
 
 static bool interpretResult(JobState &state) {
-  state.enterStage("interpret");
+  state.enterStage(Stage::Interpret);
   Interpretation outcome = interpret(*state.module, state.job.inputs);
   if (outcome.status != Status::Done)
     return state.stop(outcome.status, outcome.message, outcome.op);
@@ -195,10 +195,10 @@ bool Session::finish(JobState &state) {
     return importResult(state) || (resume(state) && interpretResult(state)) ||
            (resume(state) && execute(state, passes, jit));
   case Finish::RoundTrip:
-    state.enterStage("round-trip");
+    state.enterStage(Stage::RoundTrip);
     return checkRoundTrips(state);
   case Finish::InferTypes:
-    state.enterStage("infer");
+    state.enterStage(Stage::Infer);
     if (!state.job.text.empty())
       return state.stop(Status::ToolError,
                         "only a program's types are inferred");
@@ -222,8 +222,8 @@ Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
 
 static bool staysInTosa(const Job &job) {
   return job.text.empty() && job.finish == Finish::Import &&
-         llvm::none_of(job.passes, [](llvm::StringRef pass) {
-           return stageOf(pass).starts_with("tosa-to-");
+         llvm::none_of(job.passes, [](const Pass &pass) {
+           return pass.name().starts_with("tosa-to-");
          });
 }
 
@@ -253,9 +253,9 @@ Compilation LinkedCompiler::run(const Job &job) {
   if (job.finish == Finish::Execute)
     sandbox.warmUpFor(kJitTopic);
   // Collecting its patterns costs as much as ten cases.
-  for (const std::string &pass : job.passes)
-    if (stageOf(pass) == "canonicalize")
-      sandbox.warmUpFor(pass);
+  for (const Pass &pass : job.passes)
+    if (pass.name() == "canonicalize")
+      sandbox.warmUpFor(pass.text());
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
   if (reply.end == SandboxReply::End::Replied)
@@ -266,7 +266,7 @@ Compilation LinkedCompiler::run(const Job &job) {
                   : reply.end == SandboxReply::End::Hung  ? Status::Hung
                                                           : Status::ToolError;
   result.pass = reply.pass;
-  result.stage = std::move(reply.stage);
+  result.step = parseStep(reply.stage);
   result.pattern = std::move(reply.pattern);
   result.op = std::move(reply.op);
   result.message = std::move(reply.bytes);

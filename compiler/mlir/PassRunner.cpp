@@ -10,20 +10,15 @@
 
 namespace tosafuzz {
 
-llvm::StringRef stageOf(llvm::StringRef pass) {
-  pass = pass.split('{').first;
-  return pass.substr(pass.rfind('(') + 1).rtrim(") ").ltrim();
-}
-
 /// A pass on the module runs once in mlir-opt, so it may keep state, as
 /// tosa-validate does with the variables that it has seen. A pass on functions
 /// cannot.
-static bool isReusable(llvm::StringRef pass) {
-  llvm::StringRef name = stageOf(pass);
-  return (pass.starts_with("func.func(") && name != "tosa-validate") ||
+static bool isReusable(const Pass &pass) {
+  llvm::StringRef name = pass.name();
+  return (pass.text().starts_with("func.func(") && name != "tosa-validate") ||
          name == "canonicalize" || name == "inline" ||
          llvm::any_of(loweringSteps(), [&](const LoweringStep &step) {
-           return step.pass == pass;
+           return step.pass == pass.text();
          });
 }
 
@@ -34,8 +29,8 @@ PassRunner::PassRunner(mlir::MLIRContext &context) : context(context) {
 PassRunner::~PassRunner() = default;
 
 llvm::Expected<std::shared_ptr<mlir::PassManager>>
-PassRunner::managerFor(llvm::StringRef pass) {
-  if (std::shared_ptr<mlir::PassManager> kept = managers.lookup(pass))
+PassRunner::managerFor(const Pass &pass) {
+  if (std::shared_ptr<mlir::PassManager> kept = managers.lookup(pass.text()))
     return kept;
 
   auto manager = std::make_shared<mlir::PassManager>(
@@ -43,22 +38,22 @@ PassRunner::managerFor(llvm::StringRef pass) {
   manager->enableVerifier(false);
   std::string problem;
   llvm::raw_string_ostream stream(problem);
-  if (mlir::failed(mlir::parsePassPipeline(pass, *manager, stream))) {
-    llvm::StringRef name = stageOf(pass);
+  if (mlir::failed(mlir::parsePassPipeline(pass.text(), *manager, stream))) {
+    llvm::StringRef name = pass.name();
     if (!mlir::PassInfo::lookup(name) && !mlir::PassPipelineInfo::lookup(name))
       return llvm::createStringError("the linked MLIR has no pass '" + name +
                                      "'; --opt runs passes in another program");
     llvm::StringRef line = llvm::StringRef(problem).split('\n').first;
     line.consume_front("<Pass-Options-Parser>: ");
-    return llvm::createStringError("cannot use the pass '" + pass +
+    return llvm::createStringError("cannot use the pass '" + pass.text() +
                                    "': " + line);
   }
   if (isReusable(pass))
-    managers[pass] = manager;
+    managers[pass.text()] = manager;
   return manager;
 }
 
-void PassRunner::prepare(llvm::StringRef pass) {
+void PassRunner::prepare(const Pass &pass) {
   mlir::OwningOpRef empty =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
   // A job that asks for a pass which cannot be had is told why.
@@ -66,8 +61,8 @@ void PassRunner::prepare(llvm::StringRef pass) {
     (void)(*manager)->run(*empty);
 }
 
-bool PassRunner::run(llvm::StringRef pass, JobState &state, Status onFailure) {
-  state.enterStage(stageOf(pass));
+bool PassRunner::run(const Pass &pass, JobState &state, Status onFailure) {
+  state.enterStage(Step::ofPass(pass.name()));
   llvm::Expected<std::shared_ptr<mlir::PassManager>> manager = managerFor(pass);
   if (!manager)
     return state.stop(Status::Unsupported, llvm::toString(manager.takeError()));

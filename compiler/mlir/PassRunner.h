@@ -19,22 +19,19 @@ public:
   ~PassRunner();
 
   /// Builds a stock pass and its patterns ahead of its first use.
-  void prepare(llvm::StringRef pass);
+  void prepare(const Pass &pass);
 
   /// Enters the pass's stage and runs it, without verifying. If the pass fails,
   /// the job stops with `onFailure`.
-  bool run(llvm::StringRef pass, JobState &state, Status onFailure);
+  bool run(const Pass &pass, JobState &state, Status onFailure);
 
 private:
   llvm::Expected<std::shared_ptr<mlir::PassManager>>
-  managerFor(llvm::StringRef pass);
+  managerFor(const Pass &pass);
 
   mlir::MLIRContext &context;
   llvm::StringMap<std::shared_ptr<mlir::PassManager>> managers;
 };
-
-/// "tosa-to-arith" for "func.func(tosa-to-arith{use-32-bit=true})".
-llvm::StringRef stageOf(llvm::StringRef pass);
 
 /// Runs MLIR's verifier. If that fails, the job stops with `onFailure`.
 bool verify(JobState &state, Status onFailure);

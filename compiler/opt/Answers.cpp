@@ -72,7 +72,7 @@ public:
     result.cpuSeconds += watched.cpuSeconds;
     blame(lastPassStarted(watched.err));
     if (result.pass < 0 && recipe.roundTrip && gaveOutput(watched))
-      result.stage = "round-trip";
+      result.step = Stage::RoundTrip;
     if (std::optional<Rewrite> pattern = interruptedPattern(watched.out)) {
       result.pattern = pattern->name;
       result.op = pattern->op;
@@ -92,21 +92,22 @@ private:
   bool mayHaveReachedPasses(llvm::StringRef errors) const {
     return !program.hasFlag("mlir-print-ir-after-failure") ||
            !errors.contains("error: ") ||
-           llvm::any_of(recipe.passes, [](llvm::StringRef pass) {
-             return pass.contains('(');
+           llvm::any_of(recipe.passes, [](const Pass &pass) {
+             return !pass.anchors().empty();
            });
   }
 
   void stopAt(int pass) {
     result.pass = pass;
-    result.stage = pass < 0 ? "verify" : bareName(recipe.passes[pass]);
+    result.step =
+        pass < 0 ? Stage::Verify : Step::ofPass(recipe.passes[pass].name());
   }
 
   /// Takes the pass of that name if there is just one. Otherwise it is the one
   /// that ends the shortest failing prefix.
   void blame(llvm::StringRef name) {
-    auto isNamed = [&](const std::string &pass) {
-      return !name.empty() && bareName(pass) == name;
+    auto isNamed = [&](const Pass &pass) {
+      return !name.empty() && pass.name() == name;
     };
     if (llvm::count_if(recipe.passes, isNamed) == 1)
       return stopAt(llvm::find_if(recipe.passes, isNamed) -
@@ -125,7 +126,7 @@ private:
 
   /// Otherwise it was the verifier that failed, after the pass.
   bool passReportedFailure() {
-    return result.stage == "tosa-validate" ||
+    return result.step == Step::ofPass("tosa-validate") ||
            llvm::StringRef(result.message).starts_with("failed to legalize") ||
            !getsThrough(result.pass + 1, /*verifyEach=*/false);
   }
@@ -135,7 +136,7 @@ private:
         !(errors.contains("roundtrip") || errors.contains("round-trip")))
       return false;
     result.pass = static_cast<int>(recipe.passes.size());
-    result.stage = "round-trip";
+    result.step = Stage::RoundTrip;
     return true;
   }
 
@@ -213,7 +214,7 @@ static std::optional<Answer> borrowDiagnosis(const Reply &reply,
       .status = known.status,
       .message = reply.errors.empty() ? known.message : complaint.message});
   compilation.pass = known.pass;
-  compilation.stage = known.stage;
+  compilation.step = known.step;
   compilation.pattern = known.pattern;
   compilation.stack = known.stack;
   compilation.op =

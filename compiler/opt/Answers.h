@@ -10,7 +10,7 @@ namespace tosafuzz {
 
 /// What to do to a module. The passes are in the program's own spelling.
 struct Recipe {
-  std::vector<std::string> passes;
+  Passes passes;
   /// Also require that it prints and parses again, as text and as bytecode.
   bool roundTrip = false;
   bool verifyEach = true;

@@ -57,7 +57,7 @@ std::vector<uint32_t> featuresOf(llvm::StringRef before,
 class OptCompiler final : public Compiler {
 public:
   OptCompiler(OptProgram program, const CompilerOptions &options)
-      : program(std::move(program)), name(options.id),
+      : program(std::move(program)), name(options.spec.id),
         linked(makeLinkedCompiler({.timeoutSeconds = options.timeoutSeconds,
                                    .extension = options.extension})) {}
 
@@ -93,12 +93,12 @@ public:
     return finished;
   }
 
-  size_t batchSize() const override {
-    return program.takesBatches ? kBatchSize : 1;
-  }
-
-  bool mixesPipelines() const override {
-    return program.takesMixedBatches || !program.takesBatches;
+  Capabilities capabilities() const override {
+    return {.disablesPatterns = false,
+            .isExternal = true,
+            .batchSize = program.takesBatches ? kBatchSize : 1,
+            .mixesPipelines =
+                program.takesMixedBatches || !program.takesBatches};
   }
 
   void prefetch(llvm::ArrayRef<Job> jobs) override {
@@ -135,9 +135,10 @@ private:
   llvm::Expected<Question> questionFor(const Job &job) {
     Recipe recipe{program.theirPasses(job.passes),
                   job.finish == Finish::RoundTrip};
-    for (const std::string &pass : recipe.passes) {
-      llvm::StringRef bare = bareName(pass);
-      if (!pass.empty() && (bare == kFoldPass || !program.mayHavePass(bare)))
+    for (const Pass &pass : recipe.passes) {
+      llvm::StringRef bare = pass.name();
+      if (!pass.text().empty() &&
+          (bare == kFoldPass || !program.mayHavePass(bare)))
         return llvm::createStringError("'" + program.path +
                                        "' has no pass named " + bare);
     }
@@ -195,7 +196,7 @@ private:
     finished = std::move(again);
     finished.status = Status::InvalidIR;
     finished.pass = static_cast<int>(job.passes.size()) - 1;
-    finished.stage = bareName(job.passes.back());
+    finished.step = Step::ofPass(job.passes.back().name());
   }
 
   /// The rest of the way to the LLVM dialect, if there is any and the program
@@ -205,8 +206,8 @@ private:
         !program.hasFlag("convert-func-to-llvm"))
       return std::nullopt;
     Question question{text.str(), {passesToLLVM(text.contains("f8E"))}};
-    llvm::erase_if(question.recipe.passes, [&](const std::string &pass) {
-      return !program.hasFlag(bareName(pass));
+    llvm::erase_if(question.recipe.passes, [&](const Pass &pass) {
+      return !program.hasFlag(pass.name());
     });
     return question;
   }
@@ -216,7 +217,9 @@ private:
       Compilation checked =
           linked->run({.text = toOurSpelling(output), .forbidTosa = true});
       if (checked.status == Status::PassFailed) {
-        checked.stage = job.passes.empty() ? "" : bareName(job.passes.back());
+        checked.step = job.passes.empty()
+                           ? Stage::None
+                           : Step::ofPass(job.passes.back().name());
         return checked;
       }
     }
@@ -266,8 +269,8 @@ private:
                                         .optLevel = job.optLevel,
                                         .timeoutSeconds = job.timeoutSeconds});
     bool ranTheirCode =
-        finished.stage == "run" ||
-        (finished.stage == "interpret" && finished.status != Status::Crashed);
+        finished.step == Stage::Run || (finished.step == Stage::Interpret &&
+                                        finished.status != Status::Crashed);
     if (finished.status == Status::Done || ranTheirCode ||
         finished.status == Status::Undefined ||
         finished.status == Status::ToolError ||
@@ -293,7 +296,7 @@ private:
 llvm::Expected<std::unique_ptr<Compiler>>
 makeOptCompiler(const CompilerOptions &options) {
   llvm::Expected<OptProgram> program =
-      OptProgram::probe(options.opt, options.timeoutSeconds);
+      OptProgram::probe(options.spec.command, options.timeoutSeconds);
   if (!program)
     return program.takeError();
   return std::make_unique<OptCompiler>(std::move(*program), options);

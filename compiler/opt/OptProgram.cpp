@@ -51,9 +51,9 @@ std::string versionIn(llvm::StringRef banner, llvm::StringRef path) {
   return (version.empty() ? llvm::sys::path::filename(path) : version).str();
 }
 
-std::string pipelineOf(llvm::ArrayRef<std::string> passes) {
-  auto present = llvm::make_filter_range(
-      passes, [](const std::string &pass) { return !pass.empty(); });
+std::string pipelineOf(llvm::ArrayRef<Pass> passes) {
+  std::vector<std::string> present = textsOf(passes);
+  llvm::erase(present, "");
   return "builtin.module(" + llvm::join(present, ",") + ")";
 }
 
@@ -79,8 +79,8 @@ void probeBatches(OptProgram &program) {
 
 } // namespace
 
-std::string asReproducer(llvm::StringRef text,
-                         llvm::ArrayRef<std::string> passes, bool verifyEach) {
+std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
+                         bool verifyEach) {
   std::string result = text.str();
   llvm::raw_string_ostream out(result);
   out << "\n{-# external_resources: {mlir_reproducer: {pipeline: \"";
@@ -137,9 +137,10 @@ llvm::Expected<OptProgram> OptProgram::probe(llvm::StringRef path,
 
 std::vector<std::string> tosaPassesOf(const CompilerOptions &options) {
   std::vector<std::string> passes;
-  if (options.opt.empty())
+  if (options.spec.kind != CompilerKind::Opt)
     return passes;
-  llvm::StringSet<> flags = flagsOf(options.opt, options.timeoutSeconds);
+  llvm::StringSet<> flags =
+      flagsOf(options.spec.command, options.timeoutSeconds);
   for (llvm::StringRef flag : flags.keys())
     if (flag.starts_with("tosa-"))
       passes.push_back(flag.str());
@@ -151,14 +152,13 @@ bool OptProgram::mayHavePass(llvm::StringRef name) const {
   return !hasFlag("pass-pipeline") || hasFlag(name);
 }
 
-std::vector<std::string>
-OptProgram::theirPasses(llvm::ArrayRef<std::string> ours) const {
+Passes OptProgram::theirPasses(llvm::ArrayRef<Pass> ours) const {
   bool validateTakesTarget = hasFlag("tosa-validate") && hasFlag("extension") &&
                              !hasFlag("tosa-attach-target");
   return validateTakesTarget ? withTargetAsOptions(ours) : ours.vec();
 }
 
-ProcessResult OptProgram::call(llvm::ArrayRef<std::string> passes,
+ProcessResult OptProgram::call(llvm::ArrayRef<Pass> passes,
                                llvm::ArrayRef<std::string> optionalFlags,
                                const ProcessOptions &options) const {
   std::vector<std::string> arguments{path, "--mlir-print-op-generic"};
@@ -175,7 +175,7 @@ ProcessResult OptProgram::call(llvm::ArrayRef<std::string> passes,
 
 OptProgram::Batch
 OptProgram::callOnBatch(llvm::ArrayRef<llvm::StringRef> texts,
-                        llvm::ArrayRef<std::string> passes,
+                        llvm::ArrayRef<Pass> passes,
                         std::vector<std::string> optionalFlags) const {
   Batch batch;
   std::string input;

@@ -14,8 +14,8 @@ namespace tosafuzz {
 inline constexpr llvm::StringLiteral kRunReproducer = "--run-reproducer";
 
 /// The text with the passes that `--run-reproducer` is to run on it.
-std::string asReproducer(llvm::StringRef text,
-                         llvm::ArrayRef<std::string> passes, bool verifyEach);
+std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
+                         bool verifyEach);
 
 struct OptProgram {
   /// Fails, naming the cause, unless the program reads a trivial TOSA module
@@ -48,11 +48,11 @@ struct OptProgram {
   }
 
   /// One pass for each of ours, and "" for one that it does without.
-  std::vector<std::string> theirPasses(llvm::ArrayRef<std::string> ours) const;
+  Passes theirPasses(llvm::ArrayRef<Pass> ours) const;
 
   /// Runs passes, in their spelling, and prints the generic form. Those of
   /// `optionalFlags` that the program lacks are left out.
-  ProcessResult call(llvm::ArrayRef<std::string> passes,
+  ProcessResult call(llvm::ArrayRef<Pass> passes,
                      llvm::ArrayRef<std::string> optionalFlags,
                      const ProcessOptions &options) const;
 
@@ -64,7 +64,7 @@ struct OptProgram {
     std::vector<size_t> firstLines;
   };
   Batch callOnBatch(llvm::ArrayRef<llvm::StringRef> texts,
-                    llvm::ArrayRef<std::string> passes,
+                    llvm::ArrayRef<Pass> passes,
                     std::vector<std::string> optionalFlags) const;
 };
 

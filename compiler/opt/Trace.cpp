@@ -68,7 +68,7 @@ std::vector<Attempt> candidatesIn(llvm::ArrayRef<Attempt> attempts) {
 class PassTracer {
 public:
   PassTracer(const OptProgram &program, Compilation &compilation,
-             llvm::StringRef input, const std::string &pass)
+             llvm::StringRef input, const Pass &pass)
       : program(program), compilation(compilation), input(input), pass(pass) {}
 
   ProcessResult run(const std::string &flag) {
@@ -118,7 +118,7 @@ private:
   const OptProgram &program;
   Compilation &compilation;
   llvm::StringRef input;
-  const std::string &pass;
+  const Pass &pass;
 };
 
 } // namespace
@@ -131,7 +131,7 @@ std::optional<Rewrite> interruptedPattern(llvm::StringRef log) {
 }
 
 void trace(const OptProgram &program, std::string text,
-           llvm::ArrayRef<std::string> passes, Compilation &compilation) {
+           llvm::ArrayRef<Pass> passes, Compilation &compilation) {
   compilation.texts = {toOurSpelling(text)};
   for (auto [index, pass] : llvm::enumerate(passes)) {
     PassTracer tracer(program, compilation, text, pass);

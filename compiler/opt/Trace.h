@@ -14,6 +14,6 @@ std::optional<Rewrite> interruptedPattern(llvm::StringRef log);
 /// at a time, as far as they get. `text` and `passes` are in the program's
 /// spelling, and the results in ours.
 void trace(const OptProgram &program, std::string text,
-           llvm::ArrayRef<std::string> passes, Compilation &compilation);
+           llvm::ArrayRef<Pass> passes, Compilation &compilation);
 
 } // namespace tosafuzz

@@ -11,10 +11,10 @@ namespace {
 
 /// Whoever goes on to use the compiler reports why it does not work.
 std::optional<OptProgram> probeQuietly(const CompilerOptions &compiler) {
-  if (compiler.opt.empty())
+  if (compiler.spec.kind != CompilerKind::Opt)
     return std::nullopt;
   return llvm::expectedToOptional(
-      OptProgram::probe(compiler.opt, compiler.timeoutSeconds));
+      OptProgram::probe(compiler.spec.command, compiler.timeoutSeconds));
 }
 
 /// The same IR on one line, so that the parts after it keep their lines.
@@ -48,7 +48,7 @@ public:
     std::optional<std::string> why =
         properties.whyUnknown(*linked, theirs.value_or(text));
     if (!why && theirs && !canRead(*theirs))
-      why = "only '" + compiler.opt + "' can read this: " + lastError;
+      why = "only '" + compiler.spec.command + "' can read this: " + lastError;
     if (!why && !theirs)
       return text;
     // The marker that splits a part off is its first line.
@@ -102,7 +102,7 @@ std::vector<Source> readSourcesThrough(const CompilerOptions &compiler,
                                        llvm::StringRef bytes,
                                        llvm::StringRef name,
                                        const ReadOptions &options) {
-  if (compiler.opt.empty())
+  if (compiler.spec.kind != CompilerKind::Opt)
     return readSources(bytes, name, options);
   std::optional<std::string> file =
       isBytecode(bytes) ? bytes.str()

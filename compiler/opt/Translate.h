@@ -8,8 +8,8 @@
 namespace tosafuzz {
 
 /// As readSources, but a part of the file that the linked MLIR cannot parse is
-/// handed to `compiler.opt`, if there is one, and read in the generic form that
-/// it prints.
+/// handed to `compiler.spec.command`, if there is one, and read in the generic
+/// form that it prints.
 std::vector<Source> readSourcesThrough(const CompilerOptions &compiler,
                                        llvm::StringRef bytes,
                                        llvm::StringRef name,
@@ -18,11 +18,11 @@ std::vector<Source> readSourcesThrough(const CompilerOptions &compiler,
 /// Generic text and passes, as one version of MLIR spells them.
 struct Invocation {
   std::string text;
-  std::vector<std::string> passes;
+  Passes passes;
 };
 
-/// Respells what is written for the linked MLIR so that `compiler.opt` takes
-/// it, for scripts and reports. Without an `--opt` it changes nothing.
+/// Respells what is written for the linked MLIR so that `compiler.spec.command`
+/// takes it, for scripts and reports. Without an `--opt` it changes nothing.
 Invocation respellFor(const CompilerOptions &compiler, Invocation ours);
 
 } // namespace tosafuzz

@@ -63,13 +63,6 @@ std::string respell(llvm::StringRef text,
   });
 }
 
-std::string withOption(llvm::StringRef pass, llvm::StringRef option) {
-  size_t end = bareName(pass).end() - pass.begin();
-  llvm::StringRef rest = pass.substr(end);
-  llvm::StringRef separator = rest.consume_front("{") ? " " : "}";
-  return (pass.take_front(end) + "{" + option + separator + rest).str();
-}
-
 } // namespace
 
 llvm::ArrayRef<Difference> allDifferences() { return kDifferences; }
@@ -83,26 +76,24 @@ std::string toTheirSpelling(llvm::StringRef text,
   return respell(text, differences, &Difference::ours, &Difference::theirs);
 }
 
-std::vector<std::string>
-withTargetAsOptions(llvm::ArrayRef<std::string> passes) {
-  std::vector<std::string> result = passes.vec();
+Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes) {
+  Passes result = passes.vec();
   std::vector<std::string> target;
-  for (std::string &pass : result) {
-    if (bareName(pass) == "tosa-validate") {
-      for (const std::string &option : target)
-        pass = withOption(pass, option);
-    } else if (bareName(pass) == "tosa-attach-target") {
+  for (Pass &pass : result) {
+    if (pass.name() == "tosa-validate") {
+      std::vector<std::string> options = pass.options();
+      options.insert(options.begin(), target.rbegin(), target.rend());
+      pass = pass.withOptions(options);
+    } else if (pass.name() == "tosa-attach-target") {
       target.clear();
-      llvm::StringRef options =
-          llvm::StringRef(pass).split('{').second.rsplit('}').first;
-      for (llvm::StringRef option : llvm::split(options, ' ')) {
+      for (llvm::StringRef option : pass.options()) {
         auto [name, value] = option.split('=');
         // There it is `profile` and `extension`.
         name.consume_back("s");
         if (name != "specification_version" && !value.empty())
           target.push_back((name + "=" + value).str());
       }
-      pass.clear();
+      pass = Pass();
     }
   }
   return result;
@@ -125,11 +116,6 @@ bool isAboutSpelling(llvm::StringRef diagnostic) {
   return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
     return diagnostic.contains(wording);
   });
-}
-
-llvm::StringRef bareName(llvm::StringRef pass) {
-  llvm::StringRef head = pass.split('{').first.split(')').first;
-  return head.substr(head.rfind('(') + 1).trim();
 }
 
 } // namespace tosafuzz

@@ -4,8 +4,7 @@
 
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "passes/Pass.h"
 
 #include <string>
 #include <vector>
@@ -33,14 +32,10 @@ std::string toTheirSpelling(llvm::StringRef text,
 
 /// Before 22 there is no `tosa-attach-target`: `tosa-validate` takes the target
 /// as options. One pass for each of `passes`, and "" for one that goes away.
-std::vector<std::string>
-withTargetAsOptions(llvm::ArrayRef<std::string> passes);
+Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes);
 
 /// Whether a diagnostic is about an operator, a type or a property that the
 /// program does not know, or knows in another form.
 bool isAboutSpelling(llvm::StringRef diagnostic);
-
-/// "cse" for "func.func(cse{...})".
-llvm::StringRef bareName(llvm::StringRef pass);
 
 } // namespace tosafuzz

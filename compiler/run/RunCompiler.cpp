@@ -60,7 +60,7 @@ Job trivialJob(Op op, const Tensor &input) {
 class RunCompiler final : public Compiler {
 public:
   explicit RunCompiler(const CompilerOptions &options)
-      : words(runCommandWords(options.run)), name(options.id),
+      : words(runCommandWords(options.spec.command)), name(options.spec.id),
         timeoutSeconds(options.timeoutSeconds) {}
 
   Compilation run(const Job &job) override {
@@ -72,7 +72,7 @@ public:
       return {.status = Status::ToolError,
               .message = llvm::toString(compilation.takeError())};
     compilation->pass = static_cast<int>(job.passes.size());
-    compilation->stage = "run";
+    compilation->step = Stage::Run;
     return std::move(*compilation);
   }
 
@@ -80,7 +80,12 @@ public:
   std::string id() const override {
     return name.empty() ? llvm::sys::path::filename(words.front()).str() : name;
   }
-  bool isOpaque() const override { return true; }
+  Capabilities capabilities() const override {
+    return {.showsSteps = false,
+            .namesPatterns = false,
+            .disablesPatterns = false,
+            .isExternal = true};
+  }
 
   /// Wrong values are for the oracles to find. This only asks that the command
   /// keeps to the protocol on one of two trivial programs.

@@ -171,7 +171,7 @@ void Display::tabulate(llvm::StringRef title,
     const Finding &finding = stored.finding;
     text += formatv("  {0,-16} {1,7}  {2,-28} {3}\n",
                     nameOf(finding.failure.kind), stored.sightings.hits,
-                    finding.blame.pass, llvm::join(finding.ops, ", "));
+                    nameOf(finding.blame.step), llvm::join(finding.ops, ", "));
     text +=
         paint(kFaint, "    tosafuzz repro " + shellWord(stored.folder)) + "\n";
   }

@@ -99,7 +99,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
       folder.coverage.reached.insert(blocks.begin(), blocks.end());
     // An entry may need a pass that only a user's own compiler has.
     bool unjudged =
-        entry->customPasses && outcome.verdict == Verdict::Unsupported;
+        entry->userPasses && outcome.verdict == Verdict::Unsupported;
     if (!feedback.observe(*entry, outcome, blocks) && !unjudged)
       folder.removeEntry(file);
   }

@@ -27,8 +27,8 @@ static std::string fingerprintOf(const Compiler &compiler,
                                  const CampaignOptions &options) {
   std::string parts = llvm::join_items(
       "\n", compiler.id(), stampOf("/proc/self/exe"),
-      stampOf(options.compiler.opt), stampOf(options.compiler.run),
-      options.baseline ? stampOf(options.baseline->opt) : "");
+      stampOf(options.compiler.spec.command),
+      options.baseline ? stampOf(options.baseline->spec.command) : "");
   return llvm::utohexstr(llvm::xxh3_64bits(parts));
 }
 

@@ -49,8 +49,8 @@ bool SearchOptions::admits(const Case &testCase) const {
     return false;
   if (comparesValues(testCase.oracle) &&
       (generator.passes
-           ? !testCase.customPasses || testCase.passes != *generator.passes
-           : testCase.customPasses))
+           ? !testCase.userPasses || testCase.passes != *generator.passes
+           : testCase.userPasses))
     return false;
   bool inFocus = true;
   walk(testCase.program.body, [&](const Node &node) {
@@ -89,10 +89,10 @@ void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
     for (Oracle oracle : options.oracles) {
       Case start = options.starts[index];
       start.oracle = oracle;
-      start.customPasses = generator.passes.has_value();
-      for (std::vector<std::string> &passes :
-           generator.passes ? std::vector(1, *generator.passes)
-                            : standardPipelines(oracle, start.program)) {
+      start.userPasses = start.anyLevel = generator.passes.has_value();
+      for (Passes &passes : generator.passes
+                                ? std::vector(1, *generator.passes)
+                                : standardPipelines(oracle, start.program)) {
         start.passes = std::move(passes);
         addSeed(start);
       }
@@ -216,7 +216,7 @@ void Explorer::sharePipelines(std::vector<Case *> cases) {
   while (!cases.empty()) {
     const Case &leader = *cases.front();
     llvm::erase_if(cases, [&](Case *follower) {
-      std::vector<std::string> own = follower->passes;
+      Passes own = follower->passes;
       follower->passes = leader.passes;
       refitPipeline(*follower, generator, random);
       if (follower == &leader || follower->passes == leader.passes)

@@ -30,12 +30,10 @@ public:
     weight += weightOf(job);
     return inner->run(job);
   }
-  size_t batchSize() const override { return inner->batchSize(); }
-  bool mixesPipelines() const override { return inner->mixesPipelines(); }
+  Capabilities capabilities() const override { return inner->capabilities(); }
   void prefetch(llvm::ArrayRef<Job> jobs) override { inner->prefetch(jobs); }
   void restart() override { inner->restart(); }
   std::string id() const override { return inner->id(); }
-  bool isOpaque() const override { return inner->isOpaque(); }
 
 private:
   std::unique_ptr<Compiler> inner;

@@ -34,9 +34,9 @@ static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
   constexpr size_t kTellingFrames = 4;
   llvm::ArrayRef stack =
       llvm::ArrayRef(failure.stack).take_front(kTellingFrames);
-  return llvm::hash_combine(oracle, failure.kind, failure.stage,
-                            failure.pattern, failure.op, failure.rule,
-                            failure.symptom, llvm::hash_combine_range(stack));
+  return llvm::hash_combine(
+      oracle, failure.kind, nameOf(failure.step), failure.pattern, failure.op,
+      failure.rule, nameOf(failure.symptom), llvm::hash_combine_range(stack));
 }
 
 /// Whether its appearance says enough for a known suspect not to be standing
@@ -45,7 +45,7 @@ static bool isDistinctive(const Failure &failure) {
   return failure.kind != Kind::Miscompile &&
          failure.kind != Kind::ShapeInference &&
          !(failure.stack.empty() && failure.pattern.empty() &&
-           failure.op.empty() && failure.symptom.empty());
+           failure.op.empty() && failure.symptom == Symptom::None);
 }
 
 Guess Investigator::guess(const Case &testCase, const Failure &failure) {

@@ -33,7 +33,7 @@ constexpr size_t kBlocksPerCase = 4;
 constexpr uint64_t kCasesBetweenNewKeys = 4;
 
 bool isExternal(const CompilerOptions &compiler) {
-  return !compiler.opt.empty() || !compiler.run.empty();
+  return compiler.spec.isExternal();
 }
 
 /// A case between the mutator and the test.
@@ -252,7 +252,7 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
 
   std::string family = (nameOf(failure.kind) + nameOf(testCase.oracle) +
                         (culprit ? nameOf(culprit->op) : failure.op) +
-                        failure.symptom + failure.rule)
+                        nameOf(failure.symptom) + failure.rule)
                            .str();
   Suspect suspect{
       mixBits(guess.key, onBaseline),

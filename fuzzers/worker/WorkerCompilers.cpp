@@ -10,7 +10,7 @@ Lineup::Lineup(const CampaignOptions &options, Coverage *coverage, Make make) {
   CompilerOptions recording = options.compiler;
   recording.coverage = coverage;
   compiler = make(recording);
-  plain = make({.id = recording.id,
+  plain = make({.spec = {.id = recording.spec.id},
                 .timeoutSeconds = recording.timeoutSeconds,
                 .extension = recording.extension});
   if (coverage)
@@ -24,12 +24,13 @@ Lineup::Lineup(const CampaignOptions &options, Coverage *coverage, Make make) {
 }
 
 size_t Lineup::batchSize() const {
-  return std::max(compiler->batchSize(), baseline ? baseline->batchSize() : 1);
+  return std::max(compiler->capabilities().batchSize,
+                  baseline ? baseline->capabilities().batchSize : 1);
 }
 
 bool Lineup::mixesPipelines() const {
-  return compiler->mixesPipelines() &&
-         (!baseline || baseline->mixesPipelines());
+  return compiler->capabilities().mixesPipelines &&
+         (!baseline || baseline->capabilities().mixesPipelines);
 }
 
 void Lineup::prefetch(llvm::ArrayRef<Job> jobs) {
@@ -42,25 +43,25 @@ Outcome Lineup::judge(const Case &testCase) {
   auto hangOf = [](const Outcome &outcome) {
     const std::optional<Failure> &failure = outcome.failure;
     return failure && failure->kind == Kind::Hang
-               ? std::optional(std::pair(failure->stage, failure->pattern))
+               ? std::optional(std::pair(failure->step, failure->pattern))
                : std::nullopt;
   };
   auto mayMeet = [&](const auto &hang) {
-    return hang.first == "verify" ||
-           llvm::any_of(testCase.passes, [&](llvm::StringRef pass) {
-             return passName(pass) == hang.first;
+    return hang.first == Stage::Verify ||
+           llvm::any_of(testCase.passes, [&](const Pass &pass) {
+             return pass.name() == hang.first.pass;
            });
   };
   if (llvm::any_of(hangs, mayMeet)) {
     ImpatientCompiler impatient(*compiler);
     Outcome outcome = judgeCase(impatient, testCase);
     if (auto hang = hangOf(outcome);
-        !impatient.gaveUp || (hang && hangs.contains(*hang)))
+        !impatient.gaveUp || (hang && llvm::is_contained(hangs, *hang)))
       return outcome;
   }
   Outcome outcome = judgeCase(*compiler, testCase);
-  if (auto hang = hangOf(outcome))
-    hangs.insert(*hang);
+  if (auto hang = hangOf(outcome); hang && !llvm::is_contained(hangs, *hang))
+    hangs.push_back(*hang);
   return outcome;
 }
 

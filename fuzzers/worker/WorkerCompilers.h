@@ -37,7 +37,7 @@ private:
   std::unique_ptr<Compiler> plain;
   std::optional<Investigator> ofCompiler, ofBaseline;
   /// The stages and patterns in which cases have hung.
-  std::set<std::pair<std::string, std::string>> hangs;
+  std::vector<std::pair<Step, std::string>> hangs;
 };
 
 } // namespace tosafuzz

@@ -169,7 +169,8 @@ makeChild(const Case &parent, const GeneratorOptions &options, Random &random,
   if (isQuantized(parent.program))
     quantize(child.program, random);
   child.passes = parent.passes;
-  child.customPasses = parent.customPasses;
+  child.userPasses = parent.userPasses;
+  child.anyLevel = parent.anyLevel;
   child.optLevel = parent.optLevel;
   return child;
 }

@@ -10,28 +10,28 @@ namespace tosafuzz {
 namespace {
 
 using namespace stock;
-using Passes = std::vector<std::string>;
 
 class PipelineDrawer {
 public:
   PipelineDrawer(const Program &program, Random &random)
       : content(contentOf(program)), random(random) {}
 
-  std::string tosaPass(bool changeTypes) {
+  Pass tosaPass(bool changeTypes) {
     if (changeTypes)
       for (int attempt = 0; attempt < 3; ++attempt)
-        if (const Pass &pass = random.pick(kTypePasses); suits(pass, content))
+        if (const PassInfo &pass = random.pick(kTypePasses);
+            suits(pass, content))
           return withDrawnOptions(pass, 0.5);
     bool relevant = random.chance(policy::kRelevantPass);
     for (;;)
-      if (const Pass &pass = drawEntry(kTosaPasses, random);
+      if (const PassInfo &pass = drawEntry(kTosaPasses, random);
           !relevant || suits(pass, content))
         return withDrawnOptions(pass);
   }
 
   Passes rewrite() {
     Passes passes(random.pick({1, 1, 1, 1, 2, 2, 3, 4}));
-    for (std::string &pass : passes)
+    for (Pass &pass : passes)
       pass = tosaPass(true);
     return passes;
   }
@@ -47,7 +47,7 @@ public:
       passes.insert(passes.end(),
                     {kToTensor.text.str(), kResolveSizes.text.str()});
     size_t start = passes.size();
-    auto insertAnywhere = [&](const Pass &pass) {
+    auto insertAnywhere = [&](const PassInfo &pass) {
       passes.insert(passes.begin() + random.between(start, passes.size()),
                     withDrawnOptions(pass));
     };
@@ -56,15 +56,15 @@ public:
       passes.push_back(kDecompose.text.str());
     if (content & Named)
       passes.push_back(withDrawnOptions(kToNamed));
-    for (const Pass &pass : {kToMlProgram, kToScf})
+    for (const PassInfo &pass : {kToMlProgram, kToScf})
       if (suits(pass, content))
         insertAnywhere(pass);
     // An early conversion hands the later ones operands of other dialects.
-    for (const Pass &pass : {kToTensor, kToArith, kCanonicalize})
+    for (const PassInfo &pass : {kToTensor, kToArith, kCanonicalize})
       if (random.chance(0.04))
         insertAnywhere(pass);
     start = passes.size() + 1;
-    for (const Pass &pass : {kToLinalg, kToTensor})
+    for (const PassInfo &pass : {kToLinalg, kToTensor})
       passes.push_back(withDrawnOptions(pass));
     if (random.chance(0.04))
       insertAnywhere(kCanonicalize);
@@ -91,8 +91,8 @@ public:
   }
 
 private:
-  std::string withDrawnOptions(const Pass &pass,
-                               double chance = policy::kPassOption) {
+  Pass withDrawnOptions(const PassInfo &pass,
+                        double chance = policy::kPassOption) {
     return spell(pass, [&] { return random.chance(chance); });
   }
 
@@ -102,7 +102,7 @@ private:
 
 Passes standardLowering(unsigned content, bool withAllOptions) {
   Passes passes;
-  for (const Pass &pass : kLowering)
+  for (const PassInfo &pass : kLowering)
     if (suits(pass, content) || (withAllOptions && (content & Decomposable) &&
                                  pass.text == kDecompose.text))
       passes.push_back(spell(pass, [&] { return withAllOptions; }));
@@ -112,7 +112,7 @@ Passes standardLowering(unsigned content, bool withAllOptions) {
 /// Canonicalization is last, on what all the others leave.
 Passes allRewrites(unsigned content) {
   Passes passes;
-  for (const Pass &pass : llvm::reverse(kTosaPasses))
+  for (const PassInfo &pass : llvm::reverse(kTosaPasses))
     if (suits(pass, content))
       passes.push_back(pass.text.str());
   return passes;
@@ -121,12 +121,12 @@ Passes allRewrites(unsigned content) {
 std::vector<Passes> standardRewrites(unsigned content) {
   std::vector<Passes> pipelines;
 
-  for (const Pass &pass : kTosaPasses) {
+  for (const PassInfo &pass : kTosaPasses) {
     pipelines.push_back({pass.text.str()});
     if (!pass.options.empty())
       pipelines.push_back({spell(pass, [] { return true; })});
   }
-  for (const Pass &pass : kTypePasses) {
+  for (const PassInfo &pass : kTypePasses) {
     if (!suits(pass, content))
       continue;
     pipelines.push_back({pass.text.str()});
@@ -140,7 +140,9 @@ std::vector<Passes> standardRewrites(unsigned content) {
 } // namespace
 
 bool isDrawnPass(llvm::StringRef name) {
-  auto isNamed = [&](const Pass &pass) { return passName(pass.text) == name; };
+  auto isNamed = [&](const PassInfo &pass) {
+    return Pass(pass.text).name() == name;
+  };
   return llvm::any_of(kTosaPasses, isNamed) ||
          llvm::any_of(kTypePasses, isNamed) || llvm::any_of(kLowering, isNamed);
 }
@@ -149,14 +151,15 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
                   Random &random) {
   Oracle oracle = testCase.oracle;
   testCase.passes.clear();
-  testCase.customPasses = options.passes && comparesValues(oracle);
+  testCase.userPasses = testCase.anyLevel =
+      options.passes && comparesValues(oracle);
   testCase.optLevel =
       oracle == Oracle::Codegen && random.chance(policy::kOptimized)
           ? random.between(1, 3)
           : 0;
   testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
-  if (testCase.customPasses)
+  if (testCase.userPasses)
     testCase.passes = *options.passes;
   else if (oracle == Oracle::Rewrite)
     testCase.passes = drawer.rewrite();
@@ -174,9 +177,9 @@ void mutatePipeline(Case &testCase, const GeneratorOptions &options,
                     Random &random) {
   Passes &passes = testCase.passes;
   if (testCase.oracle != Oracle::Rewrite || options.passes ||
-      testCase.customPasses || passes.empty() || passes.size() > 6)
+      testCase.userPasses || passes.empty() || passes.size() > 6)
     return drawPipeline(testCase, options, random);
-  std::string pass = PipelineDrawer(testCase.program, random).tosaPass(true);
+  Pass pass = PipelineDrawer(testCase.program, random).tosaPass(true);
   switch (random.below(passes.size() == 1 ? 2 : 4)) {
   case 0:
     random.pick(passes) = pass;
@@ -195,21 +198,21 @@ void mutatePipeline(Case &testCase, const GeneratorOptions &options,
 void refitPipeline(Case &testCase, const GeneratorOptions &options,
                    Random &random) {
   unsigned content = contentOf(testCase.program);
-  auto has = [&](const Pass &pass) {
-    return llvm::any_of(testCase.passes, [&](llvm::StringRef text) {
-      return passName(text) == passName(pass.text);
+  auto has = [&](const PassInfo &pass) {
+    return llvm::any_of(testCase.passes, [&](const Pass &given) {
+      return given.name() == Pass(pass.text).name();
     });
   };
   bool fits = false;
-  if (options.passes || testCase.customPasses)
-    fits = testCase.customPasses && testCase.passes == options.passes;
+  if (options.passes || testCase.userPasses)
+    fits = testCase.userPasses && testCase.passes == options.passes;
   else if (testCase.oracle >= Oracle::Lowering)
-    fits = llvm::all_of(kLowering, [&](const Pass &pass) {
+    fits = llvm::all_of(kLowering, [&](const PassInfo &pass) {
       return !suits(pass, content) || has(pass);
     });
   else if (testCase.oracle == Oracle::Rewrite)
     fits = !testCase.passes.empty() &&
-           llvm::none_of(kTypePasses, [&](const Pass &pass) {
+           llvm::none_of(kTypePasses, [&](const PassInfo &pass) {
              return has(pass) && !suits(pass, content);
            });
   if (!fits)
@@ -226,7 +229,7 @@ std::vector<Passes> standardPipelines(Oracle oracle, const Program &program) {
   if (oracle == Oracle::Lowering)
     return {plain, standardLowering(content, true)};
   Passes optimized = plain;
-  for (const Pass &pass : kTensorPasses)
+  for (const PassInfo &pass : kTensorPasses)
     optimized.push_back(pass.text.str());
   optimized.push_back(kBufferize.str());
   optimized.insert(optimized.end(), std::begin(kDeallocation),

@@ -66,13 +66,14 @@ std::string toMarkdown(const CampaignSummary &campaign) {
                            "| Folder |\n|-|-|-|-|-:|-|\n";
   for (const auto &stored : campaign.findings)
     if (statusOf(stored.sightings) != "known")
-      text += llvm::formatv(
-          "{0}| {1} | {2} | {3} | {4} | {5:N} | {6} |\n",
-          std::exchange(header, ""), statusOf(stored.sightings),
-          nameOf(stored.finding.failure.kind),
-          markdownText(summaryOf(stored.finding)),
-          markdownCode(stored.finding.blame.pass), stored.sightings.hits,
-          markdownCode(llvm::sys::path::filename(stored.folder)));
+      text +=
+          llvm::formatv("{0}| {1} | {2} | {3} | {4} | {5:N} | {6} |\n",
+                        std::exchange(header, ""), statusOf(stored.sightings),
+                        nameOf(stored.finding.failure.kind),
+                        markdownText(summaryOf(stored.finding)),
+                        markdownCode(nameOf(stored.finding.blame.step)),
+                        stored.sightings.hits,
+                        markdownCode(llvm::sys::path::filename(stored.folder)));
   for (const std::string &error : campaign.unreadable)
     text += "\nNot readable: " + markdownText(error) + "\n";
   return text;

@@ -23,7 +23,7 @@ std::string bracketed(llvm::ArrayRef<int64_t> numbers) {
   return "[" + llvm::join(llvm::map_range(numbers, llvm::itostr), ", ") + "]";
 }
 
-std::vector<std::string> passesOf(const Finding &finding) {
+Passes passesOf(const Finding &finding) {
   return finding.failure.passes.empty() ? finding.reduced.passes
                                         : finding.failure.passes;
 }
@@ -78,7 +78,8 @@ std::string summaryOf(const Finding &finding) {
     return "Illegal " + subject + " accepted" +
            (failure.rule.empty() ? detail : ", which breaks " + failure.rule);
   case Kind::ShapeInference:
-    return failure.symptom.starts_with("wrong")
+    return failure.symptom == Symptom::WrongSize ||
+                   failure.symptom == Symptom::WrongRank
                ? cut(failure.message)
                : "Shape inference of " + subject + " goes wrong" + detail;
   case Kind::LoweringMissing:
@@ -88,7 +89,7 @@ std::string summaryOf(const Finding &finding) {
 }
 
 std::string culpritOf(const Blame &blame) {
-  std::string pass = markdownCode(blame.pass);
+  std::string pass = markdownCode(nameOf(blame.step));
   std::string op = markdownCode(blame.op);
   if (blame.pattern.empty())
     return op.empty() ? pass : pass + ", on " + op;

@@ -13,7 +13,7 @@ std::string summaryOf(const Finding &finding);
 std::string culpritOf(const Blame &blame);
 
 /// The passes under test.
-std::vector<std::string> passesOf(const Finding &finding);
+Passes passesOf(const Finding &finding);
 
 /// The rule that is broken, or else what the specification promises.
 std::string ruleOf(const Finding &finding);

@@ -37,19 +37,20 @@ static std::string rowOf(const Cause &cause) {
                        markdownText(status.compiler));
   llvm::SmallSetVector<llvm::StringRef, 4> ops(entry.ops.begin(),
                                                entry.ops.end());
-  return llvm::formatv(
-      "| {0} | {1} | {2}{3} | {4} | {5} | {6} |\n", markdownCode(entry.pass),
-      llvm::join(llvm::map_range(ops, markdownCode), ", "),
-      markdownText(entry.summary), entry.beyondSpec ? " (beyond spec)" : "",
-      llvm::join(statuses, ", "), linkOf(entry.link),
-      llvm::join(llvm::map_range(cause, idOf), " "));
+  return llvm::formatv("| {0} | {1} | {2}{3} | {4} | {5} | {6} |\n",
+                       markdownCode(nameOf(entry.blamed)),
+                       llvm::join(llvm::map_range(ops, markdownCode), ", "),
+                       markdownText(entry.summary),
+                       entry.beyondSpec ? " (beyond spec)" : "",
+                       llvm::join(statuses, ", "), linkOf(entry.link),
+                       llvm::join(llvm::map_range(cause, idOf), " "));
 }
 
 std::string withFindingsTable(llvm::StringRef page,
                               std::vector<Regression> entries) {
   std::ranges::sort(entries, {}, [](const Regression &entry) {
-    return std::tie(entry.flaky, entry.kind, entry.pass, entry.ops,
-                    entry.signature);
+    return std::tuple(entry.flaky, entry.kind, nameOf(entry.blamed), entry.ops,
+                      entry.signature);
   });
   llvm::MapVector<llvm::StringRef, Cause> causes;
   for (const Regression &entry : entries)

@@ -144,8 +144,8 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
   std::string text = formatv(
       "# [mlir][tosa] {0}\n\nA finding of the kind `{1}` in {2}, with MLIR "
       "version {3}.\n\n## Reproducer\n\n",
-      markdownText(finding.blame.pass + ": " + summaryOf(finding)),
-      nameOf(finding.failure.kind), markdownCode(finding.blame.pass),
+      markdownText(nameOf(finding.blame.step) + ": " + summaryOf(finding)),
+      nameOf(finding.failure.kind), markdownCode(nameOf(finding.blame.step)),
       markdownCode(finding.compiler));
   text += markdownBlock("mlir", shownProgram(reproducer)) + "\n";
   std::string file = reproducer.hidden.empty() ? "repro.mlir" : "hidden.mlir";

@@ -136,8 +136,9 @@ there "the passes still give wrong.mlir, which tosafuzz judged wrong."
 
 static std::string runCheckFor(const Finding &finding) {
   std::string check = kCompile.rtrim().str();
-  if (llvm::is_contained(llvm::map_range(finding.reduced.passes, passName),
-                         finding.blame.pass))
+  if (llvm::is_contained(
+          llvm::map_range(finding.reduced.passes, std::mem_fn(&Pass::name)),
+          finding.blame.step.pass))
     check += kUnchangedCheck;
   check += "\nexecute \"$tmp/out\"";
   if (finding.reduced.oracle == Oracle::Rewrite)
@@ -221,7 +222,7 @@ set -u
     return script + checkFor(finding, reproducer);
 
   bool runs = !reproducer.driver.empty();
-  script += toolSettings(options.opt);
+  script += toolSettings(options.spec.commandIf(CompilerKind::Opt));
   script += setting("pipeline", reproducer.pipeline);
   script += setting("seconds", std::to_string(std::lround(std::max(
                                    options.timeoutSeconds, kMinSeconds))));

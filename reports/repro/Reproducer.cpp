@@ -57,12 +57,12 @@ public:
   }
 
   Reproducer plan() {
-    if (testCase.oracle == Oracle::Shapes && failure.stage != "verify")
+    if (testCase.oracle == Oracle::Shapes && failure.step != Stage::Verify)
       passes = {kInferShapes.str()};
-    std::vector<std::string> lowering = passesToLLVM(usesFp8(testCase.program));
+    Passes lowering = passesToLLVM(usesFp8(testCase.program));
     // The failure may be in a pass that was added to reach machine code.
-    auto added = llvm::find_if(lowering, [&](const std::string &pass) {
-      return passName(pass) == failure.stage;
+    auto added = llvm::find_if(lowering, [&](const Pass &pass) {
+      return pass.name() == failure.step.pass;
     });
     if (failure.pass < 0 && added != lowering.end() &&
         failure.kind != Kind::Miscompile)
@@ -94,15 +94,15 @@ private:
   }
 
   Evidence chooseEvidence() {
-    if (compiler.isOpaque()) {
+    if (!compiler.capabilities().showsSteps) {
       result.whyNotShown = "The compiler is a --run command, which stock tools "
                            "do not stand for.";
       return Evidence::None;
     }
-    if (failure.stage == "round-trip")
+    if (failure.step == Stage::RoundTrip)
       return Evidence::RoundTrip;
-    if (failure.kind == Kind::Miscompile || failure.stage == "jit" ||
-        failure.stage == "run" || failure.stage == "interpret")
+    if (failure.kind == Kind::Miscompile || failure.step == Stage::Jit ||
+        failure.step == Stage::Run || failure.step == Stage::Interpret)
       return byRunning();
     switch (failure.kind) {
     case Kind::Crash:
@@ -127,7 +127,7 @@ private:
 
   /// What MLIR's verifier lets pass, its validator may not.
   Evidence byInvalidOutput() {
-    auto succeeds = [&](std::vector<std::string> some) {
+    auto succeeds = [&](Passes some) {
       return compiler
                  .run({.program = testCase.program,
                        .passes = std::move(some),
@@ -136,8 +136,8 @@ private:
     };
     if (!succeeds(passes))
       return Evidence::Error;
-    std::vector<std::string> validation = validationPasses(testCase.target);
-    std::vector<std::string> both = passes;
+    Passes validation = validationPasses(testCase.target);
+    Passes both = passes;
     llvm::append_range(both, validation);
     if (!succeeds(validation) || succeeds(both))
       return byOutput("MLIR's own checks do not tell the passes' output from "
@@ -191,13 +191,14 @@ private:
     if (result.driver.empty())
       return byOutput("The program has no results to compare.");
     if (failure.kind == Kind::Miscompile && failure.wrong.empty() &&
-        failure.stage != "run")
+        failure.step != Stage::Run)
       return byOutput("The passes' output has undefined behaviour, which "
                       "machine code need not show.");
     Compilation run = compile(testCase.program, Finish::Execute);
-    if (run.results ? showsFault(*run.results)
-                    : run.stage == "run" || (run.stage == "jit" &&
-                                             run.status == Status::Crashed)) {
+    if (run.results
+            ? showsFault(*run.results)
+            : run.step == Stage::Run ||
+                  (run.step == Stage::Jit && run.status == Status::Crashed)) {
       recordOutput();
       return Evidence::Run;
     }
@@ -205,8 +206,8 @@ private:
     if (run.results)
       return byOutput("The passes' output is wrong, but the stock lowering "
                       "happens to give allowed values for it.");
-    return byOutput("Stock MLIR cannot run the passes' output (" + run.stage +
-                    ": " + run.message + ").");
+    return byOutput("Stock MLIR cannot run the passes' output (" +
+                    nameOf(run.step) + ": " + run.message + ").");
   }
 
   /// The evidence in what the pass makes of `program`, or None.
@@ -228,8 +229,8 @@ private:
         Type type = output.types[id];
         if (!type.admits((*truth)[id])) {
           evidence = Evidence::HasLine;
-        } else if (failure.symptom == "failed" && !type.isStatic() &&
-                   nameOf(node.op) == failure.op) {
+        } else if (failure.symptom == Symptom::InferenceFailed &&
+                   !type.isStatic() && nameOf(node.op) == failure.op) {
           evidence = Evidence::LacksLine;
           type = {type.element, (*truth)[id], true, type.quantized};
         } else {
@@ -264,7 +265,7 @@ private:
   const Failure &failure;
   const Case &testCase;
   const CompilerOptions &options;
-  std::vector<std::string> passes;
+  Passes passes;
   Reproducer result;
 };
 

@@ -62,29 +62,30 @@ static Record toRecord(const Failure &failure) {
                      {"count", result.count},
                      {"elements", elements}});
   }
-  return {{"stage", failure.stage},
+  return {{"stage", nameOf(failure.step)},
           {"pass_index", failure.pass},
           {"pattern", failure.pattern},
           {"op", failure.op},
           {"rule", failure.rule},
           {"message", failure.message},
-          {"symptom", failure.symptom},
+          {"symptom", nameOf(failure.symptom)},
           {"note", failure.note},
-          {"passes", failure.passes},
+          {"passes", textsOf(failure.passes)},
           {"stack", failure.stack},
           {"wrong", wrong}};
 }
 
 static void takeFailure(const Record &record, Failure &failure) {
-  record.at("stage").get_to(failure.stage);
+  failure.step = parseStep(record.at("stage").get<std::string>());
   record.at("pass_index").get_to(failure.pass);
   record.at("pattern").get_to(failure.pattern);
   record.at("op").get_to(failure.op);
   record.at("rule").get_to(failure.rule);
   record.at("message").get_to(failure.message);
-  record.at("symptom").get_to(failure.symptom);
+  failure.symptom = parseSymptom(record.at("symptom").get<std::string>());
   record.at("note").get_to(failure.note);
-  record.at("passes").get_to(failure.passes);
+  for (const Record &pass : record.at("passes"))
+    failure.passes.emplace_back(pass.get<std::string>());
   record.at("stack").get_to(failure.stack);
   for (const Record &wrong : record.at("wrong")) {
     WrongResult &result = failure.wrong.emplace_back();
@@ -105,7 +106,7 @@ static Record toRecord(const Finding &finding, const Sightings &sightings,
                    {"summary", summaryOf(finding)},
                    {"kind", nameOf(finding.failure.kind).str()},
                    {"oracle", nameOf(finding.reduced.oracle).str()},
-                   {"pass", finding.blame.pass},
+                   {"pass", nameOf(finding.blame.step)},
                    {"pattern", finding.blame.pattern},
                    {"op", finding.blame.op},
                    {"ops", finding.ops}};
@@ -113,8 +114,8 @@ static Record toRecord(const Finding &finding, const Sightings &sightings,
   record["flaky"] = finding.flaky;
   record["beyond_spec"] = finding.failure.beyondSpec;
   record["compiler"] = {{"id", finding.compiler},
-                        {"opt", compiler.opt},
-                        {"run", compiler.run},
+                        {"opt", compiler.spec.commandIf(CompilerKind::Opt)},
+                        {"run", compiler.spec.commandIf(CompilerKind::Run)},
                         {"timeout_s", compiler.timeoutSeconds}};
   record["failure"] = toRecord(finding.failure);
   return record;
@@ -124,7 +125,7 @@ static void takeFinding(const Record &record, StoredFinding &stored) {
   Finding &finding = stored.finding;
   record.at("signature").get_to(finding.signature);
   record.at("signature_version").get_to(stored.signatureVersion);
-  record.at("pass").get_to(finding.blame.pass);
+  finding.blame.step = parseStep(record.at("pass").get<std::string>());
   record.at("pattern").get_to(finding.blame.pattern);
   record.at("op").get_to(finding.blame.op);
   record.at("ops").get_to(finding.ops);
@@ -136,20 +137,20 @@ static void takeFinding(const Record &record, StoredFinding &stored) {
                       record.at("first_seen_s"), record.at("fixed")};
   const Record &compiler = record.at("compiler");
   compiler.at("id").get_to(finding.compiler);
-  compiler.at("opt").get_to(stored.compiler.opt);
-  compiler.at("run").get_to(stored.compiler.run);
+  for (auto [field, kind] : {std::pair("opt", CompilerKind::Opt),
+                             std::pair("run", CompilerKind::Run)})
+    if (auto command = compiler.at(field).get<std::string>(); !command.empty())
+      stored.compiler.spec = {kind, command};
   compiler.at("timeout_s").get_to(stored.compiler.timeoutSeconds);
 }
 
 /// Options that mean the same from any working folder.
 static CompilerOptions forTheRecord(CompilerOptions options) {
   options.coverage = nullptr;
-  for (std::string *program : {&options.opt, &options.run}) {
-    llvm::SmallString<128> path(*program);
-    if (path.str().contains('/') && llvm::sys::fs::can_execute(path) &&
-        !llvm::sys::fs::make_absolute(path))
-      *program = path.str();
-  }
+  llvm::SmallString<128> path(options.spec.command);
+  if (path.str().contains('/') && llvm::sys::fs::can_execute(path) &&
+      !llvm::sys::fs::make_absolute(path))
+    options.spec.command = path.str();
   return options;
 }
 

@@ -64,8 +64,8 @@ void Regression::setStatus(llvm::StringRef compiler, bool open) {
 
 bool Regression::hasKindOf(const Failure &failure) const {
   return failure.kind == kind ||
-         (kind == Kind::Crash && stage == "run" && failure.stage == "run" &&
-          failure.kind == Kind::Miscompile);
+         (kind == Kind::Crash && step == Stage::Run &&
+          failure.step == Stage::Run && failure.kind == Kind::Miscompile);
 }
 
 Regression makeRegression(const Finding &finding) {
@@ -75,10 +75,10 @@ Regression makeRegression(const Finding &finding) {
           .summary = summaryOf(finding),
           .statuses = {{finding.compiler, true}},
           .kind = failure.kind,
-          .stage = failure.stage,
+          .step = failure.step,
           .symptom = failure.symptom,
           .message = failure.message,
-          .pass = finding.blame.pass,
+          .blamed = finding.blame.step,
           .pattern = finding.blame.pattern,
           .ops = finding.ops,
           .beyondSpec = failure.beyondSpec,
@@ -126,10 +126,10 @@ static void takeEntry(const Record &record, Regression &entry) {
   if (entry.statuses.empty())
     throw std::invalid_argument("it has no status");
   entry.kind = kindIn(record);
-  record.at("stage").get_to(entry.stage);
-  record.at("symptom").get_to(entry.symptom);
+  entry.step = parseStep(record.at("stage").get<std::string>());
+  entry.symptom = parseSymptom(record.at("symptom").get<std::string>());
   record.at("message").get_to(entry.message);
-  record.at("pass").get_to(entry.pass);
+  entry.blamed = parseStep(record.at("pass").get<std::string>());
   record.at("pattern").get_to(entry.pattern);
   record.at("ops").get_to(entry.ops);
   record.at("beyond_spec").get_to(entry.beyondSpec);
@@ -195,13 +195,13 @@ llvm::Error writeRegression(const Regression &entry) {
                              {"signature", entry.signature},
                              {"signature_version", entry.signatureVersion},
                              {"kind", nameOf(entry.kind).str()},
-                             {"pass", entry.pass},
+                             {"pass", nameOf(entry.blamed)},
                              {"pattern", entry.pattern},
                              {"ops", entry.ops},
                              {"beyond_spec", entry.beyondSpec},
                              {"flaky", entry.flaky},
-                             {"stage", entry.stage},
-                             {"symptom", entry.symptom},
+                             {"stage", nameOf(entry.step)},
+                             {"symptom", nameOf(entry.symptom)},
                              {"message", entry.message}});
   // An entry's case never changes, and its folder may hold a team's notes.
   if (isRegressionEntry(entry.folder))

@@ -37,10 +37,10 @@ struct Regression {
 
   /// As in Failure, Blame and Finding.
   Kind kind = Kind::Miscompile;
-  std::string stage;
-  std::string symptom;
+  Step step;
+  Symptom symptom;
   std::string message;
-  std::string pass;
+  Step blamed;
   std::string pattern;
   std::vector<std::string> ops;
   bool beyondSpec = false;

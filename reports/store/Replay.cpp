@@ -35,7 +35,7 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
   if (failure.kind != entry.kind)
     return entry.flaky || entry.hasKindOf(failure);
   bool looksAlike =
-      failure.stage == entry.stage && failure.symptom == entry.symptom;
+      failure.step == entry.step && failure.symptom == entry.symptom;
   // Two causes may both give wrong values, but hardly the same ones.
   if (looksAlike &&
       (failure.kind != Kind::Miscompile || failure.message == entry.message))
@@ -43,13 +43,13 @@ bool isSameBug(Compiler &compiler, const Regression &entry,
   Finding now = explain(compiler, entry.reduced, failure);
   // Another recipe's signature says nothing, and its symptoms little.
   if (entry.signatureVersion != kSignatureVersion)
-    return looksAlike ||
-           (now.blame.pass == entry.pass && now.blame.pattern == entry.pattern);
+    return looksAlike || (now.blame.step == entry.blamed &&
+                          now.blame.pattern == entry.pattern);
   if (answersTo(entry, now.signature))
     return true;
   // Not every compiler can name its patterns, and signatures hold those names.
   if (now.blame.pattern.empty() != entry.pattern.empty())
-    return looksAlike && now.blame.pass == entry.pass;
+    return looksAlike && now.blame.step == entry.blamed;
   return llvm::any_of(
       triage(compiler, entry.reduced, failure, {.findAll = false}),
       [&](const Finding &found) { return answersTo(entry, found.signature); });
@@ -103,10 +103,11 @@ ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
   if (isSameBug(compiler, entry, failure))
     return {entry.folder, open ? Replayed::StillFails : Replayed::Regressed,
             entry.summary};
-  return {entry.folder, Replayed::FailsDifferently,
-          nameOf(failure.kind).str() +
-              (failure.stage.empty() ? "" : " in " + failure.stage) + ": " +
-              failure.message + " (recorded: " + entry.summary + ")"};
+  return {
+      entry.folder, Replayed::FailsDifferently,
+      nameOf(failure.kind).str() +
+          (failure.step == Stage::None ? "" : " in " + nameOf(failure.step)) +
+          ": " + failure.message + " (recorded: " + entry.summary + ")"};
 }
 
 namespace {

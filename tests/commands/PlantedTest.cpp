@@ -13,7 +13,7 @@ namespace tosafuzz::testing {
 namespace {
 
 /// MLIR's own verifier crashes are findings too, but do not fail the campaign.
-CommandResult hunt(const ScratchDir &out, const std::string &pass,
+CommandResult hunt(const ScratchDir &out, const Pass &pass,
                    const std::string &ops, int runs) {
   return runCommand({buildPath("bin/tosafuzz-planted"), "fuzz", "--out",
                      out.path(), "--from-scratch", "--seed", "1", "--runs",

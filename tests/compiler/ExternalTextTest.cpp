@@ -52,11 +52,11 @@ TEST(Versions, DropsOnlyAKnownDefault) {
 
 TEST(Versions, MovesTheTargetToTheValidator) {
   EXPECT_EQ(
-      withTargetAsOptions(Strings{
+      withTargetAsOptions(Passes{
           "tosa-attach-target{level=8k profiles=pro_int extensions=int4,fft}",
           "tosa-validate{strict=true}"}),
-      (Strings{"", "tosa-validate{extension=int4,fft profile=pro_int level=8k "
-                   "strict=true}"}));
+      (Passes{"", "tosa-validate{extension=int4,fft profile=pro_int level=8k "
+                  "strict=true}"}));
 }
 
 TEST(Messages, DividesTheErrorsOfABatch) {

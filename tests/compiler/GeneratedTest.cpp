@@ -52,7 +52,7 @@ TEST(Generated, MlirAcceptsTenThousandPrograms) {
     if (llvm::none_of(kVerifierFaults, [&](llvm::StringRef fault) {
           return llvm::StringRef(compilation.message).contains(fault);
         }))
-      refusals[compilation.stage + " " + compilation.op + " " +
+      refusals[nameOf(compilation.step) + " " + compilation.op + " " +
                compilation.message]
           .push_back(seed);
   }

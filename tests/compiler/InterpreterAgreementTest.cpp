@@ -51,7 +51,7 @@ TEST(InterpreterAgreement, WithTheJit) {
     Job job{testCase.program, "", testCase.inputs, testCase.passes,
             Finish::Interpret};
     Compilation interpreted = linked().run(job);
-    if (interpreted.stage == "interpret")
+    if (interpreted.step == Stage::Interpret)
       EXPECT_TRUE(interpreted.status == Status::Done ||
                   interpreted.status == Status::Undefined)
           << "case " << index << ": " << interpreted.message;
@@ -77,7 +77,7 @@ TEST(InterpreterAgreement, WithTheReferenceOnTosa) {
         evaluate(testCase.program, testCase.inputs, {.nominal = true});
     Compilation interpreted = linked().run(
         {testCase.program, "", testCase.inputs, {}, Finish::Interpret});
-    if (reference.stop || interpreted.stage == "verify")
+    if (reference.stop || interpreted.step == Stage::Verify)
       continue;
     ASSERT_EQ(interpreted.status, Status::Done)
         << "case " << index << ": " << interpreted.message;

@@ -11,7 +11,7 @@ std::string resultsOf(Job job) {
   job.finish = Finish::Execute;
   Compilation result = linked().run(job);
   if (result.status != Status::Done)
-    return result.stage + ": " + result.message;
+    return nameOf(result.step) + ": " + result.message;
   std::string text;
   for (const Tensor &tensor : *result.results)
     text += (text.empty() ? "" : "; ") + toString(tensor);
@@ -100,7 +100,7 @@ TEST(Jit, StartsEachRunWithFreshVariables) {
 TEST(Jit, StartsFromEveryLevel) {
   Job job{.program = parseProgram(unary("tosa.abs %x", "2x2xi32", "2x2xi32")),
           .inputs = {kInts}};
-  for (const std::string &pass : passesToLLVM(/*fp8=*/false)) {
+  for (const Pass &pass : passesToLLVM(/*fp8=*/false)) {
     job.passes.push_back(pass);
     job.optLevel = job.passes.size() % 4;
     EXPECT_EQ(resultsOf(job), "2x2xi32 [1, 2, 3, 4]") << pass;

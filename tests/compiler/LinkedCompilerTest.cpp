@@ -91,7 +91,7 @@ TEST(LinkedCompiler, RefusesWhatDoesNotParseOrVerify) {
   Compilation result = linked().run({.program = program});
   EXPECT_EQ(result.status, Status::Refused);
   EXPECT_EQ(result.pass, -1);
-  EXPECT_EQ(result.stage, "verify");
+  EXPECT_EQ(result.step, Stage::Verify);
   EXPECT_EQ(result.op, "tosa.add");
 }
 
@@ -101,7 +101,7 @@ TEST(LinkedCompiler, TellsAFailedPassFromInvalidIR) {
        .passes = {"tosa-attach-target{profiles=pro_fp}", "tosa-validate"}});
   EXPECT_EQ(failed.status, Status::PassFailed);
   EXPECT_EQ(failed.pass, 1);
-  EXPECT_EQ(failed.stage, "tosa-validate");
+  EXPECT_EQ(failed.step, Step::ofPass("tosa-validate"));
   EXPECT_PRED2(mentions, failed.op, "tosa.");
 
   // MLIR 22 extracts the condition without an index.
@@ -113,7 +113,7 @@ TEST(LinkedCompiler, TellsAFailedPassFromInvalidIR) {
     })",
                                       .passes = {"func.func(tosa-to-scf)"}});
   EXPECT_EQ(invalid.status, Status::InvalidIR);
-  EXPECT_EQ(invalid.stage, "tosa-to-scf");
+  EXPECT_EQ(invalid.step, Step::ofPass("tosa-to-scf"));
   EXPECT_EQ(invalid.op, "tensor.extract");
 }
 
@@ -190,7 +190,7 @@ TEST(LinkedCompiler, FinishesAtTheLevelReached) {
     job.passes.emplace_back(pass);
     Compilation result = linked().run(job);
     ASSERT_EQ(result.status, Status::Done) << result.message;
-    EXPECT_EQ(result.stage, stage);
+    EXPECT_EQ(nameOf(result.step), stage);
     EXPECT_EQ(toString(result.results->front()), "2xi8 [-5, 5]");
   }
 }

@@ -12,8 +12,8 @@ using namespace testing;
 
 std::unique_ptr<Compiler> compilerAt(const std::string &path,
                                      double timeoutSeconds = 60) {
-  return llvm::cantFail(
-      makeCompiler({.opt = path, .timeoutSeconds = timeoutSeconds}));
+  return llvm::cantFail(makeCompiler(
+      {.spec = {CompilerKind::Opt, path}, .timeoutSeconds = timeoutSeconds}));
 }
 
 std::string function(const std::string &body) {
@@ -26,7 +26,7 @@ std::string apply(const std::string &definition) {
 }
 
 /// Runs on the input [-3, 5].
-Job jobOf(const std::string &body, std::vector<std::string> passes,
+Job jobOf(const std::string &body, Passes passes,
           Finish finish = Finish::Interpret) {
   return {.program = readSources(function(body), "test").front().program,
           .inputs = {Tensor::ofInts(Element::I32, {2}, {-3, 5})},
@@ -102,7 +102,7 @@ TEST(OptCompiler, PinsACrashOnTheOneCaseAndPass) {
     EXPECT_EQ(compiler->run(jobs[innocent]).status, Status::Done);
   Compilation crash = compiler->run(jobs[2]);
   EXPECT_EQ(crash.status, Status::Crashed);
-  EXPECT_EQ(crash.stage, "tosa-to-linalg");
+  EXPECT_EQ(crash.step, Step::ofPass("tosa-to-linalg"));
 }
 
 TEST(OptCompiler, PinsAHangOnTheOneCase) {
@@ -128,7 +128,7 @@ TEST(OptCompiler, ACrashThatTheLinkedMlirSharesCostsNoRunOfItsOwnAtFirst) {
   compiler->prefetch({unary("abs"), crashing});
   Compilation presumed = compiler->run(crashing);
   EXPECT_EQ(presumed.status, Status::Crashed);
-  EXPECT_EQ(presumed.stage, linked.stage);
+  EXPECT_EQ(presumed.step, linked.step);
   EXPECT_EQ(contentsOf(dir.path("calls")), "\n");
   EXPECT_EQ(compiler->run(crashing).status, Status::Crashed);
   EXPECT_NE(contentsOf(dir.path("calls")), "\n");
@@ -192,7 +192,7 @@ TEST(OptCompiler, StopsAProgramThatPrintsErrorsForEver) {
   auto compiler = compilerAt(allergicTo(dir, "exec yes >&2"), 0.2);
   Compilation hang = compiler->run(unary("clz"));
   EXPECT_EQ(hang.status, Status::Hung);
-  EXPECT_EQ(hang.stage, "tosa-to-linalg");
+  EXPECT_EQ(hang.step, Step::ofPass("tosa-to-linalg"));
 }
 
 TEST(OptCompiler, TellsInvalidOutputFromAFailure) {
@@ -201,7 +201,7 @@ TEST(OptCompiler, TellsInvalidOutputFromAFailure) {
   Compilation external = compilerAt(mlirBin() + "/mlir-opt")->run(job);
   Compilation linked = makeLinkedCompiler({})->run(job);
   EXPECT_EQ(external.status, Status::InvalidIR);
-  EXPECT_EQ(external.stage, linked.stage);
+  EXPECT_EQ(external.step, linked.step);
   EXPECT_EQ(external.message, linked.message);
 }
 
@@ -242,8 +242,8 @@ TEST(OptCompiler, ReadsAFileThatOnlyItCanParse) {
       "\n// -----\n" +
       function(apply("%y = tosa.cast %x input_unsigned(true)")) +
       "\n// -----\n" + function(apply("%y = tosa.abs %x"));
-  std::vector<Source> sources =
-      readSourcesThrough({.opt = writeMainWrapper(dir)}, file, "f");
+  std::vector<Source> sources = readSourcesThrough(
+      {.spec = {CompilerKind::Opt, writeMainWrapper(dir)}}, file, "f");
   ASSERT_EQ(sources.size(), 3U);
   EXPECT_EQ(sources[0].error, "");
   EXPECT_EQ(sources[0].program.body.nodes.front().op, Op::Clamp);

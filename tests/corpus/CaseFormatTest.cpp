@@ -48,7 +48,7 @@ TEST(CaseFormat, ReadsVersionOne) {
   Case sample = llvm::cantFail(parseCase(sampleText()));
   EXPECT_EQ(sample.oracle, Oracle::Codegen);
   EXPECT_EQ(sample.passes.size(), 2U);
-  EXPECT_TRUE(sample.customPasses && sample.reparse);
+  EXPECT_TRUE(sample.userPasses && sample.anyLevel && sample.reparse);
   EXPECT_EQ(sample.optLevel, 2U);
   EXPECT_EQ(sample.target,
             (Target{featuresOf({Feature::ProFp, Feature::Variable,

@@ -73,7 +73,7 @@ TEST(SearchOptions, AdmitsOnlyCasesInItsFocus) {
   EXPECT_TRUE(options.admits(unary(Op::Exp, 1)));
   options.generator.types = {Element::I8};
   EXPECT_FALSE(options.admits(unary(Op::Exp, 1)));
-  options.generator = {.passes = std::vector<std::string>{"cse"}};
+  options.generator = {.passes = Passes{"cse"}};
   EXPECT_FALSE(options.admits(unary(Op::Exp, 1)));
 }
 

@@ -15,7 +15,7 @@ namespace {
 int lastOf(const Case &testCase, llvm::StringRef name) {
   int last = -1;
   for (auto [index, pass] : llvm::enumerate(testCase.passes))
-    if (passName(pass) == name)
+    if (pass.name() == name)
       last = index;
   return last;
 }
@@ -66,11 +66,11 @@ TEST(Pipelines, TheStandardOnesCoverEveryRewritePassThatIsDrawn) {
     std::set<std::string> standard;
     for (const auto &passes :
          standardPipelines(Oracle::Rewrite, testCase.program))
-      for (const std::string &pass : passes)
-        standard.insert(passName(pass).str());
-    for (const std::string &pass : testCase.passes) {
-      drawn.insert(passName(pass).str());
-      ASSERT_TRUE(standard.contains(passName(pass).str())) << pass;
+      for (const Pass &pass : passes)
+        standard.insert(pass.name().str());
+    for (const Pass &pass : testCase.passes) {
+      drawn.insert(pass.name().str());
+      ASSERT_TRUE(standard.contains(pass.name().str())) << pass;
     }
   }
   EXPECT_EQ(drawn.size(), 14U);
@@ -84,7 +84,7 @@ TEST(Pipelines, AUsersPassesAreNeverChanged) {
     testCase = step % 2 ? generateCase(Oracle::Rewrite, options, random)
                         : mutateCase(testCase, options, random);
     ASSERT_EQ(testCase.passes, *options.passes);
-    ASSERT_TRUE(testCase.customPasses);
+    ASSERT_TRUE(testCase.userPasses);
   }
 }
 

@@ -222,7 +222,7 @@ TEST(ShapesOracle, AWrongSizeIsAFindingEvenWithNothingHidden) {
   ASSERT_EQ(outcome.verdict, Verdict::Finding);
   EXPECT_EQ(outcome.failure->kind, Kind::ShapeInference);
   EXPECT_EQ(outcome.failure->op, "abs");
-  EXPECT_EQ(outcome.failure->symptom, "wrong size");
+  EXPECT_EQ(outcome.failure->symptom, Symptom::WrongSize);
 }
 
 TEST(ShapesOracle, CountsSizesLeftUnknown) {

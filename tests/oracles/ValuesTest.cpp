@@ -62,8 +62,9 @@ TEST(ValueOracles, CompareResults) {
 
 TEST(ValueOracles, ACompiledProgramThatCrashesIsMiscompiled) {
   auto kindIn = [](const char *stage) {
-    return judge(absCase(Oracle::Codegen),
-                 {.status = Status::Crashed, .pass = 1, .stage = stage})
+    return judge(
+               absCase(Oracle::Codegen),
+               {.status = Status::Crashed, .pass = 1, .step = parseStep(stage)})
         .failure->kind;
   };
   EXPECT_EQ(kindIn("run"), Kind::Miscompile);
@@ -85,12 +86,12 @@ TEST(ValueOracles, RewritesMustKeepTheMeaningAndStayDefined) {
   EXPECT_EQ(
       judge(testCase, {.program = unary("%r = tosa.identity %x : (!t) -> !t")})
           .failure->symptom,
-      "values");
+      Symptom::Values);
   EXPECT_EQ(judge(testCase,
                   {.program = unary(
                        "%r = tosa.logical_left_shift %x, %x : (!t, !t) -> !t")})
                 .failure->symptom,
-            "undefined");
+            Symptom::Undefined);
 }
 
 TEST(ValueOracles, MergingAPadIntoAConvolutionKeepsItsNan) {
@@ -136,7 +137,8 @@ TEST(ValueOracles, RewritesMustKeepAProgramConforming) {
 }
 
 TEST(ValueOracles, OnlyAConformingProgramMustHaveALowering) {
-  Compilation refusal{Status::PassFailed, 0, "tosa-to-linalg", "", "tosa.abs"};
+  Compilation refusal{Status::PassFailed, 0, Step::ofPass("tosa-to-linalg"), "",
+                      "tosa.abs"};
   Case testCase = absCase(Oracle::Lowering);
   EXPECT_EQ(judge(testCase, refusal).failure->kind, Kind::LoweringMissing);
   testCase.program = unary(kAbs, "tensor<?xi32>");
@@ -145,13 +147,14 @@ TEST(ValueOracles, OnlyAConformingProgramMustHaveALowering) {
 
 TEST(ValueOracles, WhatWeAddIsNotChargedToAUsersPasses) {
   Case testCase = absCase(Oracle::Codegen);
-  Compilation crash{Status::Crashed, 1, "one-shot-bufferize"};
+  Compilation crash{Status::Crashed, 1, Step::ofPass("one-shot-bufferize")};
   EXPECT_EQ(judge(testCase, crash).failure->kind, Kind::Crash);
-  testCase.customPasses = true;
+  testCase.anyLevel = true;
   EXPECT_EQ(judge(testCase, crash).verdict, Verdict::Unsupported);
-  EXPECT_EQ(judge(testCase, {Status::Crashed, -1, "verify"}).verdict,
+  EXPECT_EQ(judge(testCase, {Status::Crashed, -1, Stage::Verify}).verdict,
             Verdict::Unsupported);
-  EXPECT_EQ(judge(testCase, {Status::Crashed, 0, "some-pass"}).failure->kind,
+  EXPECT_EQ(judge(testCase, {Status::Crashed, 0, Step::ofPass("some-pass")})
+                .failure->kind,
             Kind::Crash);
 }
 

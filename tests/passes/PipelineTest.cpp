@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 using namespace tosafuzz;
-using Passes = std::vector<std::string>;
 
 TEST(Pipeline, SplitsIntoSinglePassesAnchoredAtTheModule) {
   EXPECT_EQ(
@@ -32,11 +31,10 @@ TEST(Pipeline, JoinsNeighboursUnderOneAnchor) {
 }
 
 TEST(Pipeline, ReadsAndChangesOptions) {
-  llvm::StringRef pass =
-      "func.func(tosa-to-arith{use-32-bit=true other=func.func(cse)})";
-  EXPECT_EQ(passName(pass), "tosa-to-arith");
-  EXPECT_EQ(passOptions(pass),
-            (Passes{"use-32-bit=true", "other=func.func(cse)"}));
-  EXPECT_EQ(withOptions(pass, {}), "func.func(tosa-to-arith)");
-  EXPECT_EQ(withOptions("cse", Passes{"a", "b"}), "cse{a b}");
+  Pass pass = "func.func(tosa-to-arith{use-32-bit=true other=func.func(cse)})";
+  EXPECT_EQ(pass.name(), "tosa-to-arith");
+  EXPECT_EQ(pass.options(), (std::vector<std::string>{"use-32-bit=true",
+                                                      "other=func.func(cse)"}));
+  EXPECT_EQ(pass.withOptions({}), "func.func(tosa-to-arith)");
+  EXPECT_EQ(Pass("cse").withOptions({"a", "b"}), "cse{a b}");
 }

@@ -12,8 +12,7 @@ Compiler &sharedCompiler() {
   return *compiler;
 }
 
-Case caseFromText(llvm::StringRef text, Oracle oracle,
-                  std::vector<std::string> passes) {
+Case caseFromText(llvm::StringRef text, Oracle oracle, Passes passes) {
   Source source = readSources(text, "test.mlir").at(0);
   EXPECT_EQ(source.error, "");
   Case testCase{source.program, {}, oracle, std::move(passes)};
@@ -25,7 +24,7 @@ Case caseFromText(llvm::StringRef text, Oracle oracle,
 
 Finding claimedFinding(Case testCase, Failure failure) {
   Finding finding{nameOf(failure.kind).str() + "/claimed"};
-  finding.blame.pass = failure.stage;
+  finding.blame.step = failure.step;
   finding.failure = std::move(failure);
   finding.ops = {"abs"};
   finding.reduced = finding.original = std::move(testCase);

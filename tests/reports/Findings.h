@@ -12,8 +12,7 @@ namespace tosafuzz::testing {
 Compiler &sharedCompiler();
 
 /// A case of the one function in `text`, with the inputs that ride on it.
-Case caseFromText(llvm::StringRef text, Oracle oracle,
-                  std::vector<std::string> passes = {});
+Case caseFromText(llvm::StringRef text, Oracle oracle, Passes passes = {});
 
 /// A claim that a case fails, whether or not it does.
 Finding claimedFinding(Case testCase, Failure failure);

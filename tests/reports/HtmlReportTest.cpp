@@ -36,7 +36,8 @@ std::string samplePage(const ScratchDir &dir) {
         claimedFinding(caseFromText(kAbsProgram, Oracle::Rewrite, {"cse"}),
                        {.kind = kind, .message = kMarkup, .stack = {kMarkup}});
     finding.signature += kMarkup;
-    finding.blame = {kMarkup, kMarkup, kMarkup, "before", kMarkup};
+    finding.blame = {Step::ofPass(kMarkup), kMarkup, kMarkup, "before",
+                     kMarkup};
     cantFail(writeFinding(dir.path("findings"), finding,
                           {kind == Kind::Hang, uint64_t(hits)}, {},
                           &sharedCompiler()));

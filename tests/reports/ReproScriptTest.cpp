@@ -86,7 +86,7 @@ TEST(ReproScript, TellsEachKindFromAHealthyCompiler) {
     Finding finding =
         claimedFinding(caseFromText(kAbsProgram, Oracle::Lowering,
                                     {"func.func(" + std::string(stage) + ")"}),
-                       {kind, stage, 0});
+                       {kind, parseStep(stage), 0});
     std::string opt = faultyOpt(dir, fault);
     std::string folder = writeIn(dir, finding);
     expectStatus(runRepro(folder), 0, "The bug is gone");
@@ -100,7 +100,8 @@ TEST(ReproScript, UsesTheRecordedOptAndSaysWhenToolsAreMissing) {
       caseFromText(kAbsProgram, Oracle::Rewrite, {"cse"}),
       {.kind = Kind::Crash, .pass = 0, .message = "a\nexit 7 # $(exit 7)"});
   std::string folder =
-      writeIn(dir, finding, {.opt = faultyOpt(dir, "kill -ABRT $$")});
+      writeIn(dir, finding,
+              {.spec = {CompilerKind::Opt, faultyOpt(dir, "kill -ABRT $$")}});
   expectStatus(runRepro(folder, {"MLIR_BIN=" + mlirBin()}), 1);
   folder = writeIn(dir, finding);
   expectStatus(runRepro(folder, {"MLIR_BIN=" + dir.path()}), 125, "MLIR_BIN");
@@ -169,7 +170,7 @@ TEST(ReproScript, ShowsTextThatDoesNotReadBack) {
   ScratchDir dir;
   std::string folder = writeIn(
       dir, claimedFinding(caseFromText(kAbsProgram, Oracle::Rewrite, {"cse"}),
-                          {Kind::InvalidIR, "round-trip"}));
+                          {Kind::InvalidIR, Stage::RoundTrip}));
   expectStatus(runRepro(folder), 0);
   std::string opt = faultyOpt(
       dir, "case $* in *=false) ir=$(echo \"$ir\" | sed s/abs/clz/);; esac");
@@ -211,10 +212,11 @@ func.func @main(%x: tensor<2xui8>, %y: tensor<2x!q>) -> (tensor<2xui8>, tensor<2
 
 TEST(ReproScript, SaysWhyUndefinedBehaviourCannotBeShown) {
   ScratchDir dir;
-  std::string folder = writeIn(
-      dir, claimedFinding(caseFromText(kAbsProgram, Oracle::Lowering,
-                                       {"func.func(tosa-to-linalg)"}),
-                          {.stage = "interpret", .symptom = "undefined"}));
+  std::string folder =
+      writeIn(dir, claimedFinding(caseFromText(kAbsProgram, Oracle::Lowering,
+                                               {"func.func(tosa-to-linalg)"}),
+                                  {.step = Stage::Interpret,
+                                   .symptom = Symptom::Undefined}));
   expectStatus(runRepro(folder), 1, "Stock tools cannot show this bug");
   expectStatus(runRepro(folder, {idleOpt(dir)}), 0, "no longer give");
 }
@@ -249,7 +251,7 @@ CommandResult runIdentityDriver(bool reverse) {
   };
   ScratchDir dir;
   std::string folder =
-      writeIn(dir, claimedFinding(build(false), {.stage = "interpret"}));
+      writeIn(dir, claimedFinding(build(false), {.step = Stage::Interpret}));
   if (reverse) {
     // The inputs of one driver, and the checks of the other.
     std::string driver = makeDriver(build(false), {});

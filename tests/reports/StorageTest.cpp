@@ -20,7 +20,7 @@ Finding wrongAbs() {
       claimedFinding(caseFromText(kAbsProgram, Oracle::Rewrite, {"cse"}),
                      {.message = "element [0] is -3",
                       .wrong = {{0, "", {{0, "3", "-3"}}, 2}}});
-  finding.blame = {"cse", "DropAbs", "abs", "a\nb\n", "a\nc\n"};
+  finding.blame = {Step::ofPass("cse"), "DropAbs", "abs", "a\nb\n", "a\nc\n"};
   return finding;
 }
 
@@ -83,7 +83,7 @@ TEST(Regressions, TheFirstVersionOfEachFormatStillReads) {
     Regression entry = cantFail(readRegression(
         sourcePath("tests/data/reports/" + std::string(sample))));
     EXPECT_EQ(entry.kind, Kind::Miscompile);
-    EXPECT_EQ(entry.pass, "tosa-to-linalg");
+    EXPECT_EQ(entry.blamed.pass, "tosa-to-linalg");
     EXPECT_EQ(entry.ops, std::vector<std::string>{"reduce_max"});
     EXPECT_EQ(replayEntry(sharedCompiler(), entry).result,
               Replayed::StillFails);
@@ -105,11 +105,11 @@ TEST(Regressions, ACompilerInheritsAStatus) {
 }
 
 TEST(Regressions, AnOldCrashOfTheCompiledProgramIsTodaysMiscompile) {
-  Regression entry{.kind = Kind::Crash, .stage = "run"};
-  EXPECT_TRUE(entry.hasKindOf({Kind::Miscompile, "run"}));
+  Regression entry{.kind = Kind::Crash, .step = Stage::Run};
+  EXPECT_TRUE(entry.hasKindOf({Kind::Miscompile, Stage::Run}));
   EXPECT_FALSE(entry.hasKindOf({Kind::Miscompile}));
-  entry.stage = "canonicalize";
-  EXPECT_FALSE(entry.hasKindOf({Kind::Miscompile, "run"}));
+  entry.step = Step::ofPass("canonicalize");
+  EXPECT_FALSE(entry.hasKindOf({Kind::Miscompile, Stage::Run}));
 }
 
 TEST(Regressions, KnownSignaturesAreTheOpenOnesByTodaysRecipe) {

@@ -68,7 +68,7 @@ TEST(StaticTriage, ASingleFaultStaysSingle) {
       return %r : tensor<4xf32>
     })");
   EXPECT_EQ(finding.signature, "accepts-invalid/slice/slice.in-bounds");
-  EXPECT_EQ(finding.failure.symptom, "accepted");
+  EXPECT_EQ(finding.failure.symptom, Symptom::Accepted);
 }
 
 TEST(StaticTriage, AFaultOfTheTargetNamesNoOperator) {

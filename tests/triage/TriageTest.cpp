@@ -20,8 +20,7 @@ Case caseOf(const std::string &text, Oracle oracle) {
       llvm::cantFail(drawInputs(source.program, source.inputs, random)),
       oracle};
   testCase.passes = oracle == Oracle::Rewrite
-                        ? std::vector<std::string>{"func.func(cse)",
-                                                   "func.func(canonicalize)"}
+                        ? Passes{"func.func(cse)", "func.func(canonicalize)"}
                         : standardPipelines(oracle, testCase.program).front();
   return testCase;
 }
@@ -65,8 +64,7 @@ TEST_F(Triage, ReducesToTheGuiltyOperatorAndPass) {
   ASSERT_EQ(findings.size(), 1U);
   const Finding &finding = findings[0];
   EXPECT_EQ(finding.ops, std::vector<std::string>{"mul"});
-  EXPECT_EQ(finding.reduced.passes,
-            std::vector<std::string>{"func.func(canonicalize)"});
+  EXPECT_EQ(finding.reduced.passes, Passes{"func.func(canonicalize)"});
   EXPECT_EQ(finding.reduced.inputs.at(0).size(), 1);
   EXPECT_EQ(finding.blame.pattern, "fold");
   EXPECT_NE(finding.blame.before.find("tosa.mul"), std::string::npos);
@@ -102,7 +100,7 @@ TEST_F(Triage, TwoIndependentBugsGiveTwoFindings) {
   ASSERT_EQ(findings.size(), 2U);
   EXPECT_EQ(findings[0].blame.pattern, "ArgMaxConverter");
   EXPECT_EQ(findings[1].blame.pattern, "ReduceConverter<ReduceMinOp>");
-  EXPECT_EQ(findings[1].blame.pass, "tosa-to-linalg");
+  EXPECT_EQ(findings[1].blame.step, Step::ofPass("tosa-to-linalg"));
   EXPECT_NE(findings[1].failure.note.find("the JIT confirms"),
             std::string::npos);
 }
@@ -155,7 +153,8 @@ TEST_F(Triage, CutsWhereOnlyTheCompilersSumOverflows) {
     })",
                                                     Oracle::Lowering));
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].blame.pass, "tosa-optional-decompositions");
+  EXPECT_EQ(findings[0].blame.step,
+            Step::ofPass("tosa-optional-decompositions"));
   EXPECT_EQ(findings[0].ops, std::vector<std::string>{"transpose_conv2d"});
 }
 
@@ -187,7 +186,7 @@ TEST_F(Triage, AVerifiersCrashIsItsOwnAfterASoundFoldToo) {
       {-# dialect_resources: {builtin: {zero: "0x0100000000"}} #-})",
                                                     Oracle::Rewrite));
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].blame.pass, "verify");
+  EXPECT_EQ(findings[0].blame.step, Stage::Verify);
   EXPECT_EQ(findings[0].blame.pattern, "");
   EXPECT_EQ(findings[0].signature, "crash/verify/getZeroPoint/resource");
 }

@@ -164,10 +164,8 @@ Command addEvalCommand(CLI::App &app, const Extension &extension) {
                    "Judge this .npy file as the next result")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  command
-      ->add_option(
-          "--opt", flags->compiler.opt,
-          "Read through this program what the linked MLIR cannot parse")
+  addCompilerFlag(*command, "--opt", CompilerKind::Opt, flags->compiler.spec,
+                  "Read through this program what the linked MLIR cannot parse")
       ->type_name("PATH");
   flags->target.addTargetTo(*command);
   return {command, [flags] {

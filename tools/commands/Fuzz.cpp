@@ -247,8 +247,7 @@ Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged.)"
             // Someone else's compiler may be a debug build, or a whole tool
             // chain.
             CompilerOptions &compiler = flags->compiler.options;
-            if (fuzz->count("--timeout") == 0 &&
-                !(compiler.opt.empty() && compiler.run.empty()))
+            if (fuzz->count("--timeout") == 0 && compiler.spec.isExternal())
               compiler.timeoutSeconds = CompilerOptions().timeoutSeconds;
             return runFuzz(*flags);
           }};

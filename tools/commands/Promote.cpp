@@ -124,8 +124,8 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
 
 int runPromote(const PromoteFlags &flags, bool statusGiven) {
   const CompilerOptions &options = flags.compiler.options;
-  std::string id = options.id;
-  if (id.empty() && (!options.opt.empty() || !options.run.empty())) {
+  std::string id = options.spec.id;
+  if (id.empty() && (options.spec.isExternal())) {
     std::unique_ptr<Compiler> compiler;
     if (llvm::Error error = makeCompiler(options).moveInto(compiler))
       return reportError(std::move(error));

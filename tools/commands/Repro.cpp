@@ -72,12 +72,12 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
     return kExitCannotTell;
   }
   CompilerOptions options = flags.compiler.options;
-  if (!flags.linked && options.opt.empty() && options.run.empty()) {
-    options.opt = recorded->compiler.opt;
-    options.run = recorded->compiler.run;
-    if (!options.opt.empty() || !options.run.empty())
-      out << "As recorded, the compiler is "
-          << oneLine(options.run.empty() ? options.opt : options.run) << "\n\n";
+  if (!flags.linked && !options.spec.isExternal()) {
+    options.spec.kind = recorded->compiler.spec.kind;
+    options.spec.command = recorded->compiler.spec.command;
+    if (options.spec.isExternal())
+      out << "As recorded, the compiler is " << oneLine(options.spec.command)
+          << "\n\n";
   }
   if (app.count("--timeout") == 0)
     options.timeoutSeconds = recorded->compiler.timeoutSeconds;

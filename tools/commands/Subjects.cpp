@@ -119,7 +119,7 @@ void printJson(const Subject &subject, Summary summary) {
         llvm::json::Object{{"signature", finding.signature},
                            {"kind", nameOf(finding.failure.kind)},
                            {"oracle", nameOf(finding.reduced.oracle)},
-                           {"pass", text(finding.blame.pass)},
+                           {"pass", text(nameOf(finding.blame.step))},
                            {"pattern", text(finding.blame.pattern)},
                            {"ops", texts(finding.ops)},
                            {"message", text(finding.failure.message)},
@@ -153,9 +153,10 @@ void printText(const Subject &subject, const Summary &summary) {
     const Blame &blame = finding.blame;
     out << "  " << finding.signature << (finding.flaky ? " (flaky)" : "")
         << "\n    " << finding.failure.message << "\n";
-    if (!blame.pass.empty())
-      out << "    in " << blame.pass << (blame.pattern.empty() ? "" : ", by ")
-          << blame.pattern << "; reduces to "
+    if (blame.step != Stage::None)
+      out << "    in " << nameOf(blame.step)
+          << (blame.pattern.empty() ? "" : ", by ") << blame.pattern
+          << "; reduces to "
           << (finding.ops.empty() ? "no operator"
                                   : llvm::join(finding.ops, ", "))
           << "\n";

@@ -21,15 +21,28 @@ int reportError(llvm::Error error, int status) {
   return status;
 }
 
+CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
+                             CompilerKind kind, CompilerSpec &spec,
+                             const std::string &help) {
+  return app.add_option_function<std::string>(
+      name,
+      [&spec, kind](const std::string &command) {
+        spec.kind = command.empty() ? CompilerKind::Linked : kind;
+        spec.command = command;
+      },
+      help);
+}
+
 void CompilerFlags::addTo(CLI::App &app) {
   const std::string group = "The compiler under test";
-  CLI::Option *opt = app.add_option("--opt", options.opt,
-                                    "Run the passes in this mlir-opt-like "
-                                    "program, not in the linked MLIR")
-                         ->type_name("PATH")
-                         ->group(group);
-  app.add_option("--run", options.run,
-                 "Compile and run whole programs with this command")
+  CLI::Option *opt =
+      addCompilerFlag(app, "--opt", CompilerKind::Opt, options.spec,
+                      "Run the passes in this mlir-opt-like program, not in "
+                      "the linked MLIR")
+          ->type_name("PATH")
+          ->group(group);
+  addCompilerFlag(app, "--run", CompilerKind::Run, options.spec,
+                  "Compile and run whole programs with this command")
       ->type_name("CMD")
       ->excludes(opt)
       ->group(group);
@@ -38,7 +51,7 @@ void CompilerFlags::addTo(CLI::App &app) {
       ->type_name("PATH")
       ->group(group);
   app.add_option(
-         "--compiler-id", options.id,
+         "--compiler-id", options.spec.id,
          "The compiler's name in reports and corpora (default: its version)")
       ->type_name("NAME")
       ->group(group);
@@ -53,7 +66,7 @@ void CompilerFlags::addTo(CLI::App &app) {
 std::optional<CompilerOptions> CompilerFlags::baseline() const {
   if (baselineOpt.empty())
     return std::nullopt;
-  return CompilerOptions{.opt = baselineOpt,
+  return CompilerOptions{.spec = {CompilerKind::Opt, baselineOpt},
                          .timeoutSeconds = options.timeoutSeconds,
                          .extension = options.extension};
 }
@@ -142,7 +155,7 @@ void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
 }
 
 std::vector<Oracle> OracleFlags::oracles(const Compiler &compiler) const {
-  if (compiler.isOpaque())
+  if (!compiler.capabilities().showsSteps)
     return {Oracle::Codegen};
   if (oracleNames.empty())
     return pipeline ? std::vector{Oracle::Rewrite} : allOracles().vec();
@@ -153,7 +166,7 @@ std::vector<Oracle> OracleFlags::oracles(const Compiler &compiler) const {
   return named;
 }
 
-std::optional<std::vector<std::string>> OracleFlags::passes() const {
+std::optional<Passes> OracleFlags::passes() const {
   if (!pipeline)
     return std::nullopt;
   return llvm::cantFail(splitPipeline(*pipeline));

@@ -32,6 +32,11 @@ struct Command {
   int usageStatus = kExitUsage;
 };
 
+/// Adds a flag whose value is the command of a compiler of that kind.
+CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
+                             CompilerKind kind, CompilerSpec &spec,
+                             const std::string &help);
+
 /// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and `--timeout`.
 struct CompilerFlags {
   CompilerOptions options;
@@ -57,7 +62,7 @@ struct OracleFlags {
   /// Those named, or else those that apply. With `--passes` one oracle that
   /// compares values is enough, since the output's level decides how it is run.
   std::vector<Oracle> oracles(const Compiler &compiler) const;
-  std::optional<std::vector<std::string>> passes() const;
+  std::optional<Passes> passes() const;
   /// `base`, changed as the flags say.
   Target target(Target base = {}) const;
 };

@@ -13,11 +13,11 @@ void listUntestedPasses(const Compiler &compiler,
                         const CompilerOptions &options) {
   std::vector<std::string> untested = tosaPassesOf(options);
   llvm::erase_if(untested, isDrawnPass);
-  for (const std::string &pass : validationPasses({}))
-    llvm::erase(untested, passName(pass));
+  for (const Pass &pass : validationPasses({}))
+    llvm::erase(untested, pass.name());
   if (!untested.empty())
-    llvm::errs() << "tosafuzz: note: these passes of " << options.opt << " ("
-                 << compiler.id()
+    llvm::errs() << "tosafuzz: note: these passes of " << options.spec.command
+                 << " (" << compiler.id()
                  << ") go untested unless --passes names them: "
                  << llvm::join(untested, ", ") << "\n";
 }

@@ -6,8 +6,8 @@
 
 namespace tosafuzz {
 
-/// Lists, on standard error, the `tosa-*` passes of `options.opt` that none of
-/// our pipelines holds. Does nothing for any other compiler.
+/// Lists, on standard error, the `tosa-*` passes of `options.spec.command` that
+/// none of our pipelines holds. Does nothing for any other compiler.
 void listUntestedPasses(const Compiler &compiler,
                         const CompilerOptions &options);
 

@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <memory>
+#include <tuple>
 #include <vector>
 
 namespace tosafuzz {
@@ -53,6 +54,13 @@ public:
 
   /// Bitwise: NaN equals NaN, and the zeros differ.
   bool operator==(const Tensor &other) const;
+
+  /// For support/Wire.h.
+  using WireParts = std::tuple<Element, Shape, std::vector<int64_t>>;
+  auto wireParts() const { return std::tie(elementType, sizes, *storage); }
+  static Tensor fromWireParts(WireParts parts) {
+    return std::apply(ofWords, std::move(parts));
+  }
 
 private:
   Tensor(Element element, Shape shape, std::vector<int64_t> words);

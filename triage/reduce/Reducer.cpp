@@ -28,7 +28,8 @@ bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
   if (first.kind == Kind::LoweringMissing)
     return swapping || first.op == second.op;
   // A single fault stays single; several may shrink to any one of them.
-  if (second.symptom == kSeveralFaults && first.symptom != kSeveralFaults)
+  if (second.symptom == Symptom::AcceptedWithSeveralFaults &&
+      first.symptom != second.symptom)
     return first.op == second.op;
   // A wrong value or a mishandled type shows in many ways, depending on what
   // uses it.
@@ -41,11 +42,12 @@ bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
 class Reducer {
 public:
   Reducer(Compiler &compiler, Failing failing)
-      : compiler(compiler), wasCustom(failing.testCase.customPasses),
+      : compiler(compiler), wasCustom(failing.testCase.userPasses),
         current(cutPipeline(compiler, std::move(failing))) {}
 
   Reduction run() {
-    if (current.failure.stage == "verify" || !current.failure.passes.empty())
+    if (current.failure.step == Stage::Verify ||
+        !current.failure.passes.empty())
       moveTo(current.testCase.oracle == Oracle::Shapes &&
                      current.failure.kind != Kind::RejectsValid
                  ? Oracle::Shapes
@@ -103,7 +105,7 @@ private:
   /// printed.
   bool corrects(const Failing &failing, const Blame &now) const {
     bool wasGuess = blame->pattern.empty() ||
-                    (isLoweringPass(now.pass) && now.pattern != kFold &&
+                    (isLoweringPass(now.step.pass) && now.pattern != kFold &&
                      blame->pattern != kFold) ||
                     (now.pattern == kFold && blame->pattern != kFold &&
                      failing.failure.kind == Kind::InvalidIR &&
@@ -112,7 +114,7 @@ private:
     bool isNearer = operatorCount(smaller.program) <
                         operatorCount(current.testCase.program) ||
                     smaller.passes.size() < current.testCase.passes.size();
-    return wasGuess && isNearer && now.pass == blame->pass;
+    return wasGuess && isNearer && now.step == blame->step;
   }
 
   bool keepsBlame(Failing &failing) {
@@ -122,7 +124,7 @@ private:
     Blame now = blameStep(compiler, failing, /*withIR=*/false);
     bool sameStep =
         patternFamily(now.pattern) == patternFamily(blame->pattern) &&
-        (!now.pattern.empty() || now.pass == blame->pass ||
+        (!now.pattern.empty() || now.step == blame->step ||
          failing.failure.kind == Kind::LoweringMissing);
     // Another operator is the same cause only if it took the blamed one's
     // place, and goes wrong in the same words.
@@ -148,12 +150,12 @@ private:
   bool yieldToAPart() {
     Kind kind = current.failure.kind;
     if (!comparesValues(current.testCase.oracle) || kind > Kind::InvalidIR ||
-        current.failure.stage == "verify")
+        current.failure.step == Stage::Verify)
       return false;
     auto explains = [&](const Failure &failure) {
       return failure.kind == Kind::InvalidIR ||
              (failure.kind == Kind::Crash && kind == Kind::Crash &&
-              failure.stage == current.failure.stage);
+              failure.step == current.failure.step);
     };
     std::optional<Failing> smallest;
     searchSubgraphs(current.testCase, /*thorough=*/true, [&](Case part) {
@@ -175,8 +177,8 @@ private:
   size_t lookAhead(const Edits &edits, size_t first) {
     // The first edit that is adopted outdates the answers to the others.
     constexpr size_t kMaxAhead = 128;
-    size_t count =
-        std::min({compiler.batchSize(), kMaxAhead, edits.size() - first});
+    size_t count = std::min(
+        {compiler.capabilities().batchSize, kMaxAhead, edits.size() - first});
     if (count < 2 || current.failure.kind == Kind::Hang ||
         current.failure.kind == Kind::Crash)
       return count;
@@ -270,20 +272,20 @@ private:
     Case candidate = current.testCase;
     if (!comparesValues(candidate.oracle) || wasCustom)
       return false;
-    candidate.customPasses = false;
+    candidate.anyLevel = false;
     // Many passes share the folds, the canonical patterns and their driver.
-    if (blame->pass != "canonicalize" && !candidate.passes.empty() &&
+    if (blame->step.pass != "canonicalize" && !candidate.passes.empty() &&
         current.failure.kind != Kind::LoweringMissing) {
       Case plain = candidate;
       plain.oracle = Oracle::Rewrite;
       plain.passes.back() = "canonicalize";
-      std::string pass = std::exchange(blame->pass, "canonicalize");
+      Step step = std::exchange(blame->step, Step::ofPass("canonicalize"));
       if (llvm::none_of(plain.passes, isLoweringPass) &&
           offer(std::move(plain)))
         return true;
-      blame->pass = pass;
+      blame->step = step;
     }
-    if (blame->pass != "tosa-infer-shapes" || !moveTo(Oracle::Shapes))
+    if (blame->step.pass != "tosa-infer-shapes" || !moveTo(Oracle::Shapes))
       return false;
     blame = blameStep(compiler, current, /*withIR=*/false);
     return true;

@@ -138,12 +138,12 @@ Edits pipelineEdits(const Case &testCase) {
         c.passes.erase(c.passes.begin() + index);
         return true;
       });
-    std::vector<std::string> options = passOptions(pass);
+    std::vector<std::string> options = pass.options();
     for (size_t i = 0; i < options.size(); ++i)
       edits.emplace_back([=, index = index](Case &c) {
         std::vector<std::string> fewer = options;
         fewer.erase(fewer.begin() + i);
-        c.passes[index] = withOptions(c.passes[index], fewer);
+        c.passes[index] = c.passes[index].withOptions(fewer);
         return true;
       });
   }

@@ -182,7 +182,7 @@ static bool lowerToLLVM(JobState &state, PassRunner &passes) {
 }
 
 bool execute(JobState &state, PassRunner &passes, Jit &jit) {
-  state.enterStage("jit");
+  state.enterStage(Stage::Jit);
   noteSignature(state);
   return lowerToLLVM(state, passes) && jit.run(state);
 }

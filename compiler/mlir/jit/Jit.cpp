@@ -172,7 +172,7 @@ static bool receiveResults(JobState &state, const int64_t *words) {
 }
 
 bool Jit::run(JobState &state) {
-  state.enterStage("jit");
+  state.enterStage(Stage::Jit);
   prepare();
   if (!engine->jit)
     return state.stop(Status::ToolError,
@@ -215,7 +215,7 @@ bool Jit::run(JobState &state) {
   if (!entry)
     return state.stop(Status::Unsupported, llvm::toString(entry.takeError()));
 
-  state.enterStage("run");
+  state.enterStage(Stage::Run);
   (*entry)(arguments.data(), results.data());
   if (buffers.wereOverrun())
     return state.stop(Status::Undefined, "a write is outside its buffer");
