@@ -30,14 +30,14 @@ jobs:
     container: debian:bookworm
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Build the package
         run: |
           apt-get update -qq
           apt-get install -y -qq dpkg-dev file
           ./dev build tosafuzz
           ./dev build package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: package
           path: build/*.deb
@@ -48,7 +48,7 @@ jobs:
           build/bin/tosafuzz replay --junit replay.xml | tee replay.txt || status=$?
           sed -e '/^still /d' -e 's/^/    /' replay.txt >>"$GITHUB_STEP_SUMMARY"
           exit "$status"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: replay-junit
@@ -65,12 +65,12 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: package
       - run: apt-get update -qq && apt-get install -y -qq ./*.deb
       - name: Resume from last night's merged campaign
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: campaign
           key: campaign-${{ github.run_id }}
@@ -81,7 +81,7 @@ jobs:
       - name: Pack the shard
         if: ${{ !cancelled() }}
         run: tar -czf shard-${{ matrix.shard }}.tar.gz campaign
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -95,7 +95,7 @@ jobs:
     container: debian:bookworm
     timeout-minutes: 30
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: apt-get update -qq && apt-get install -y -qq ./*.deb
@@ -104,19 +104,23 @@ jobs:
           for shard in shard-*.tar.gz; do
             tar -xzf "$shard" --one-top-level
           done
-          tosafuzz merge shard-*/campaign --out campaign
-          tosafuzz report campaign --markdown >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
+          # After status 3 the campaign is whole, and worth keeping. The last
+          # step turns the job red.
+          tosafuzz merge shard-*/campaign --out campaign || (($? == 3))
+          tosafuzz report campaign --markdown >>"$GITHUB_STEP_SUMMARY" || (($? == 3))
+          # An artifact keeps no file modes, and each repro.sh must stay runnable.
+          tar -czf findings.tar.gz -C campaign findings
+      - uses: actions/cache/save@v5
         with:
           path: campaign
           key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: report
           path: |
             campaign/report.html
-            campaign/findings
-      - name: Fail on new findings
+            findings.tar.gz
+      - name: Fail on new findings, and on what could not be checked
         # Merging again changes nothing.
         run: >-
           tosafuzz merge shard-*/campaign --out campaign --fail-on
