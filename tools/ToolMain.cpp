@@ -7,7 +7,64 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cstdio>
+#include <fcntl.h>
+#include <sstream>
+#include <unistd.h>
+
 namespace tosafuzz {
+namespace {
+
+/// A closed standard stream would give its number to the next file or socket,
+/// which would then get our output. Writing to this stand-in fails instead.
+void reserveStandardStreams() {
+  for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", O_RDONLY);
+}
+
+/// Fails if any of standard output was lost, be it LLVM's stream or stdio's.
+llvm::Error flushOutput() {
+  llvm::outs().flush();
+  std::error_code code = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (code)
+    return llvm::createStringError("cannot write standard output: " +
+                                   code.message());
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return llvm::createStringError("cannot write standard output");
+  return llvm::Error::success();
+}
+
+/// Null if the command line names none.
+const Command *chosenOf(llvm::ArrayRef<Command> commands) {
+  const Command *chosen = llvm::find_if(
+      commands, [](const Command &command) { return command.app->parsed(); });
+  return chosen == commands.end() ? nullptr : chosen;
+}
+
+int usageStatusOf(llvm::ArrayRef<Command> commands) {
+  const Command *chosen = chosenOf(commands);
+  return chosen ? chosen->usageStatus : kExitUsage;
+}
+
+int parseAndRun(CLI::App &app, llvm::ArrayRef<Command> commands, int argc,
+                char **argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    // `--help` and `--version` end here too, as errors with status 0.
+    std::ostringstream help;
+    int status = app.exit(error, help);
+    llvm::outs() << help.str();
+    return status == 0 ? kExitPass : usageStatusOf(commands);
+  }
+  // Keeps messages in order when both streams go to one place.
+  llvm::errs().tie(&llvm::outs());
+  return chosenOf(commands)->run();
+}
+
+} // namespace
 
 int toolMain(int argc, char **argv, const Extension &extension) {
   CLI::App app(
@@ -31,24 +88,14 @@ Exit status: 0 nothing wrong, 1 a finding, 2 bad usage or input, 3 not judged.)"
         addReproCommand, addReduceCommand, addReplayCommand, addPromoteCommand,
         addMergeCommand, addReportCommand})
     commands.push_back(add(app, extension));
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError &error) {
-    // CLI11 has a status of its own for each mistake.
-    if (app.exit(error) == 0)
-      return kExitPass;
-    for (const Command &command : commands)
-      if (command.app->parsed())
-        return command.usageStatus;
-    return kExitUsage;
+  reserveStandardStreams();
+  int status = parseAndRun(app, commands, argc, argv);
+  if (llvm::Error error = flushOutput()) {
+    int lost = reportError(std::move(error), usageStatusOf(commands));
+    status = worstStatus(status, lost);
   }
-  // Keeps messages in order when both streams go to one place.
-  llvm::errs().tie(&llvm::outs());
-  int status = kExitUsage;
-  for (const Command &command : commands)
-    if (command.app->parsed())
-      status = command.run();
-  llvm::outs().flush();
+  // LLVM would end the program with status 1 over a message that was lost.
+  llvm::errs().clear_error();
   return status;
 }
 

@@ -27,10 +27,10 @@ struct Flags {
 constexpr double kDefaultTimeoutSeconds = 120;
 
 Examination examineWithBar(Compiler &compiler, const Subject &subject,
-                           const Flags &flags) {
+                           const OracleChoice &choice) {
   ProgressBar bar;
   return examine(compiler, subject.testCase,
-                 {flags.oracles.oracles(compiler), flags.oracles.passes(),
+                 {choice.oracles, choice.passes,
                   [&](llvm::StringRef activity, double share) {
                     bar.update(activity, share);
                   }});
@@ -38,7 +38,7 @@ Examination examineWithBar(Compiler &compiler, const Subject &subject,
 
 /// Keeps what the baseline gets right, and lists what only it gets wrong.
 void compareWithBaseline(Compiler &compiler, Compiler &baseline,
-                         const Subject &subject, const Flags &flags,
+                         const Subject &subject, const OracleChoice &choice,
                          Summary &summary) {
   Examination &examination = summary.examination;
   llvm::erase_if(examination.findings, [&](const Finding &finding) {
@@ -52,7 +52,7 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
     examination.verdict = Verdict::Pass;
   llvm::json::Array fixed;
   for (const Finding &finding :
-       examineWithBar(baseline, subject, flags).findings) {
+       examineWithBar(baseline, subject, choice).findings) {
     Verdict now = judgeCase(compiler, finding.reduced).verdict;
     if (now == Verdict::Finding || now == Verdict::Unsupported)
       continue;
@@ -78,7 +78,10 @@ int run(const Flags &flags) {
   auto compiler = makeCompiler(flags.compiler.options);
   if (!compiler)
     return reportError(compiler.takeError());
-  if (!flags.oracles.pipeline)
+  llvm::Expected<OracleChoice> choice = flags.oracles.choose(**compiler);
+  if (!choice)
+    return reportError(choice.takeError());
+  if (!choice->passes)
     listUntestedPasses(**compiler, flags.compiler.options);
   std::unique_ptr<Compiler> baseline;
   if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
@@ -87,7 +90,7 @@ int run(const Flags &flags) {
   int status = forEachSubject(
       flags.subjects, flags.oracles, flags.compiler.options,
       [&](const Subject &subject) {
-        Summary summary{examineWithBar(**compiler, subject, flags)};
+        Summary summary{examineWithBar(**compiler, subject, *choice)};
         Examination &examination = summary.examination;
         // What MLIR refuses in the file may be something that reading it leaves
         // out.
@@ -95,7 +98,7 @@ int run(const Flags &flags) {
             examination.verdict == Verdict::Pass)
           return refusal(Verdict::Invalid, subject.source.verifierError);
         if (baseline)
-          compareWithBaseline(**compiler, *baseline, subject, flags, summary);
+          compareWithBaseline(**compiler, *baseline, subject, *choice, summary);
         addSharpness("tight_share", "as a whole", examination.whole, summary);
         addSharpness("tight_share_by_operator", "operator by operator",
                      examination.byOperator, summary);

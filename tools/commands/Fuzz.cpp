@@ -71,7 +71,6 @@ llvm::Error applyFocus(const FuzzFlags &flags, GeneratorOptions &generator) {
     generator.types.push_back(*element);
   }
   generator.target = flags.oracle.target();
-  generator.passes = flags.oracle.passes();
   if (sweepLength(generator) == 0)
     return llvm::createStringError(
         "no operator is left by --ops, --types, --profile and --extensions");
@@ -128,10 +127,12 @@ llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
                                                 Compiler &compiler) {
   CampaignOptions options = flags.campaign;
   options.compiler = flags.compiler.options;
-  options.search.oracles = flags.oracle.oracles(compiler);
+  llvm::Expected<OracleChoice> choice = flags.oracle.choose(compiler);
+  if (!choice)
+    return choice.takeError();
+  options.search.oracles = choice->oracles;
+  options.search.generator.passes = choice->passes;
   options.search.feedback = !flags.noFeedback;
-  if (options.search.oracles.empty())
-    return llvm::createStringError("no oracle applies to this compiler");
   options.baseline = flags.compiler.baseline();
   if (llvm::Error error = flags.compiler.makeBaseline().takeError())
     return error;
@@ -199,13 +200,14 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   fuzz->add_option("--runs", flags->campaign.runs,
                    "Stop after this many cases; one job and the same seed then "
                    "repeat exactly")
-      ->check(CLI::Range(0.0, 1e18).description(""))
+      ->transform(wholeNumber())
       ->type_name("N");
   fuzz->add_option("--jobs", flags->campaign.jobs,
                    "Worker processes, or 0 for one per core (default 1)")
-      ->check(CLI::Range(0, 4096).description(""))
+      ->transform(wholeNumber(0, 4096))
       ->type_name("N");
   fuzz->add_option("--seed", flags->seed, "Random unless given")
+      ->transform(wholeNumber())
       ->type_name("S");
   addList("--ops", flags->ops, "A,B", "Generate only these operators");
   addList("--types", flags->types, "A,B", "Generate only these element types");
@@ -225,7 +227,7 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
           "--min-judged", flags->minJudged,
           "Exit with 3 if a smaller share of the cases could be judged "
           "(default 0.25)")
-      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->transform(shareOfOne())
       ->type_name("SHARE");
   fuzz->add_flag("--stop-at-first", flags->campaign.stopAtFirst,
                  "Stop at the first finding that --fail-on covers");

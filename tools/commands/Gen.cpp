@@ -52,12 +52,13 @@ Command addGenCommand(CLI::App &app, const Extension & /*extension*/) {
       ->required();
   command->add_option("--count", flags->count, "How many")
       ->type_name("N")
-      ->check(CLI::NonNegativeNumber)
+      ->transform(wholeNumber())
       ->required();
   command
       ->add_option("--seed", flags->seed,
                    "The same seed gives the same programs")
-      ->type_name("S");
+      ->type_name("S")
+      ->transform(wholeNumber());
   addFocusFlags(*command, flags->generator.ops, flags->generator.types);
   flags->target.addTargetTo(*command);
   return {command, [flags] { return run(*flags); }};

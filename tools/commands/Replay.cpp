@@ -160,7 +160,7 @@ Command addReplayCommand(CLI::App &app, const Extension &extension) {
       "Regression corpora or campaigns; by default the shipped corpus");
   command->add_option("--junit", flags->junit, "Write JUnit XML to this file");
   command->add_option("-j,--jobs", flags->jobs, "How many cases to run at once")
-      ->check(CLI::Range(1, 4096));
+      ->transform(wholeNumber(1, 4096));
   command->add_flag("--update", flags->update,
                     "Mark what now passes as fixed for this compiler, and "
                     "renew outdated signatures");

@@ -198,7 +198,8 @@ void SubjectFlags::addTo(CLI::App &app) {
       ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_option("--seed", seed, "Draws the inputs that are not given")
-      ->type_name("S");
+      ->type_name("S")
+      ->transform(wholeNumber());
   app.add_flag("--json", json, "Print one line of JSON per program");
 }
 

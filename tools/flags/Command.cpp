@@ -1,6 +1,7 @@
 #include "tools/flags/Command.h"
 
 #include "passes/Pipeline.h"
+#include "tools/flags/PipelineProbe.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -24,13 +25,12 @@ int reportError(llvm::Error error, int status) {
 CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
                              CompilerKind kind, CompilerSpec &spec,
                              const std::string &help) {
-  return app.add_option_function<std::string>(
-      name,
-      [&spec, kind](const std::string &command) {
-        spec.kind = command.empty() ? CompilerKind::Linked : kind;
-        spec.command = command;
-      },
-      help);
+  auto store = [&spec, kind](const std::string &command) {
+    spec.kind = kind;
+    spec.command = command;
+  };
+  return app.add_option_function<std::string>(name, store, help)
+      ->transform(notEmpty());
 }
 
 void CompilerFlags::addTo(CLI::App &app) {
@@ -49,16 +49,18 @@ void CompilerFlags::addTo(CLI::App &app) {
   app.add_option("--baseline-opt", baselineOpt,
                  "Report only what this other program does not get wrong too")
       ->type_name("PATH")
+      ->transform(notEmpty())
       ->group(group);
   app.add_option(
          "--compiler-id", options.spec.id,
          "The compiler's name in reports and corpora (default: its version)")
       ->type_name("NAME")
+      ->transform(printableText())
       ->group(group);
   app.add_option("--timeout", options.timeoutSeconds,
                  "CPU seconds after which one compilation counts as a hang")
       ->type_name("SECONDS")
-      ->check(CLI::PositiveNumber)
+      ->transform(duration())
       ->capture_default_str()
       ->group(group);
 }
@@ -95,9 +97,7 @@ void OracleFlags::addTo(CLI::App &app) {
          "--passes", [this](const std::string &text) { pipeline = text; },
          "Put just this pipeline under test, in mlir-opt's syntax")
       ->type_name("PIPELINE")
-      ->check([](const std::string &text) {
-        return llvm::toString(splitPipeline(text).takeError());
-      });
+      ->transform(notEmpty());
   addTargetTo(app);
 }
 
@@ -154,22 +154,52 @@ void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
   addNamesFlag(app, "--types", types, parseElement, "element type");
 }
 
-std::vector<Oracle> OracleFlags::oracles(const Compiler &compiler) const {
-  if (!compiler.capabilities().showsSteps)
-    return {Oracle::Codegen};
-  if (oracleNames.empty())
-    return pipeline ? std::vector{Oracle::Rewrite} : allOracles().vec();
-  std::vector<Oracle> named;
-  for (Oracle oracle : allOracles())
-    if (llvm::is_contained(oracleNames, nameOf(oracle)))
-      named.push_back(oracle);
-  return named;
+/// A compiler that shows no steps can only be asked for a program's results.
+static bool canAsk(Oracle oracle, const Capabilities &capabilities) {
+  return capabilities.showsSteps || oracle == Oracle::Codegen;
 }
 
-std::optional<Passes> OracleFlags::passes() const {
+static llvm::Expected<Passes> usablePipeline(llvm::StringRef text,
+                                             llvm::ArrayRef<Oracle> oracles,
+                                             Compiler &compiler) {
+  if (!compiler.capabilities().showsSteps)
+    return llvm::createStringError(
+        "it has no effect with --run, whose command chooses its own passes");
+  if (llvm::none_of(oracles, comparesValues))
+    return llvm::createStringError("it has no effect with --oracle " +
+                                   nameOf(oracles.front()) +
+                                   ", which chooses its own passes");
+  llvm::Expected<Passes> passes = splitPipeline(text);
+  if (!passes)
+    return passes.takeError();
+  if (passes->empty())
+    return llvm::createStringError("the pipeline has no pass");
+  return probePipeline(compiler, std::move(*passes));
+}
+
+llvm::Expected<OracleChoice> OracleFlags::choose(Compiler &compiler) const {
+  OracleChoice choice;
+  for (Oracle oracle : allOracles()) {
+    bool named = llvm::is_contained(oracleNames, nameOf(oracle));
+    bool possible = canAsk(oracle, compiler.capabilities());
+    if (named && !possible)
+      return llvm::createStringError(
+          "--oracle " + nameOf(oracle) +
+          " has no effect with --run, which shows only a program's results");
+    if (named || (oracleNames.empty() && possible))
+      choice.oracles.push_back(oracle);
+  }
   if (!pipeline)
-    return std::nullopt;
-  return llvm::cantFail(splitPipeline(*pipeline));
+    return choice;
+  // One oracle that compares values is enough, since the level of the
+  // pipeline's output decides how that is run.
+  if (oracleNames.empty())
+    choice.oracles = {Oracle::Rewrite};
+  if (llvm::Error error = usablePipeline(*pipeline, choice.oracles, compiler)
+                              .moveInto(choice.passes))
+    return llvm::createStringError("--passes: " +
+                                   llvm::toString(std::move(error)));
+  return choice;
 }
 
 Target OracleFlags::target(Target base) const {

@@ -5,6 +5,7 @@
 
 #include "compiler/Compiler.h"
 #include "corpus/Case.h"
+#include "tools/flags/Values.h"
 
 namespace CLI {
 class App;
@@ -28,7 +29,7 @@ int reportError(llvm::Error error, int status = kExitUsage);
 struct Command {
   CLI::App *app = nullptr;
   std::function<int()> run;
-  /// The exit status when its flags do not parse.
+  /// The exit status when its flags do not parse, or its output is lost.
   int usageStatus = kExitUsage;
 };
 
@@ -48,6 +49,14 @@ struct CompilerFlags {
   llvm::Expected<std::unique_ptr<Compiler>> makeBaseline() const;
 };
 
+/// What `--oracle` and `--passes` come to for one compiler.
+struct OracleChoice {
+  /// Never empty.
+  std::vector<Oracle> oracles;
+  /// The user's pipeline, which the compiler can run.
+  std::optional<Passes> passes;
+};
+
 /// `--oracle`, `--passes`, `--profile`, `--extensions` and `--level`.
 struct OracleFlags {
   std::vector<std::string> oracleNames;
@@ -59,10 +68,9 @@ struct OracleFlags {
   void addTo(CLI::App &app);
   void addTargetTo(CLI::App &app);
 
-  /// Those named, or else those that apply. With `--passes` one oracle that
-  /// compares values is enough, since the output's level decides how it is run.
-  std::vector<Oracle> oracles(const Compiler &compiler) const;
-  std::optional<Passes> passes() const;
+  /// The oracles that are named, or else those that apply. It is an error if
+  /// the compiler cannot run the pipeline, or if a flag would have no effect.
+  llvm::Expected<OracleChoice> choose(Compiler &compiler) const;
   /// `base`, changed as the flags say.
   Target target(Target base = {}) const;
 };
