@@ -5,6 +5,7 @@
 #include "compiler/mlir/Text.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "generators/Generator.h"
+#include "generators/grow/Inputs.h"
 #include "support/Files.h"
 #include "support/process/Usage.h"
 #include "tosa/eval/Evaluator.h"

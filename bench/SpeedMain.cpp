@@ -1,7 +1,7 @@
 // `bench-speed`: cases per CPU second, as ratios to the two-process baseline.
 
 #include "bench/Baseline.h"
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseWriter.h"
 #include "oracles/Oracles.h"
 #include "reports/store/Stats.h"
 #include "support/Files.h"

@@ -1,25 +1,16 @@
-// The stored form of a Case: a versioned document that spells everything by
-// name, so that it outlives changes to this program. docs/formats.md has it.
+// The stored form of a Case: a versioned document, in JSON or in CBOR, that
+// spells everything by name, so that it outlives changes to this program.
+// docs/formats.md describes it.
 
 #pragma once
 
-#include "corpus/Case.h"
-
 namespace tosafuzz {
 
-inline constexpr int kCaseFormatVersion = 1;
-
-/// The text of a `case.json`.
-std::string toJson(const Case &testCase);
-
-/// The same document in CBOR, as corpus entries hold it.
-std::string toCbor(const Case &testCase);
-
-/// Whether the bytes start as either form does.
-bool looksLikeCase(llvm::StringRef bytes);
-
-/// Reads either form. The program that it returns passes checkStructure.
-llvm::Expected<Case> parseCase(llvm::StringRef bytes);
-llvm::Expected<Case> readCase(llvm::StringRef path);
+/// A case is written with the lowest version that can hold it, so that older
+/// releases read all that they can, and refuse the rest by its version.
+inline constexpr int kFirstCaseFormatVersion = 1;
+/// Version 2 adds tensor encodings, and the target's version of the
+/// specification.
+inline constexpr int kCaseFormatVersion = 2;
 
 } // namespace tosafuzz

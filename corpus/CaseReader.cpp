@@ -1,6 +1,8 @@
 // From a document to a Case, refusing whatever the rest of the code could not
 // take for granted. Like the JSON library it throws, and parseCase catches.
 
+#include "corpus/CaseReader.h"
+
 #include "corpus/CaseFormat.h"
 
 #include "support/Files.h"
@@ -83,6 +85,13 @@ T known(std::optional<T> parsed, const char *what, llvm::StringRef name) {
 }
 
 Type toType(const Json &json) {
+  if (json.is_object()) {
+    Type type = toType(Json(textOf(json.at("type"))));
+    type.encoding = textOf(json.at("encoding"));
+    if (!type.ranked)
+      refuse("an unranked type cannot have an encoding");
+    return type;
+  }
   auto [text, quantized] = llvm::StringRef(textOf(json)).split(' ');
   Type type;
   type.quantized = quantized.str();
@@ -192,6 +201,9 @@ Target toTarget(const Json &json) {
   for (const Json &name : itemsOf(json.at("features")))
     target.features |= featuresOf({known(
         parseFeature(textOf(name)), "profile or extension", textOf(name))});
+  if (auto spec = json.find("spec"); spec != json.end())
+    target.version = known(parseSpecVersion(textOf(*spec)),
+                           "version of the specification", textOf(*spec));
   return target;
 }
 

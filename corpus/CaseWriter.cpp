@@ -1,5 +1,7 @@
 // From a Case to its document. CaseReader.cpp is the way back.
 
+#include "corpus/CaseWriter.h"
+
 #include "corpus/CaseFormat.h"
 
 #include "support/CborWriter.h"
@@ -14,6 +16,16 @@ namespace tosafuzz {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+int lowestVersionFor(const Case &testCase) {
+  auto isEncoded = [](const Type &type) { return !type.encoding.empty(); };
+  const Program &program = testCase.program;
+  bool needsSecond =
+      testCase.target.version != kSpec1_0 ||
+      std::ranges::any_of(program.types, isEncoded) ||
+      std::ranges::any_of(program.variables, isEncoded, &Variable::type);
+  return needsSecond ? kCaseFormatVersion : kFirstCaseFormatVersion;
+}
 
 class CaseWriter {
 public:
@@ -58,7 +70,14 @@ void CaseWriter::add(const Type &type) {
   text += nameOf(type.element);
   if (!type.quantized.empty())
     text.append({" ", type.quantized});
-  out.text(text);
+  if (type.encoding.empty()) {
+    out.text(text);
+    return;
+  }
+  out.object([&] {
+    add("type", text.str());
+    add("encoding", type.encoding);
+  });
 }
 
 void CaseWriter::add(const Tensor &tensor) {
@@ -116,17 +135,19 @@ void CaseWriter::add(const Variable &variable) {
 void CaseWriter::add(const Target &target) {
   std::vector<llvm::StringRef> features;
   for (Feature feature : allFeatures())
-    if (target.has(feature))
+    if (target.lists(feature))
       features.push_back(nameOf(feature));
   out.object([&] {
     add("features", features);
     add("level", nameOf(target.level));
+    if (target.version != kSpec1_0)
+      add("spec", nameOf(target.version));
   });
 }
 
 void CaseWriter::addMembers(const Case &testCase) {
   add("format", llvm::StringRef("tosafuzz-case"));
-  add("version", int64_t(kCaseFormatVersion));
+  add("version", int64_t(lowestVersionFor(testCase)));
   add("oracle", nameOf(testCase.oracle));
   add("passes", textsOf(testCase.passes));
   if (testCase.anyLevel)

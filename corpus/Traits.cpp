@@ -8,9 +8,19 @@
 namespace tosafuzz {
 
 llvm::StringRef nameOf(OperandForm form) {
-  static constexpr llvm::StringLiteral kNames[] = {
-      "argument", "computed", "splat", "dense", "resource"};
-  return kNames[static_cast<size_t>(form)];
+  switch (form) {
+  case OperandForm::Argument:
+    return "argument";
+  case OperandForm::Computed:
+    return "computed";
+  case OperandForm::Splat:
+    return "splat";
+  case OperandForm::Dense:
+    return "dense";
+  case OperandForm::Resource:
+    return "resource";
+  }
+  llvm_unreachable("every form is handled above");
 }
 
 OperandForm formOf(const Node *definition) {
@@ -29,20 +39,32 @@ uint64_t nodeTraits(const Program &program, const Node &node,
   uint64_t hash = mixBits(static_cast<uint64_t>(node.op));
   // Sets rather than sequences, so that the length of a list does not count.
   uint64_t operandElements = 0;
+  enum Mark : uint8_t {
+    HiddenSize = 1,
+    HiddenRank = 2,
+    Quantized = 4,
+    ResourceOperand = 8,
+    RuntimeParameter = 16,
+    ConstantData = 32,
+    RuntimeData = 64,
+    Encoded = 128,
+  };
   uint64_t marks = 0;
   auto mark = [&](const Type &type) {
-    marks |= (type.isStatic() ? 0 : 1) | (type.ranked ? 0 : 2) |
-             (type.quantized.empty() ? 0 : 4);
+    marks |= (type.isStatic() ? 0 : HiddenSize) |
+             (type.ranked ? 0 : HiddenRank) |
+             (type.quantized.empty() ? 0 : Quantized) |
+             (type.encoding.empty() ? 0 : Encoded);
     return uint64_t(1) << static_cast<unsigned>(type.element);
   };
   for (auto [index, operand] : llvm::enumerate(node.operands)) {
     operandElements |= mark(program.types[operand]);
     OperandForm form = formOf(definitionOf(operand));
-    marks |= form == OperandForm::Resource ? 8 : 0;
+    marks |= form == OperandForm::Resource ? ResourceOperand : 0;
     if (operandInfo(node.op, index).role == Role::Data)
-      marks |= isConstant(form) ? 32 : 64;
+      marks |= isConstant(form) ? ConstantData : RuntimeData;
     else if (!isConstant(form))
-      marks |= 16;
+      marks |= RuntimeParameter;
   }
   uint64_t resultElements = 0;
   for (ValueId result : node.results)

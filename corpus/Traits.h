@@ -1,5 +1,5 @@
-// What a compiler can see of a node, leaving out its sizes and values. Steering
-// and signatures both tell nodes apart by it.
+// What a compiler can see of a node, leaving out its sizes and values. A
+// campaign counts failures by it, to generate less of what keeps failing.
 
 #pragma once
 
@@ -22,7 +22,9 @@ llvm::StringRef nameOf(OperandForm form);
 /// `definition` is the node that defines the operand, or null for an argument.
 OperandForm formOf(const Node *definition);
 
-inline bool isConstant(OperandForm form) { return form >= OperandForm::Splat; }
+inline bool isConstant(OperandForm form) {
+  return form != OperandForm::Argument && form != OperandForm::Computed;
+}
 
 /// A hash, the same in every process, of the operator, its element types,
 /// flags and keywords, whether its parameters are constant, whether none, some

@@ -2,7 +2,8 @@
 // ClusterFuzzLite and anything else that drives libFuzzer.
 
 #include "compiler/coverage/Coverage.h"
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "fuzzers/campaign/FailOn.h"
 #include "fuzzers/search/Explorer.h"
 #include "fuzzers/worker/Meter.h"

@@ -37,27 +37,8 @@ size_t sweepLength(const GeneratorOptions &options);
 std::optional<Case> sweepCase(size_t index, Oracle oracle,
                               const GeneratorOptions &options, Random &random);
 
-/// A near copy, for the same oracle. It takes any case, a user's too.
-Case mutateCase(const Case &parent, const GeneratorOptions &options,
-                Random &random);
-
-/// A case with parts of both, for the first one's oracle.
-Case crossCases(const Case &first, const Case &second,
-                const GeneratorOptions &options, Random &random);
-
 /// The same program and inputs, put to another oracle with a pipeline for it.
 Case retargetCase(const Case &original, Oracle oracle,
                   const GeneratorOptions &options, Random &random);
-
-/// A fixed set of pipelines for `check` that covers each pass that an oracle
-/// tests on this program.
-std::vector<Passes> standardPipelines(Oracle oracle, const Program &program);
-
-/// Completes a program's inputs, avoiding unpredictable behaviour where it can.
-/// Hidden sizes get values that make the program legal. `given` has one entry
-/// per argument.
-llvm::Expected<std::vector<Tensor>>
-drawInputs(const Program &program, llvm::ArrayRef<std::optional<Tensor>> given,
-           Random &random);
 
 } // namespace tosafuzz

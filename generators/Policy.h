@@ -183,7 +183,7 @@ struct Style {
 /// Whether programs may use what only the dialect has. A narrowed target stands
 /// for a compiler that takes nothing else.
 inline bool mayLeaveSpec(const GeneratorOptions &options) {
-  return options.target.features == kAllFeatures;
+  return options.target.features == kDefaultFeatures;
 }
 
 /// Whether no row of the specification has the type.

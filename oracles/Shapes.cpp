@@ -4,6 +4,7 @@
 #include "oracles/Verifier.h"
 #include "tosa/ops/Site.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/STLExtras.h"
 

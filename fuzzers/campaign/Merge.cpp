@@ -1,6 +1,6 @@
 #include "fuzzers/campaign/Merge.h"
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "fuzzers/search/Feedback.h"
 #include "oracles/Oracles.h"
 #include "support/Files.h"

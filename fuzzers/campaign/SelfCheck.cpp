@@ -1,6 +1,7 @@
 #include "fuzzers/campaign/SelfCheck.h"
 
 #include "generators/Generator.h"
+#include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "support/sandbox/Sandbox.h"
 

@@ -1,6 +1,7 @@
 #include "fuzzers/search/Explorer.h"
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "generators/mutate/Mutation.h"
 #include "generators/pipelines/Pipelines.h"
 
 #include "llvm/ADT/STLExtras.h"

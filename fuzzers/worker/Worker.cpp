@@ -1,6 +1,7 @@
 #include "fuzzers/worker/Worker.h"
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "fuzzers/worker/Meter.h"
 #include "fuzzers/worker/Tally.h"
 #include "fuzzers/worker/WorkerCompilers.h"

@@ -1,6 +1,7 @@
 #include "generators/faults/FaultSite.h"
 
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -218,7 +218,7 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
     return type == b.style.focus || isEveryday(type);
   };
   return (b.style.beyondSpecRows && belongs(element) && belongs(row.result)) ||
-         (op >= Op::ApplyScale &&
+         (isBeyondSpec(op) &&
           (element == Element::I32 || element == Element::F32));
 }
 

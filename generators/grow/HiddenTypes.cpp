@@ -2,6 +2,7 @@
 
 #include "corpus/Traits.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/IntEqClasses.h"

@@ -1,10 +1,13 @@
 // Inputs for a program that someone else wrote: sizes for what its types hide,
 // and values that suit the operators that take them.
 
+#include "generators/grow/Inputs.h"
+
 #include "generators/Generator.h"
 #include "generators/grow/TensorValues.h"
 #include "tosa/eval/Evaluator.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"

@@ -99,10 +99,7 @@ MaybeValue roundTrip(Builder &b) {
   return grow(b, {op, there, back});
 }
 
-bool isElementwise(Op op) {
-  Family family = infoOf(op).family;
-  return family <= Family::Conversion;
-}
+bool isElementwiseOp(Op op) { return isElementwise(infoOf(op).family); }
 
 MaybeValue transposed(Builder &b, ValueId value, const Shape &perms) {
   return emitPlain(b, Op::Transpose, {value}, b.element(value),
@@ -127,7 +124,7 @@ MaybeValue transposedChain(Builder &b) {
   for (int64_t length = random.between(1, 3), tries = 0;
        length > 0 && tries < 20; ++tries) {
     std::optional<Op> op = drawOp(b);
-    if (!op || !isElementwise(*op))
+    if (!op || !isElementwiseOp(*op))
       continue;
     Element element = b.element(*value);
     MaybeValue next = b.attempt([&]() -> MaybeValue {

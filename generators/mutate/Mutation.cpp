@@ -1,6 +1,8 @@
 // Mutation and crossover. Each edits a copy or splices while it replays, and a
 // child that does not come out legal is thrown away for another.
 
+#include "generators/mutate/Mutation.h"
+
 #include "generators/faults/Faults.h"
 #include "generators/grow/HiddenTypes.h"
 #include "generators/mutate/Mutators.h"
@@ -8,6 +10,7 @@
 #include "generators/pipelines/Pipelines.h"
 #include "generators/recipes/Recipes.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/STLExtras.h"
 

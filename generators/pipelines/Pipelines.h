@@ -11,6 +11,10 @@ namespace tosafuzz {
 void drawPipeline(Case &testCase, const GeneratorOptions &options,
                   Random &random);
 
+/// A fixed set of pipelines for `check` that covers each pass that an oracle
+/// tests on this program.
+std::vector<Passes> standardPipelines(Oracle oracle, const Program &program);
+
 /// Sets every TOSA-to-TOSA pass that has something to work on.
 void useAllRewrites(Case &testCase);
 

@@ -3,6 +3,7 @@
 #include "reports/render/Diff.h"
 #include "reports/render/Quoting.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -11,6 +11,7 @@
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/Support/Regex.h"
 

@@ -1,6 +1,7 @@
 #include "reports/store/FindingFolder.h"
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "reports/render/Describe.h"
 #include "reports/render/IssueText.h"
 #include "reports/repro/Reproducer.h"

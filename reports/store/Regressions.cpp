@@ -1,6 +1,7 @@
 #include "reports/store/Regressions.h"
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "oracles/Oracles.h"
 #include "reports/render/Describe.h"
 #include "reports/store/FindingFolder.h"

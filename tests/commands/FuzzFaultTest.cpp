@@ -1,6 +1,6 @@
 // A campaign loses nothing, whatever happens around it.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "support/Random.h"
 #include "tests/commands/Campaigns.h"
 

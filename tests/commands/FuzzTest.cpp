@@ -1,6 +1,6 @@
 // `tosafuzz fuzz` and `tosafuzz merge`, when nothing goes wrong around them.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "support/Files.h"
 #include "tests/commands/Campaigns.h"
 

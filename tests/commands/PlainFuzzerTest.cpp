@@ -1,6 +1,6 @@
 // `tosa-fuzzer` obeys libFuzzer's and OSS-Fuzz's conventions.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "tests/commands/Campaigns.h"
 
 #include "llvm/Support/FileSystem.h"

@@ -2,6 +2,7 @@
 
 #include "compiler/Compiler.h"
 #include "generators/Generator.h"
+#include "generators/mutate/Mutation.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -8,6 +8,7 @@
 #include "tests/helpers/Paths.h"
 #include "tosa/eval/Evaluator.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/StringExtras.h"
 

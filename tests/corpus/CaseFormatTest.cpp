@@ -1,5 +1,6 @@
-#include "corpus/CaseFormat.h"
 
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "support/CborWriter.h"
 #include "tests/helpers/Paths.h"
 
@@ -79,7 +80,7 @@ TEST(CaseFormat, BothFormsReadBackTheSame) {
 
 TEST(CaseFormat, ErrorsNameTheCause) {
   const std::vector<std::array<std::string, 3>> damage = {
-      {"\"version\": 1", "\"version\": 2", "needs a newer tosafuzz"},
+      {"\"version\": 1", "\"version\": 3", "needs a newer tosafuzz"},
       {"\"clamp\"", "\"clomp\"", "unknown operator 'clomp'"},
       {"\"IGNORE\"", "\"SKIP\"", "unknown nan_mode 'SKIP'"},
       {"\"operands\": [0]", "\"operands\": [6]",

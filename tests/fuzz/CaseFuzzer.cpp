@@ -1,6 +1,7 @@
 // Fuzzes the reader of `case.json` files and of corpus entries.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
+#include "corpus/CaseWriter.h"
 #include "tests/fuzz/Exercise.h"
 
 using namespace tosafuzz;

@@ -2,6 +2,7 @@
 
 #include "tosa/eval/Evaluator.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
 // The explorer, with the feedback and the steering that it is made of.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseWriter.h"
 #include "corpus/Traits.h"
 #include "fuzzers/search/Explorer.h"
 

@@ -65,7 +65,8 @@ TEST(Faults, EdgeTargetsHaveJustEnoughOrOneFeatureLess) {
     EXPECT_TRUE(target.has(Feature::ProFp) || !target.has(Feature::Bf16));
   }
   EXPECT_EQ(legal, std::set{featuresOf({Feature::ProFp, Feature::Bf16})});
-  EXPECT_TRUE(illegal.contains(kAllFeatures & ~featuresOf({Feature::Bf16})));
+  EXPECT_TRUE(
+      illegal.contains(kDefaultFeatures & ~featuresOf({Feature::Bf16})));
 }
 
 TEST(Faults, LimitCasesAreConformingOrBreakOnlyALimit) {

@@ -1,5 +1,6 @@
 // drawInputs completes the inputs of programs that it did not make.
 
+#include "generators/grow/Inputs.h"
 #include "tests/generators/Expectations.h"
 
 #include "llvm/ADT/STLExtras.h"

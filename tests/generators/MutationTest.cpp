@@ -1,5 +1,6 @@
 // Mutation and crossover keep a case legal and predictable, and change it.
 
+#include "generators/mutate/Mutation.h"
 #include "tests/generators/Expectations.h"
 
 #include <set>

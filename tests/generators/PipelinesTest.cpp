@@ -1,6 +1,8 @@
 // Drawn pipelines are complete and in a legal order, and the standard ones
 // cover each pass.
 
+#include "generators/pipelines/Pipelines.h"
+#include "generators/mutate/Mutation.h"
 #include "passes/Pipeline.h"
 #include "tests/generators/Expectations.h"
 

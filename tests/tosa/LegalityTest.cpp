@@ -3,6 +3,7 @@
 #include "Sketch.h"
 #include "support/Random.h"
 #include "tests/helpers/Paths.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -39,7 +40,7 @@ std::multiset<std::string> ourRows() {
       for (Features all : row.needs) {
         needs.emplace_back();
         for (Feature feature : allFeatures())
-          if (Target{all}.has(feature))
+          if (Target{all}.lists(feature))
             needs.back().insert(nameOf(feature).str());
       }
       rows.insert(rowKey(op, types, needs));

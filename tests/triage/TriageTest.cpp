@@ -3,6 +3,8 @@
 #include "triage/Triage.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "generators/Generator.h"
+#include "generators/grow/Inputs.h"
+#include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 
 #include <gtest/gtest.h>

@@ -1,10 +1,11 @@
 // `tosafuzz fuzz`: runs or resumes a campaign.
 
 #include "compiler/opt/Translate.h"
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "fuzzers/campaign/Campaign.h"
 #include "fuzzers/campaign/CampaignFolder.h"
 #include "fuzzers/campaign/Display.h"
+#include "generators/grow/Inputs.h"
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"

@@ -1,6 +1,6 @@
 // `tosafuzz repro`: reruns one finding as recorded, and explains it.
 
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "reports/render/Explanation.h"
 #include "reports/render/Quoting.h"
 #include "reports/store/FindingFolder.h"

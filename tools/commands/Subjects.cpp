@@ -1,8 +1,9 @@
 #include "tools/commands/Subjects.h"
 
 #include "compiler/opt/Translate.h"
-#include "corpus/CaseFormat.h"
+#include "corpus/CaseReader.h"
 #include "generators/Generator.h"
+#include "generators/grow/Inputs.h"
 #include "support/Files.h"
 #include "tosa/io/Npy.h"
 #include "tosa/spec/Legality.h"

@@ -74,7 +74,8 @@ public:
   std::string describe(int64_t index) const;
 
 private:
-  /// Beside `ranges` or `sets` it gives only the element type and the shape.
+  /// The exact values. When `ranges` or `sets` is set, this holds only the
+  /// element type and the shape.
   Tensor tensor;
   std::shared_ptr<const std::vector<IntRange>> ranges;
   std::shared_ptr<const std::vector<FloatSet>> sets;

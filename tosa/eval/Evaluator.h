@@ -15,6 +15,11 @@ inline constexpr int64_t kMaxTensorElements = int64_t{1} << 26;
 inline constexpr int64_t kMaxOperatorSteps = int64_t{1} << 35;
 inline constexpr int kMaxRegionDepth = 256;
 
+/// An error that gives the limit, if a tensor of this shape has more than
+/// kMaxTensorElements. Readers ask before they read or allocate the elements.
+/// A hidden size counts as 1.
+llvm::Error checkElementLimit(llvm::ArrayRef<int64_t> shape);
+
 /// Why an evaluation gave no results.
 struct Stop {
   enum class Cause : uint8_t {
@@ -23,7 +28,8 @@ struct Stop {
     /// The true shapes or run-time operands break an ERROR_IF, or contradict a
     /// declared type.
     Illegal,
-    /// Past a limit of the evaluator, or a condition that the sets leave open.
+    /// Past a limit of the evaluator, or a condition may be both true and
+    /// false.
     Unsupported,
   };
   Cause cause = Cause::Unsupported;
@@ -36,8 +42,8 @@ struct EvalOptions {
   /// Keep every value in Evaluation::values, rather than freeing each after its
   /// last use.
   bool keepValues = false;
-  /// Read the rules as loosely as anyone does: see `disputed` in
-  /// docs/judging.md.
+  /// Also allow what only a loose reading of the specification does: see
+  /// "Disputed results" in docs/judging.md.
   bool lenient = false;
   /// Follow one conforming implementation, which rounds each operator to
   /// nearest and flushes nothing, so that every set is a single value.
@@ -55,6 +61,10 @@ struct Evaluation {
   /// ran.
   std::vector<std::optional<Allowed>> values;
 };
+
+/// The Stop for the first declared type that is past kMaxTensorElements,
+/// outside regions. Ask before making inputs for a program, or reading them.
+std::optional<Stop> checkDeclaredSizes(const Program &program);
 
 /// Evaluates a program that checkProgram finds legal.
 Evaluation evaluate(const Program &program, llvm::ArrayRef<Tensor> inputs,

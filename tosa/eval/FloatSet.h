@@ -20,7 +20,8 @@ struct FloatSet {
     Zeros = MinusZero | PlusZero,
     NonFinite = MinusInfinity | PlusInfinity | NaN,
   };
-  /// As an end of an interval, these stand for reals of any smallness and size.
+  /// As an end of the interval, kTiny stands for reals arbitrarily close to
+  /// zero, and kHuge for arbitrarily large ones.
   static constexpr double kTiny = std::numeric_limits<double>::denorm_min();
   static constexpr double kHuge = std::numeric_limits<double>::max();
 

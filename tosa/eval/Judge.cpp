@@ -17,6 +17,15 @@ bool overlap(const Allowed &allowed, const Allowed &actual, int64_t index,
       .intersects(actual.setAt(index).rounded(format));
 }
 
+Mismatch mismatchAt(const Allowed &allowed, int64_t index) {
+  if (!isFloat(allowed.element()))
+    return Mismatch::Values;
+  FloatSet set = allowed.setAt(index).rounded(formatOf(allowed.element()));
+  if (!set.isSingle() || !set.may(FloatSet::NonFinite))
+    return Mismatch::Values;
+  return set.may(FloatSet::NaN) ? Mismatch::LostNaN : Mismatch::LostInfinity;
+}
+
 std::string typeOf(const Allowed &value) {
   return toString(Type{value.element(), value.shape()});
 }
@@ -46,7 +55,8 @@ std::vector<WrongResult> findWrong(llvm::ArrayRef<Allowed> strict,
       if (overlap(allowed, given, i, false) ||
           (!lenient.empty() && overlap(lenient[r], given, i, true)))
         continue;
-      ++wrong.count;
+      if (++wrong.count == 1)
+        wrong.mismatch = mismatchAt(allowed, i);
       if (wrong.elements.size() < kShownElements)
         wrong.elements.push_back({i, allowed.describe(i), given.describe(i)});
     }

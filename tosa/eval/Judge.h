@@ -13,6 +13,17 @@ struct WrongElement {
   std::string actual;
 };
 
+/// What sort of thing is wrong with a result, going by its first wrong element.
+enum class Mismatch : uint8_t {
+  /// The shape or the element type, or the result is missing or surplus.
+  Type,
+  /// The element must be NaN.
+  LostNaN,
+  /// The element must be one of the infinities, and nothing else.
+  LostInfinity,
+  Values,
+};
+
 struct WrongResult {
   /// The position among the program's results.
   size_t result = 0;
@@ -21,6 +32,7 @@ struct WrongResult {
   /// The first few wrong elements, and how many there are.
   std::vector<WrongElement> elements;
   int64_t count = 0;
+  Mismatch mismatch = Mismatch::Type;
 };
 
 struct Judgement {
@@ -28,7 +40,8 @@ struct Judgement {
   std::vector<WrongResult> wrong;
   /// Nothing is wrong, but only under the lenient reading.
   bool disputed = false;
-  /// How many elements were compared, and how many of those were tight.
+  /// How many elements were compared, and how many of those were tight: see
+  /// Allowed::tightCount.
   int64_t compared = 0;
   int64_t tight = 0;
 };

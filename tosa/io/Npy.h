@@ -12,7 +12,8 @@
 
 namespace tosafuzz {
 
-/// Reads versions 1 to 3, in either byte order and in C or Fortran order.
+/// Reads versions 1 to 3, in either byte order and in C or Fortran order. A
+/// tensor past the evaluator's limit on elements is refused by its header.
 ///
 /// With `as` the result has that element type, and each value must be exactly a
 /// value of it: nothing is rounded or wrapped. bf16 and the fp8 types may also

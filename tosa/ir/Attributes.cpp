@@ -1,6 +1,7 @@
 #include "tosa/ir/Attributes.h"
 
 #include "support/Enums.h"
+#include "tosa/ir/KeyedTable.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -13,37 +14,37 @@ constexpr llvm::StringLiteral kNanModes[] = {"PROPAGATE", "IGNORE"};
 constexpr llvm::StringLiteral kRoundingModes[] = {
     "SINGLE_ROUND", "DOUBLE_ROUND", "INEXACT_ROUND"};
 
-/// In the order of Attr.
 constexpr AttrInfo kAttrs[] = {
-    {"acc_type", AttrKind::Element},
-    {"axis", AttrKind::Int},
-    {"dilation", AttrKind::Ints},
-    {"form", AttrKind::Text, kForms},
-    {"input_unsigned", AttrKind::Flag},
-    {"inverse", AttrKind::Flag},
-    {"kernel", AttrKind::Ints},
-    {"local_bound", AttrKind::Flag},
-    {"max_val", AttrKind::Tensor},
-    {"min_val", AttrKind::Tensor},
-    {"mode", AttrKind::Text, kResizeModes},
-    {"name", AttrKind::Text},
-    {"nan_mode", AttrKind::Text, kNanModes},
-    {"out_pad", AttrKind::Ints},
-    {"output_unsigned", AttrKind::Flag},
-    {"pad", AttrKind::Ints},
-    {"per_channel", AttrKind::Flag},
-    {"perms", AttrKind::Ints},
-    {"round", AttrKind::Flag},
-    {"rounding_mode", AttrKind::Text, kRoundingModes},
-    {"scale32", AttrKind::Flag},
-    {"stride", AttrKind::Ints},
-    {"values", AttrKind::Tensor},
-    {"reassociation", AttrKind::Ints},
-    {"static_offsets", AttrKind::Ints},
-    {"static_output_shape", AttrKind::Ints},
-    {"static_sizes", AttrKind::Ints},
-    {"static_strides", AttrKind::Ints},
+    {Attr::AccType, "acc_type", AttrKind::Element},
+    {Attr::Axis, "axis", AttrKind::Int},
+    {Attr::Dilation, "dilation", AttrKind::Ints},
+    {Attr::Form, "form", AttrKind::Text, kForms},
+    {Attr::InputUnsigned, "input_unsigned", AttrKind::Flag},
+    {Attr::Inverse, "inverse", AttrKind::Flag},
+    {Attr::Kernel, "kernel", AttrKind::Ints},
+    {Attr::LocalBound, "local_bound", AttrKind::Flag},
+    {Attr::MaxVal, "max_val", AttrKind::Tensor},
+    {Attr::MinVal, "min_val", AttrKind::Tensor},
+    {Attr::Mode, "mode", AttrKind::Text, kResizeModes},
+    {Attr::Name, "name", AttrKind::Text},
+    {Attr::NanMode, "nan_mode", AttrKind::Text, kNanModes},
+    {Attr::OutPad, "out_pad", AttrKind::Ints},
+    {Attr::OutputUnsigned, "output_unsigned", AttrKind::Flag},
+    {Attr::Pad, "pad", AttrKind::Ints},
+    {Attr::PerChannel, "per_channel", AttrKind::Flag},
+    {Attr::Perms, "perms", AttrKind::Ints},
+    {Attr::Round, "round", AttrKind::Flag},
+    {Attr::RoundingMode, "rounding_mode", AttrKind::Text, kRoundingModes},
+    {Attr::Scale32, "scale32", AttrKind::Flag},
+    {Attr::Stride, "stride", AttrKind::Ints},
+    {Attr::Values, "values", AttrKind::Tensor},
+    {Attr::Reassociation, "reassociation", AttrKind::Ints},
+    {Attr::StaticOffsets, "static_offsets", AttrKind::Ints},
+    {Attr::StaticOutputShape, "static_output_shape", AttrKind::Ints},
+    {Attr::StaticSizes, "static_sizes", AttrKind::Ints},
+    {Attr::StaticStrides, "static_strides", AttrKind::Ints},
 };
+static_assert(isIndexedByKey(kAttrs));
 
 } // namespace
 
@@ -56,6 +57,24 @@ const AttrInfo &infoOf(Attr attr) { return kAttrs[static_cast<size_t>(attr)]; }
 
 std::optional<Attr> parseAttr(llvm::StringRef name) {
   return findByName(allAttrs(), name);
+}
+
+bool holdsKind(const AttrValue &value, AttrKind kind) {
+  switch (kind) {
+  case AttrKind::Flag:
+    return std::holds_alternative<bool>(value);
+  case AttrKind::Int:
+    return std::holds_alternative<int64_t>(value);
+  case AttrKind::Ints:
+    return std::holds_alternative<Shape>(value);
+  case AttrKind::Text:
+    return std::holds_alternative<std::string>(value);
+  case AttrKind::Element:
+    return std::holds_alternative<Element>(value);
+  case AttrKind::Tensor:
+    return std::holds_alternative<Tensor>(value);
+  }
+  llvm_unreachable("every kind is handled above");
 }
 
 const AttrValue *Attributes::find(Attr key) const {

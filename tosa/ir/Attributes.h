@@ -13,7 +13,7 @@ enum class Attr : uint8_t {
   Axis,
   Dilation,
   /// How a `const` is written: DENSE, RESOURCE (a `dense_resource`) or ARITH
-  /// (an `arith.constant`). It is ours, not the dialect's.
+  /// (an `arith.constant`). The dialect has no such attribute.
   Form,
   InputUnsigned,
   Inverse,
@@ -34,7 +34,8 @@ enum class Attr : uint8_t {
   Scale32,
   Stride,
   Values,
-  // Of the Tensor dialect's operations. A reassociation is its group sizes.
+  // Of the Tensor dialect's operations. A reassociation is held as the size of
+  // each group: [[0, 1], [2]] is [2, 1].
   Reassociation,
   StaticOffsets,
   StaticOutputShape,
@@ -42,14 +43,18 @@ enum class Attr : uint8_t {
   StaticStrides,
 };
 
-/// In the order of AttrValue's alternatives. `min_val` and `max_val` are rank-0
-/// tensors; Text is a name or the keyword of an enumeration.
+/// The alternative of AttrValue that an attribute takes. `min_val` and
+/// `max_val` are rank-0 tensors; Text is a name or the keyword of an
+/// enumeration.
 enum class AttrKind : uint8_t { Flag, Int, Ints, Text, Element, Tensor };
 
 using AttrValue =
     std::variant<bool, int64_t, Shape, std::string, Element, Tensor>;
 
+bool holdsKind(const AttrValue &value, AttrKind kind);
+
 struct AttrInfo {
+  Attr key;
   llvm::StringLiteral name;
   AttrKind kind;
   /// The keywords of an enumeration, the default first.
@@ -67,7 +72,7 @@ struct Attribute {
   bool operator==(const Attribute &) const = default;
 };
 
-/// The typed getters answer a default when the attribute is absent: false, 0,
+/// The typed getters return a default when the attribute is absent: false, 0,
 /// an empty list, an enumeration's first keyword.
 struct Attributes {
   /// Sorted by key.

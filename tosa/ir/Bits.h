@@ -1,5 +1,5 @@
-// Between the word that a Tensor holds for an element, and the bits that stand
-// for it in memory and in files.
+// Converts between the 64-bit word that a Tensor holds for an element, and the
+// element's own bit pattern, as in memory and in files.
 
 #pragma once
 

@@ -32,7 +32,7 @@ struct Format {
 
   bool isDouble() const { return fractionBits == 52; }
 
-  /// The distance from a magnitude's binade to the next value in it: one ulp.
+  /// One ulp: the distance between neighbouring values at this magnitude.
   double spacing(double magnitude) const {
     return std::max(binadeOf(magnitude), leastNormal) * epsilon;
   }
@@ -44,6 +44,7 @@ struct Format {
     return (magnitude + shifter) - shifter;
   }
 
+  /// To nearest, ties to even. Overflow gives infinity, or NaN without one.
   double round(double value) const {
     if (isDouble())
       return value;
@@ -56,18 +57,31 @@ struct Format {
   }
 };
 
-/// For a float type.
+/// The format of a float type. Any other type gets that of f64.
 inline const Format &formatOf(Element element) {
   using Double = std::numeric_limits<double>;
-  static constexpr Format kFormats[] = {
-      {3, 0x1p-3, 0x1p-6, 448, false, false},
-      {2, 0x1p-2, 0x1p-14, 57344, false, true},
-      {10, 0x1p-10, 0x1p-14, 65504, true, true},
-      {7, 0x1p-7, 0x1p-126, 0x1.FEp127, true, true},
-      {23, 0x1p-23, 0x1p-126, 0x1.FFFFFEp127, true, true},
-      {52, 0x1p-52, Double::min(), Double::max(), true, true}};
-  Element known = isFloat(element) ? element : Element::F64;
-  return kFormats[static_cast<int>(known) - static_cast<int>(Element::F8E4M3)];
+  static constexpr Format kF8E4M3{3, 0x1p-3, 0x1p-6, 448, false, false};
+  static constexpr Format kF8E5M2{2, 0x1p-2, 0x1p-14, 57344, false, true};
+  static constexpr Format kF16{10, 0x1p-10, 0x1p-14, 65504, true, true};
+  static constexpr Format kBF16{7, 0x1p-7, 0x1p-126, 0x1.FEp127, true, true};
+  static constexpr Format kF32{23,   0x1p-23, 0x1p-126, 0x1.FFFFFEp127,
+                               true, true};
+  static constexpr Format kF64{52,   0x1p-52, Double::min(), Double::max(),
+                               true, true};
+  switch (element) {
+  case Element::F8E4M3:
+    return kF8E4M3;
+  case Element::F8E5M2:
+    return kF8E5M2;
+  case Element::F16:
+    return kF16;
+  case Element::BF16:
+    return kBF16;
+  case Element::F32:
+    return kF32;
+  default:
+    return kF64;
+  }
 }
 
 } // namespace tosafuzz

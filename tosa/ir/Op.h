@@ -93,7 +93,7 @@ enum class Op : uint8_t {
   WhileLoop,
   VariableRead,
   VariableWrite,
-  // Beyond TOSA 1.0, in the dialect.
+  // In the dialect, but not in TOSA 1.0.
   ApplyScale,
   Dim,
   AddShape,
@@ -109,8 +109,8 @@ enum class Op : uint8_t {
   Exp2Shape,
   Log2CeilShape,
   Log2FloorShape,
-  // Of other dialects, met in models and in the output of passes. A call's
-  // one region is the body of the function that it calls.
+  // Operations of other dialects, which models and the output of passes hold.
+  // A call has one region: the body of the function that it calls.
   Call,
   TensorCast,
   TensorCollapseShape,

@@ -1,6 +1,6 @@
-// A TOSA program as plain data. It need not be legal: Check.h says whether it
-// is. It shares nothing with MLIR's IR, so the judge shares no code with the
-// defendant, and it is cheap to copy and to edit.
+// A TOSA program as plain data, which is cheap to copy and to edit. It need not
+// be legal: tosa/spec/Legality.h says whether it is. It does not use MLIR's IR,
+// so that a bug in MLIR cannot also be a bug in the code that judges MLIR.
 
 #pragma once
 
@@ -83,7 +83,8 @@ void removeDeadCode(Program &program);
 void renumber(Program &program);
 
 /// Whether every value is defined once and used only where it is in scope.
-/// All other code takes this for granted, so readers must ask.
+/// All other code takes this for granted, so whatever reads a program from a
+/// file must call this.
 llvm::Error checkStructure(const Program &program);
 
 } // namespace tosafuzz

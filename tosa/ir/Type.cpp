@@ -2,6 +2,7 @@
 
 #include "support/Enums.h"
 #include "tosa/ir/Format.h"
+#include "tosa/ir/KeyedTable.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
@@ -13,27 +14,23 @@ namespace tosafuzz {
 namespace {
 
 struct ElementInfo {
+  Element key;
   llvm::StringLiteral name;
   unsigned bits;
 };
 
-constexpr auto kElements = std::to_array<ElementInfo>({{"i1", 1},
-                                                       {"i4", 4},
-                                                       {"i8", 8},
-                                                       {"i16", 16},
-                                                       {"i32", 32},
-                                                       {"i48", 48},
-                                                       {"i64", 64},
-                                                       {"ui8", 8},
-                                                       {"ui16", 16},
-                                                       {"ui32", 32},
-                                                       {"f8E4M3FN", 8},
-                                                       {"f8E5M2", 8},
-                                                       {"f16", 16},
-                                                       {"bf16", 16},
-                                                       {"f32", 32},
-                                                       {"f64", 64},
-                                                       {"index", 64}});
+constexpr ElementInfo kElements[] = {
+    {Element::Bool, "i1", 1},         {Element::I4, "i4", 4},
+    {Element::I8, "i8", 8},           {Element::I16, "i16", 16},
+    {Element::I32, "i32", 32},        {Element::I48, "i48", 48},
+    {Element::I64, "i64", 64},        {Element::U8, "ui8", 8},
+    {Element::U16, "ui16", 16},       {Element::U32, "ui32", 32},
+    {Element::F8E4M3, "f8E4M3FN", 8}, {Element::F8E5M2, "f8E5M2", 8},
+    {Element::F16, "f16", 16},        {Element::BF16, "bf16", 16},
+    {Element::F32, "f32", 32},        {Element::F64, "f64", 64},
+    {Element::Index, "index", 64},
+};
+static_assert(isIndexedByKey(kElements));
 
 bool isNonNegative(Element element) {
   return element == Element::Bool || isUnsigned(element);
@@ -42,7 +39,7 @@ bool isNonNegative(Element element) {
 } // namespace
 
 llvm::ArrayRef<Element> allElements() {
-  static constexpr auto kAll = enumerators<Element, kElements.size()>();
+  static constexpr auto kAll = enumerators<Element, std::size(kElements)>();
   return kAll;
 }
 
@@ -119,6 +116,8 @@ std::string toString(const Type &type) {
   for (int64_t size : type.shape)
     text += (size == kDynamic ? "?" : std::to_string(size)) + "x";
   text += type.quantized.empty() ? nameOf(type.element).str() : type.quantized;
+  if (!type.encoding.empty())
+    text += ", " + type.encoding;
   return text + ">";
 }
 

@@ -44,16 +44,20 @@ std::optional<Element> parseElement(llvm::StringRef name);
 unsigned bitWidth(Element element);
 
 inline bool isFloat(Element element) {
-  return element >= Element::F8E4M3 && element <= Element::F64;
+  using enum Element;
+  return element == F8E4M3 || element == F8E5M2 || element == F16 ||
+         element == BF16 || element == F32 || element == F64;
 }
 inline bool isUnsigned(Element element) {
-  return element >= Element::U8 && element <= Element::U32;
+  using enum Element;
+  return element == U8 || element == U16 || element == U32;
 }
 
 /// The range of an integer type. Bool is 0..1, and i4 is -7..7.
 int64_t minOf(Element element);
 int64_t maxOf(Element element);
-/// The low bits of `value`, extended as the type says.
+/// The low bits of `value`, sign-extended, or zero-extended for an unsigned
+/// type and for Bool.
 int64_t wrapTo(Element element, int64_t value);
 
 const llvm::fltSemantics &semanticsOf(Element element);
@@ -66,7 +70,7 @@ using Shape = llvm::SmallVector<int64_t, 6>;
 /// A size that a type hides, written `?`.
 inline constexpr int64_t kDynamic = -1;
 
-/// The product of static sizes. Saturates instead of overflowing.
+/// The product of the sizes, which must be static; INT64_MAX if it overflows.
 int64_t elementCount(llvm::ArrayRef<int64_t> shape);
 
 /// What a program declares about a value. It may hide sizes or the rank; the
@@ -78,6 +82,9 @@ struct Type {
   /// For a quantized element type its spelling, `!quant.uniform<...>`. TOSA
   /// operators see only the storage type, which is `element`.
   std::string quantized;
+  /// The spelling of a ranked tensor's encoding attribute, if it has one:
+  /// `"tag"` for `tensor<4xf32, "tag">`. It changes no value.
+  std::string encoding;
 
   bool isStatic() const;
   /// Whether a tensor of the given true shape can have this type.

@@ -1,5 +1,6 @@
-// The specification's floating-point checks, turned round: from a reference
-// value and an error bound to the set of results that pass.
+// The specification's floating-point checks, inverted. The specification tests
+// one result against a reference value and an error bound; these functions give
+// the set of all results that pass that test.
 
 #pragma once
 

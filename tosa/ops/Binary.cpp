@@ -1,6 +1,7 @@
 // The elementwise binary operators, and TABLE.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {

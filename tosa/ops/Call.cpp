@@ -90,7 +90,7 @@ void Call::unsupported(const llvm::Twine &why) {
     stop = unsupportedStop(site.node, why);
 }
 
-bool Call::affords(Wide steps) {
+bool Call::checkStepLimit(Wide steps) {
   if (steps > kMaxOperatorSteps)
     unsupported("it takes more than the evaluator's limit of " +
                 llvm::Twine(kMaxOperatorSteps) + " steps");

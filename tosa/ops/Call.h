@@ -1,4 +1,4 @@
-// One execution of an operator whose static rules hold, and the vocabulary in
+// One execution of an operator whose static rules hold, and the helpers with
 // which each operator states its REQUIREs and its results.
 
 #pragma once
@@ -91,7 +91,7 @@ public:
   void unpredictable(RuleName rule, bool certain, const llvm::Twine &detail);
   void unsupported(const llvm::Twine &why);
   /// Whether so many steps are within the evaluator's limit; stops otherwise.
-  bool affords(Wide steps);
+  bool checkStepLimit(Wide steps);
 
   void yield(Allowed result);
   template <typename Entry>

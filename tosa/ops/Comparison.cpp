@@ -1,6 +1,7 @@
 // The comparisons, and SELECT.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {
@@ -69,7 +70,8 @@ void addComparisonOps(Table &table) {
   add(Op::Greater, compare<More>, {});
   add(Op::GreaterEqual, compare<More | Same>, {});
   table
-      .add(Op::Select, Family::Select, {{"input1"}, {"input2"}, {"input3"}},
+      .add(Op::Select, Family::Select,
+           {{"input1", Role::Data, Meaning::Condition}, {"input2"}, {"input3"}},
            broadcastShape, select)
       .rows(TypeList{Bool, I8, I16, I32} + floats() + storageTypes() +
                 beyondSpec({F8E4M3, F8E5M2}),

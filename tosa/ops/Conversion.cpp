@@ -1,5 +1,6 @@
 // CAST and RESCALE, and the dialect's apply_scale.
 
+#include "tosa/ops/Families.h"
 #include "tosa/ops/Scale.h"
 
 namespace tosafuzz {
@@ -192,10 +193,10 @@ void addConversionOps(Table &table) {
       table
           .add(Op::Rescale, Family::Conversion,
                {{"input"},
-                {"multiplier", Role::Parameter},
+                {"multiplier", Role::Parameter, Meaning::Multiplier},
                 {"shift", Role::Parameter},
-                {"input_zp", Role::Parameter},
-                {"output_zp", Role::Parameter}},
+                zeroPoint("input_zp"),
+                zeroPoint("output_zp")},
                checkRescale, rescale)
           .attrs({Attr::Scale32, Attr::RoundingMode, Attr::PerChannel,
                   Attr::InputUnsigned, Attr::OutputUnsigned});

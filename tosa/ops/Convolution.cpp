@@ -1,6 +1,7 @@
 // The four convolutions, and MATMUL.
 
 #include "tosa/ops/Dot.h"
+#include "tosa/ops/Families.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -88,7 +89,7 @@ void convolve(Call &call) {
                           dilation = call.attrs.ints(Attr::Dilation);
   int64_t channels = input.back(), outputChannels = output.back();
   int64_t length = elementCount(kernel) * (depthwise ? 1 : channels);
-  if (!call.affords(Wide{length} * elementCount(output)))
+  if (!call.checkStepLimit(Wide{length} * elementCount(output)))
     return;
 
   // The input pixel under a tap of the kernel, if there is one.
@@ -149,7 +150,7 @@ void checkMatMul(Site &site) {
 void matMul(Call &call) {
   int64_t height = call.shape[1], width = call.shape[2];
   int64_t length = call.in(0).shape()[2];
-  if (!call.affords(Wide{length} * elementCount(call.shape)))
+  if (!call.checkStepLimit(Wide{length} * elementCount(call.shape)))
     return;
   Allowed columns = transposed(call.in(1), {0, 2, 1});
   DotProducts dots{&call.in(0),       &columns,     nullptr, call.parameter(2),
@@ -186,8 +187,8 @@ void addConvolutionOps(Table &table) {
                                        {{"input"},
                                         {"weight"},
                                         {"bias"},
-                                        {"input_zp", Role::Parameter},
-                                        {"weight_zp", Role::Parameter}},
+                                        zeroPoint("input_zp"),
+                                        zeroPoint("weight_zp")},
                                        checkConvolution, convolve);
     if (op == Op::TransposeConv2D)
       definition.attrs(
@@ -207,8 +208,8 @@ void addConvolutionOps(Table &table) {
   };
   table
       .add(Op::MatMul, Family::MatMul,
-           {{"a"}, {"b"}, {"a_zp", Role::Parameter}, {"b_zp", Role::Parameter}},
-           checkMatMul, matMul)
+           {{"a"}, {"b"}, zeroPoint("a_zp"), zeroPoint("b_zp")}, checkMatMul,
+           matMul)
       .rows({I8}, giving(I32))
       .rows({{I16, with({Feature::Int16})}}, giving(I48))
       .rows(fp8s() + TypeList{F16}, giving(F16))

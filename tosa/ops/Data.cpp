@@ -2,6 +2,7 @@
 // or state, which the checker and the evaluator follow themselves.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -18,9 +19,9 @@ void checkConst(Site &site) {
                "attribute.type", "values must have rank 1");
   site.setResult(Sizes(values.shape().begin(), values.shape().end()));
   if (site.attrs.text(Attr::Form) == "ARITH")
-    site.beyondSpec = "arith.constant";
+    site.beyondSpec = {Departure::Kind::OtherDialect, "arith.constant"};
   if (values.element() == I4 && llvm::is_contained(values.words(), -8))
-    site.beyondSpec = "an i4 of -8";
+    site.beyondSpec = {Departure::Kind::ValueRange, "an i4 of -8"};
 }
 
 /// CONST and IDENTITY may flush.
@@ -105,7 +106,9 @@ void addDataOps(Table &table) {
         .row({.needs = with({Feature::ControlFlow})})
         .info.regions = 2;
   };
-  addControl(Op::CondIf, {{"condition"}, {"input_list"}}, checkCondIf);
+  addControl(Op::CondIf,
+             {{"condition", Role::Data, Meaning::Condition}, {"input_list"}},
+             checkCondIf);
   addControl(Op::WhileLoop, {{"input_list"}}, checkWhileLoop);
 
   Needs asFloat = with({Feature::ProFp, Feature::Variable});

@@ -83,7 +83,9 @@ Definition &Definition::results(std::optional<unsigned> count) {
 Definition &Definition::row(Row row) {
   auto place = row.isBeyondSpec()
                    ? info.rows.end()
-                   : std::ranges::find_if(info.rows, &Row::isBeyondSpec);
+                   : std::ranges::find_if(info.rows, [](const Row &other) {
+                       return other.isBeyondSpec();
+                     });
   info.rows.insert(place, std::move(row));
   return *this;
 }
@@ -119,33 +121,6 @@ Definition &Table::add(Op op, Family family, std::vector<OperandInfo> operands,
 const Definition &definitionOf(Op op) {
   static const Table kTable;
   return kTable[op];
-}
-
-const OpInfo &infoOf(Op op) { return definitionOf(op).info; }
-
-const OperandInfo &operandInfo(Op op, size_t index) {
-  static constexpr OperandInfo kSurplus{"operand"};
-  const OpInfo &info = infoOf(op);
-  if (index < info.operands.size())
-    return info.operands[index];
-  return info.variadic ? info.operands.back() : kSurplus;
-}
-
-bool Row::isIn(const Target &target) const {
-  return std::ranges::any_of(
-      needs, [&](Features all) { return (target.features & all) == all; });
-}
-
-std::string toString(Op op, const Row &row) {
-  if (infoOf(op).regions != 0)
-    return "any";
-  std::string text;
-  for (size_t i = 0; i < row.operands.size(); ++i)
-    if (operandInfo(op, i).role == Role::Data)
-      text += (text.empty() ? "" : ",") + nameOf(row.operands[i]).str();
-  text += "->" + nameOf(row.result).str();
-  return row.accumulator ? text + " acc " + nameOf(*row.accumulator).str()
-                         : text;
 }
 
 } // namespace tosafuzz

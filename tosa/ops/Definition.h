@@ -39,6 +39,10 @@ TypeList fp8s();
 TypeList storageTypes();
 TypeList operator+(TypeList a, const TypeList &b);
 
+inline OperandInfo zeroPoint(llvm::StringRef name) {
+  return {name, Role::Parameter, Meaning::ZeroPoint};
+}
+
 struct Definition {
   OpInfo info;
   /// States the static rules and the result shape.
@@ -72,20 +76,5 @@ private:
 };
 
 const Definition &definitionOf(Op op);
-
-void addBinaryOps(Table &table);
-void addComparisonOps(Table &table);
-void addConversionOps(Table &table);
-void addConvolutionOps(Table &table);
-void addDataOps(Table &table);
-void addFftOps(Table &table);
-void addForeignOps(Table &table);
-void addImageOps(Table &table);
-void addIndexingOps(Table &table);
-void addLayoutOps(Table &table);
-void addPoolingOps(Table &table);
-void addReductionOps(Table &table);
-void addShapeOps(Table &table);
-void addUnaryOps(Table &table);
 
 } // namespace tosafuzz

@@ -1,6 +1,7 @@
 // FFT2D and RFFT2D, as the dot products that the specification makes of them.
 
 #include "tosa/ops/Dot.h"
+#include "tosa/ops/Families.h"
 
 #include <numbers>
 
@@ -42,7 +43,7 @@ void fft(Call &call) {
   bool isReal = call.site.node.op == Op::RFFT2D;
   int64_t height = call.in(0).shape()[1], width = call.in(0).shape()[2];
   int64_t length = height * width * (isReal ? 1 : 2);
-  if (!call.affords(Wide{length} * 2 * elementCount(call.shape)))
+  if (!call.checkStepLimit(Wide{length} * 2 * elementCount(call.shape)))
     return;
   // Angles count in steps of a turn, so that a quarter turn is a whole number.
   int64_t steps = std::max({height, width, int64_t{4}}), quarter = steps / 4;

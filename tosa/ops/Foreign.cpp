@@ -1,6 +1,7 @@
 // The operations of other dialects that models and TOSA's passes use.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,7 @@
 // RESIZE.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {

@@ -1,6 +1,7 @@
 // GATHER and SCATTER.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {
@@ -41,7 +42,7 @@ void gather(Call &call) {
   int64_t rows = call.in(0).shape()[1], width = call.shape[1],
           channels = call.shape[2];
   if (!call.in(1).exact() &&
-      !call.affords(Wide{rows} * elementCount(call.shape)))
+      !call.checkStepLimit(Wide{rows} * elementCount(call.shape)))
     return;
   withEntryOf(call.element, [&]<typename Entry>(Entry) {
     call.generate([&](int64_t i) {
@@ -123,11 +124,13 @@ void addIndexingOps(Table &table) {
           row.needs.clear();
         });
   };
-  addRows(table.add(Op::Gather, Family::Indexing, {{"values"}, {"indices"}},
+  addRows(table.add(Op::Gather, Family::Indexing,
+                    {{"values"}, {"indices", Role::Data, Meaning::Indices}},
                     checkGather, gather));
-  addRows(table.add(Op::Scatter, Family::Indexing,
-                    {{"values_in"}, {"indices"}, {"input"}}, checkScatter,
-                    scatter));
+  addRows(table.add(
+      Op::Scatter, Family::Indexing,
+      {{"values_in"}, {"indices", Role::Data, Meaning::Indices}, {"input"}},
+      checkScatter, scatter));
 }
 
 } // namespace tosafuzz

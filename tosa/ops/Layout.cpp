@@ -2,6 +2,7 @@
 // moves them.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -88,7 +89,7 @@ void checkReshape(Site &site) {
     shape.push_back(site.in[1].entry(i));
     if (shape[i] == -1 && !inferred) {
       inferred = i;
-      site.beyondSpec = "a size of -1";
+      site.beyondSpec = {Departure::Kind::InferredSize, "a size of -1"};
       continue;
     }
     site.errorIf(shape[i] < 1, "size.positive");
@@ -138,7 +139,7 @@ void checkSlice(Site &site) {
     Size extent = site.in[0].dim(i);
     site.errorIf(start < 0, "slice.start");
     if (size == -1) {
-      site.beyondSpec = "a size of -1";
+      site.beyondSpec = {Departure::Kind::InferredSize, "a size of -1"};
       site.errorIf(start >= extent, "slice.in-bounds");
       size = extent - start;
     }

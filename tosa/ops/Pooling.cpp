@@ -1,6 +1,7 @@
 // AVG_POOL2D and MAX_POOL2D.
 
 #include "tosa/ops/Dot.h"
+#include "tosa/ops/Families.h"
 #include "tosa/ops/Scale.h"
 
 namespace tosafuzz {
@@ -36,8 +37,9 @@ void checkPool(Site &site) {
 bool affordsWindows(Call &call) {
   llvm::ArrayRef<int64_t> kernel = call.attrs.ints(Attr::Kernel);
   const Shape &input = call.in(0).shape();
-  return call.affords(Wide{std::min(kernel[0], input[1])} *
-                      std::min(kernel[1], input[2]) * elementCount(call.shape));
+  return call.checkStepLimit(Wide{std::min(kernel[0], input[1])} *
+                             std::min(kernel[1], input[2]) *
+                             elementCount(call.shape));
 }
 
 /// Gives, for each result element, the cells of its window that are not
@@ -130,9 +132,7 @@ void addPoolingOps(Table &table) {
   TypeList integers = {I8, {I16, with({Feature::Int16})}};
   table
       .add(Op::AvgPool2D, Family::Pooling,
-           {{"input"},
-            {"input_zp", Role::Parameter},
-            {"output_zp", Role::Parameter}},
+           {{"input"}, zeroPoint("input_zp"), zeroPoint("output_zp")},
            checkPool, avgPool)
       .attrs({Attr::Kernel, Attr::Stride, Attr::Pad, Attr::AccType})
       .rows(integers, summingIn(I32))

@@ -1,6 +1,7 @@
 // The reductions, and ARGMAX.
 
 #include "tosa/ops/Dot.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {

@@ -2,6 +2,7 @@
 // their values, so they are computed with the static rules.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 namespace tosafuzz {
 namespace {

@@ -48,13 +48,16 @@ static std::string describe(llvm::ArrayRef<Known> operands) {
 }
 
 void Site::fail(RuleName rule, const llvm::Twine &detail) {
-  std::optional<Violation> &first =
-      rule.rule->kind == RuleKind::Require ? unpredictable : violation;
+  auto keepIfFirst = [&](std::optional<Violation> &first) {
+    if (first)
+      return;
+    std::string text = detail.str();
+    first = {rule.rule, node.op, text.empty() ? describe(in) : text, node.line};
+  };
   breaksSeveral |= violation && violation->rule != rule.rule;
-  if (first)
-    return;
-  std::string text = detail.str();
-  first = {rule.rule, node.op, text.empty() ? describe(in) : text, node.line};
+  keepIfFirst(rule.rule->kind == RuleKind::Require ? unpredictable : violation);
+  if (rule.rule->kind == RuleKind::Level)
+    keepIfFirst(overLevel);
 }
 
 void Site::levelCheck(Size value, int64_t Limits::*limit, RuleName rule) {
@@ -173,7 +176,7 @@ void Site::checkAttributes() {
     const AttrInfo &info = infoOf(attr);
     const AttrValue *given = attrs.find(attr);
     errorIf(!given && !isOptional(attr), "attribute.missing", info.name);
-    errorIf(given && (given->index() != static_cast<size_t>(info.kind) ||
+    errorIf(given && (!holdsKind(*given, info.kind) ||
                       (!info.keywords.empty() &&
                        !llvm::is_contained(info.keywords, attrs.text(attr)))),
             "attribute.type", info.name);
@@ -197,7 +200,7 @@ void Site::check() {
     fail("type.row", llvm::StringRef(types).rtrim());
     return;
   }
-  if (target && !row->isBeyondSpec() && !row->isIn(*target))
+  if (target && !row->isBeyondSpec(target->version) && !row->isIn(*target))
     fail("target.row", toString(node.op, *row));
   definitionOf(node.op).check(*this);
 }

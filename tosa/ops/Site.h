@@ -1,13 +1,14 @@
-// What is known of one operator without running it, and the vocabulary in which
+// What is known of one operator without running it, and the helpers with which
 // each operator states its ERROR_IFs, level checks and result shape.
 //
 // Every accessor answers "unknown" for what is hidden or absent, and nothing
 // unknown breaks a rule. So one function serves declared types, true shapes and
-// garbage alike, and needs no early return after a broken rule.
+// malformed operators alike, and needs no early return after a broken rule.
 
 #pragma once
 
 #include "tosa/ir/Program.h"
+#include "tosa/spec/Legality.h"
 #include "tosa/spec/Operators.h"
 #include "tosa/spec/Rules.h"
 
@@ -72,6 +73,7 @@ inline Known knownOf(const Type &type) {
   return {type.element, type.ranked, type.shape};
 }
 
+/// One use of an operator in a program, and the results of checking it.
 class Site {
 public:
   /// Without a target, no rule of profiles or levels is checked.
@@ -92,8 +94,11 @@ public:
   void sizeCheck(const Known &tensor);
 
   void needRank(size_t operand, int64_t rank);
+  /// The operand has a rank of at least 1.
   void needAxes(size_t operand);
+  /// The operand has rank 1, and this many elements.
   void needLength(size_t operand, Size length);
+  /// The operand has one element, which is 0 unless its type is i8.
   void needZeroPoint(size_t operand);
   /// The size that two dimensions must share.
   Size same(Size a, Size b, RuleName rule = "operand.shape");
@@ -126,8 +131,14 @@ public:
   std::optional<Violation> unpredictable;
   /// Whether a rule besides that of `violation` is broken too.
   bool breaksSeveral = false;
+  /// The first failed LEVEL_CHECK, which `violation` may hold too.
+  std::optional<Violation> overLevel;
   /// What takes the operator beyond the specification, besides its types.
-  llvm::StringRef beyondSpec;
+  struct BeyondSpec {
+    Departure::Kind kind;
+    llvm::StringRef text;
+  };
+  std::optional<BeyondSpec> beyondSpec;
 
 private:
   void fail(RuleName rule, const llvm::Twine &detail);

@@ -1,6 +1,7 @@
 // The elementwise unary operators and the activation functions.
 
 #include "tosa/ops/Call.h"
+#include "tosa/ops/Families.h"
 
 #include <numbers>
 
@@ -245,9 +246,7 @@ void addUnaryOps(Table &table) {
   add(Op::Tanh, tanh, floats(), "input");
   table
       .add(Op::Negate, Family::Unary,
-           {{"input1"},
-            {"input1_zp", Role::Parameter},
-            {"output_zp", Role::Parameter}},
+           {{"input1"}, zeroPoint("input1_zp"), zeroPoint("output_zp")},
            checkNegate, negate)
       .rows(TypeList{I8, I16, I32, I64} + floats());
   table.add(Op::Clamp, Family::Unary, {{"input"}}, checkClamp, clamp)

@@ -33,12 +33,11 @@ public:
   Legality run() {
     for (const Variable &variable : program.variables)
       checkVariable(variable);
-    checkGraph(program.body, 0);
-    for (ValueId id : program.body.arguments)
-      noteType(program.types[id]);
+    checkGraph(program.body, nullptr, 0);
+    checkInterface();
     if (!legality.violations.empty())
       legality.conformance = Conformance::Illegal;
-    else if (!legality.reason.empty())
+    else if (!legality.departures.empty())
       legality.conformance = Conformance::BeyondSpec;
     return std::move(legality);
   }
@@ -50,23 +49,77 @@ private:
     std::optional<Tensor> value;
   };
 
-  void noteBeyondSpec(const llvm::Twine &reason) {
-    if (legality.reason.empty())
-      legality.reason = reason.str();
+  /// `describe` is called only for the first departure, as most programs that
+  /// have one have many.
+  void noteDeparture(Departure departure,
+                     llvm::function_ref<std::string()> describe) {
+    if (legality.departures.empty())
+      legality.reason = describe();
+    if (!llvm::is_contained(legality.departures, departure))
+      legality.departures.push_back(departure);
   }
 
-  void noteType(const Type &type) {
-    Element element = type.element;
-    if (legality.reason.empty() &&
-        (!type.isStatic() || !type.quantized.empty() || isUnsigned(element) ||
-         element == Element::I64 || element == Element::F64))
-      noteBeyondSpec("the type " + toString(type));
+  void noteType(const Type &type, std::optional<Op> op) {
+    auto noteIf = [&](bool departs, Departure::Kind kind) {
+      if (departs)
+        noteDeparture({kind, op}, [&] { return "the type " + toString(type); });
+    };
+    noteIf(!type.ranked, Departure::Kind::HiddenRank);
+    noteIf(type.ranked && !type.isStatic(), Departure::Kind::HiddenSize);
+    noteIf(!type.quantized.empty(), Departure::Kind::QuantizedType);
+    noteIf(!type.encoding.empty(), Departure::Kind::Encoding);
+    noteIf(isBeyondSpec(type.element, target.version),
+           Departure::Kind::ElementType);
   }
 
-  void noteUses(const Graph &graph, const ValueIds &ids) {
+  void noteUses(const Graph &graph, const ValueIds &ids, const Node *owner) {
     for (ValueId id : ids)
       if (facts[id].graph != &graph)
-        noteBeyondSpec("a region that uses a value from outside it");
+        noteDeparture({Departure::Kind::OuterValue, owner->op}, [] {
+          return "a region that uses a value from outside it";
+        });
+  }
+
+  void noteRow(const Site &site) {
+    Op op = site.node.op;
+    if (site.row->isBeyondSpec(target.version)) {
+      Departure::Kind kind = Departure::Kind::TypeRow;
+      if (infoOf(op).family == Family::Foreign)
+        kind = Departure::Kind::OtherDialect;
+      else if (isBeyondSpec(op, target.version))
+        kind = Departure::Kind::Operator;
+      noteDeparture({kind, op}, [&] {
+        return nameOf(op).str() + " " + toString(op, *site.row);
+      });
+    }
+    if (site.beyondSpec)
+      noteDeparture({site.beyondSpec->kind, op}, [&] {
+        return (nameOf(op) + " with " + site.beyondSpec->text).str();
+      });
+  }
+
+  /// Copies the rules that the site found broken into the result.
+  void collect(const Site &site, std::optional<Op> op) {
+    auto keep = [&](const std::optional<Violation> &violation,
+                    std::vector<Violation> &list) {
+      if (violation)
+        list.emplace_back(*violation).op = op;
+    };
+    keep(site.violation, legality.violations);
+    keep(site.unpredictable, legality.unpredictable);
+    keep(site.overLevel, legality.overLevel);
+  }
+
+  void checkInterface() {
+    const Graph &body = program.body;
+    for (ValueId id : body.arguments)
+      noteType(program.types[id], std::nullopt);
+    Node none;
+    Site site(program, none, &target);
+    for (ValueId id : llvm::concat<const ValueId>(body.arguments, body.results))
+      if (program.types[id].element == Element::Index)
+        site.errorIf(true, "graph.tensors", toString(program.types[id]));
+    collect(site, std::nullopt);
   }
 
   void checkVariable(const Variable &variable) {
@@ -85,36 +138,38 @@ private:
     const std::vector<Row> &rows = infoOf(node.op).rows;
     auto row = std::ranges::find(rows, declared.element, &Row::result);
     site.errorIf(row == rows.end(), "type.row", name);
-    if (row != rows.end() && row->isBeyondSpec())
-      noteBeyondSpec("a variable of " + nameOf(declared.element));
+    if (row != rows.end() && row->isBeyondSpec(target.version))
+      noteDeparture({Departure::Kind::TypeRow}, [&] {
+        return "a variable of " + nameOf(declared.element).str();
+      });
     else if (row != rows.end())
       site.errorIf(!row->isIn(target), "target.row", name);
     site.levelCheck(declared);
-    noteType(variable.type);
-    if (site.violation) {
-      site.violation->op.reset();
-      legality.violations.push_back(*site.violation);
-    }
+    noteType(variable.type, std::nullopt);
+    collect(site, std::nullopt);
   }
 
-  void checkGraph(const Graph &graph, int64_t depth) {
+  /// `owner` is the operator whose region the graph is, or null.
+  void checkGraph(const Graph &graph, const Node *owner, int64_t depth) {
     for (ValueId id : graph.arguments) {
       facts[id].graph = &graph;
-      if (&graph != &program.body)
-        noteType(program.types[id]);
+      if (owner)
+        noteType(program.types[id], owner->op);
     }
     for (const Node &node : graph.nodes) {
-      noteUses(graph, node.operands);
+      if (owner)
+        noteUses(graph, node.operands, owner);
       checkNode(node, depth);
       for (const Graph &region : node.regions)
-        checkGraph(region, depth + (node.op == Op::Call ? 0 : 1));
+        checkGraph(region, &node, depth + (node.op == Op::Call ? 0 : 1));
       for (ValueId id : node.results) {
         facts[id].graph = &graph;
         facts[id].definition = &node;
-        noteType(program.types[id]);
+        noteType(program.types[id], node.op);
       }
     }
-    noteUses(graph, graph.results);
+    if (owner)
+      noteUses(graph, graph.results, owner);
   }
 
   void checkNode(const Node &node, int64_t depth) {
@@ -130,16 +185,10 @@ private:
       checkRegions(site, depth);
     checkConstantOperands(site);
 
-    if (site.violation) {
-      legality.violations.push_back(std::move(*site.violation));
+    collect(site, node.op);
+    if (site.violation)
       return;
-    }
-    if (site.unpredictable)
-      legality.unpredictable.push_back(std::move(*site.unpredictable));
-    if (site.row->isBeyondSpec() && legality.reason.empty())
-      noteBeyondSpec(nameOf(node.op) + " " + toString(node.op, *site.row));
-    if (!site.beyondSpec.empty())
-      noteBeyondSpec(nameOf(node.op) + " with " + site.beyondSpec);
+    noteRow(site);
     if (isConstant(node.op))
       facts[node.results[0]].value = *node.attrs.tensor(Attr::Values);
     else if (site.value)
@@ -236,6 +285,34 @@ private:
 };
 
 } // namespace
+
+llvm::StringRef nameOf(Departure::Kind kind) {
+  switch (kind) {
+  case Departure::Kind::HiddenSize:
+    return "hidden-size";
+  case Departure::Kind::HiddenRank:
+    return "hidden-rank";
+  case Departure::Kind::QuantizedType:
+    return "quantized-type";
+  case Departure::Kind::Encoding:
+    return "encoding";
+  case Departure::Kind::ElementType:
+    return "element-type";
+  case Departure::Kind::TypeRow:
+    return "type-row";
+  case Departure::Kind::Operator:
+    return "operator";
+  case Departure::Kind::OtherDialect:
+    return "other-dialect";
+  case Departure::Kind::InferredSize:
+    return "inferred-size";
+  case Departure::Kind::ValueRange:
+    return "value-range";
+  case Departure::Kind::OuterValue:
+    return "outer-value";
+  }
+  llvm_unreachable("every kind is handled above");
+}
 
 Legality checkProgram(const Program &program, const Target &target) {
   return Checker(program, target).run();

@@ -30,6 +30,14 @@ enum class Family : uint8_t {
   Foreign,
 };
 
+/// Whether each element of the result depends only on the operands' elements at
+/// the same position, after broadcasting.
+inline bool isElementwise(Family family) {
+  return family == Family::Unary || family == Family::Binary ||
+         family == Family::Comparison || family == Family::Select ||
+         family == Family::Conversion;
+}
+
 enum class Role : uint8_t {
   /// An ordinary tensor.
   Data,
@@ -40,14 +48,29 @@ enum class Role : uint8_t {
   Shape,
 };
 
+/// What an operand's values stand for, where that restricts their type.
+enum class Meaning : uint8_t {
+  Other,
+  /// The boolean of a `select` or a `cond_if`.
+  Condition,
+  /// The positions of a `gather` or a `scatter`.
+  Indices,
+  /// Must be 0 for most types.
+  ZeroPoint,
+  /// A `rescale`'s, whose type follows `scale32` rather than the row.
+  Multiplier,
+};
+
 struct OperandInfo {
+  /// The specification's name, for messages.
   llvm::StringRef name;
   Role role = Role::Data;
+  Meaning meaning = Meaning::Other;
 };
 
 /// One combination of element types that an operator takes.
 struct Row {
-  /// One per operand, parameters and shapes included; one in all for a list.
+  /// One per operand, parameters and shapes included. A list has one entry.
   /// A rescale's multiplier is given as i32, and is i16 without `scale32`.
   /// Empty for the untyped rows of control flow.
   llvm::SmallVector<Element, 5> operands;
@@ -57,8 +80,12 @@ struct Row {
   /// The target must have all the features of at least one of these sets.
   /// Empty for a row that only the dialect has.
   llvm::SmallVector<Features, 2> needs;
+  /// The first version of the specification that has the row.
+  SpecVersion since = kSpec1_0;
 
-  bool isBeyondSpec() const { return needs.empty(); }
+  bool isBeyondSpec(SpecVersion version = kSpec1_0) const {
+    return needs.empty() || version < since;
+  }
   bool isIn(const Target &target) const;
 };
 
@@ -76,6 +103,12 @@ struct OpInfo {
 };
 
 const OpInfo &infoOf(Op op);
+
+/// Whether no row of that version of the specification has the operator, or the
+/// element type. In 1.0 that holds for `dim` and `tensor.cast`, and for i64,
+/// f64 and the unsigned types.
+bool isBeyondSpec(Op op, SpecVersion version = kSpec1_0);
+bool isBeyondSpec(Element element, SpecVersion version = kSpec1_0);
 
 /// Whether a program may leave the attribute out.
 inline bool isOptional(Attr attr) {

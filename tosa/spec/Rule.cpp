@@ -25,7 +25,7 @@ std::string toString(const Violation &violation) {
   std::string text = violation.op ? nameOf(*violation.op).str() : "the program";
   if (violation.rule)
     text += (violation.certain ? " breaks " : " may break ") +
-            violation.rule->name.str() + ": " + violation.rule->text.str();
+            violation.rule->name.str() + ": " + violation.rule->complaint.str();
   return violation.detail.empty() ? text : text + " (" + violation.detail + ")";
 }
 

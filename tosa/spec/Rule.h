@@ -14,7 +14,8 @@ enum class RuleKind : uint8_t {
   Error,
   /// The element types are not a row, or not a row of the target.
   Type,
-  /// A limit of the level.
+  /// A LEVEL_CHECK. The specification calls the result unpredictable, and
+  /// `tosa-validate` promises to refuse the program at every level but `none`.
   Level,
   /// A REQUIRE: breaking it makes the whole program unpredictable.
   Require,
@@ -24,8 +25,10 @@ struct Rule {
   /// Such as "broadcast.same-rank". Signatures hold it, so it never changes.
   llvm::StringLiteral name;
   RuleKind kind;
-  /// What must hold, in a sentence.
+  /// What must hold: "elementwise operands have the same rank".
   llvm::StringLiteral text;
+  /// What is wrong when it does not: "the operands differ in rank".
+  llvm::StringLiteral complaint;
 };
 
 llvm::ArrayRef<const Rule *> allRules();
@@ -33,16 +36,18 @@ const Rule *findRule(llvm::StringRef name);
 
 struct Violation {
   const Rule *rule = nullptr;
-  /// Empty for the declaration of a variable.
+  /// Empty where no operator is at fault, as for a variable's declaration or
+  /// the program's arguments.
   std::optional<Op> op;
   /// The offending values.
   std::string detail;
+  /// The operator's line in the file that it was read from, or 0.
   uint32_t line = 0;
   /// False when only some of the allowed intermediate values break the rule.
   bool certain = true;
 };
 
-/// "add breaks broadcast.same-rank: <text> (<detail>)".
+/// "add breaks broadcast.same-rank: <complaint> (<detail>)".
 std::string toString(const Violation &violation);
 
 } // namespace tosafuzz

@@ -1,26 +1,76 @@
 #include "tosa/spec/Target.h"
 
 #include "support/Enums.h"
+#include "tosa/ir/KeyedTable.h"
+
+#include <limits>
 
 namespace tosafuzz {
+namespace {
 
-/// In the order of Feature.
-static constexpr llvm::StringLiteral kNames[] = {
-    "pro_int",     "pro_fp",       "int16",  "int4",     "bf16",
-    "fp8e4m3",     "fp8e5m2",      "fft",    "variable", "controlflow",
-    "doubleround", "inexactround", "dynamic"};
+struct FeatureInfo {
+  Feature key;
+  llvm::StringLiteral name;
+  /// The `profile_supported` entries of the specification's tosa.xml.
+  Features profiles = 0;
+};
+
+constexpr Features kInteger = featuresOf({Feature::ProInt});
+constexpr Features kFloat = featuresOf({Feature::ProFp});
+
+constexpr FeatureInfo kFeatures[] = {
+    {Feature::ProInt, "pro_int"},
+    {Feature::ProFp, "pro_fp"},
+    {Feature::Int16, "int16", kInteger},
+    {Feature::Int4, "int4", kInteger},
+    {Feature::Bf16, "bf16", kFloat},
+    {Feature::Fp8E4M3, "fp8e4m3", kFloat},
+    {Feature::Fp8E5M2, "fp8e5m2", kFloat},
+    {Feature::Fft, "fft", kFloat},
+    {Feature::Variable, "variable", kInteger | kFloat},
+    {Feature::ControlFlow, "controlflow", kInteger | kFloat},
+    {Feature::DoubleRound, "doubleround", kInteger},
+    {Feature::InexactRound, "inexactround", kInteger},
+    {Feature::Dynamic, "dynamic", kInteger | kFloat}};
+static_assert(isIndexedByKey(kFeatures));
+static_assert(std::size(kFeatures) <= std::numeric_limits<Features>::digits);
+
+} // namespace
+
+llvm::ArrayRef<SpecVersion> allSpecVersions() { return kSpec1_0; }
+
+std::string nameOf(SpecVersion version) {
+  return std::to_string(version.majorNumber) + "." +
+         std::to_string(version.minorNumber);
+}
+
+std::optional<SpecVersion> parseSpecVersion(llvm::StringRef name) {
+  return findByName(allSpecVersions(), name);
+}
 
 llvm::ArrayRef<Feature> allFeatures() {
-  static constexpr auto kAll = enumerators<Feature, std::size(kNames)>();
+  static constexpr auto kAll = enumerators<Feature, std::size(kFeatures)>();
   return kAll;
 }
 
 llvm::StringRef nameOf(Feature feature) {
-  return kNames[static_cast<size_t>(feature)];
+  return kFeatures[static_cast<size_t>(feature)].name;
 }
 
 std::optional<Feature> parseFeature(llvm::StringRef name) {
   return findByName(allFeatures(), name);
+}
+
+Features profilesOf(Feature feature) {
+  return kFeatures[static_cast<size_t>(feature)].profiles;
+}
+
+Features Target::usableFeatures() const {
+  Features usable = features;
+  for (const FeatureInfo &info : kFeatures)
+    if (info.profiles != 0 && (features & info.profiles) == 0)
+      usable &= ~featuresOf({info.key});
+  return usable;
 }
 
 llvm::StringRef nameOf(Level level) {

@@ -1,5 +1,7 @@
 // Follows the true shapes of a program's arguments through to every value.
 
+#include "tosa/spec/TrueShapes.h"
+
 #include "tosa/ops/Site.h"
 #include "tosa/spec/Legality.h"
 

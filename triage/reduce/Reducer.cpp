@@ -1,6 +1,7 @@
 #include "triage/reduce/Reducer.h"
 
 #include "generators/Generator.h"
+#include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "oracles/ValueOracles.h"
 #include "oracles/Verifier.h"

@@ -1,6 +1,7 @@
 // Edits of sizes and ranks, true and declared.
 
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 #include "triage/reduce/Edits.h"
 
 #include "llvm/ADT/STLExtras.h"

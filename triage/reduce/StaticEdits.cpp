@@ -2,6 +2,7 @@
 // `shapes` oracles, whose fault must survive, and most crashes and invalid IR.
 
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 #include "triage/reduce/Edits.h"
 #include "triage/reduce/Subgraph.h"
 

@@ -3,6 +3,7 @@
 #include "oracles/Oracles.h"
 #include "tosa/eval/Evaluator.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/TrueShapes.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"

@@ -85,9 +85,9 @@ void followRow(Case &testCase, Node &node) {
     return;
   for (auto [index, operand] : llvm::enumerate(node.operands)) {
     const OperandInfo &info = operandInfo(node.op, index);
-    if (info.role == Role::Parameter && info.name != "multiplier")
+    if (info.role == Role::Parameter && info.meaning != Meaning::Multiplier)
       retypeValue(testCase, operand, operandElement(*row, index),
-                  info.name.ends_with("zp"));
+                  info.meaning == Meaning::ZeroPoint);
   }
   if (row->accumulator)
     node.attrs.set(Attr::AccType, *row->accumulator);
@@ -125,8 +125,8 @@ bool retype(Case &testCase, const ElementMap &map) {
     for (auto [index, operand] : llvm::enumerate(node.operands))
       isFixed[operand] =
           isFixed[operand] || operandInfo(node.op, index).role != Role::Data ||
-          operandInfo(node.op, index).name == "indices" ||
-          (index == 0 && (node.op == Op::Select || node.op == Op::CondIf));
+          operandInfo(node.op, index).meaning == Meaning::Indices ||
+          operandInfo(node.op, index).meaning == Meaning::Condition;
   });
   for (ValueId id = 0; id < program.types.size(); ++id)
     if (auto to = map.find(program.types[id].element);
