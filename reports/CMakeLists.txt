@@ -1,13 +1,16 @@
 tosafuzz_library(reports tosafuzz-triage)
 
-# Each file of render/templates/ becomes a string literal that C++ can include.
-file(GLOB assets CONFIGURE_DEPENDS render/templates/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
-foreach(asset ${assets})
-  cmake_path(GET asset FILENAME name)
-  file(READ ${asset} text)
-  file(CONFIGURE OUTPUT templates/${name}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
+# Each file of render/templates/ becomes a row of the table in render/Template.cpp.
+file(GLOB templates CONFIGURE_DEPENDS render/templates/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+set(rows "")
+foreach(template ${templates})
+  cmake_path(GET template FILENAME name)
+  string(REGEX REPLACE "\\.mustache$" "" name ${name})
+  file(READ ${template} text)
+  string(APPEND rows "{\"${name}\", R\"template(${text})template\"},\n")
 endforeach()
+file(CONFIGURE OUTPUT Templates.inc CONTENT "@rows@" @ONLY)
 target_include_directories(tosafuzz-reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set_source_files_properties(repro/ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -1,18 +1,36 @@
 #include "reports/render/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace tosafuzz {
 
-static bool isControl(char c) {
-  return static_cast<unsigned char>(c) < ' ' || c == '\x7f';
+/// The length in bytes of the control character that `text` starts with, or 0.
+/// U+0080 to U+009F count, since terminals take U+009B for ESC and "[".
+static size_t controlLength(llvm::StringRef text) {
+  llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(text);
+  if (bytes[0] < ' ' || bytes[0] == 0x7f)
+    return 1;
+  bool isC1 = bytes.size() > 1 && bytes[0] == 0xc2 && (bytes[1] & 0xe0) == 0x80;
+  return isC1 ? 2 : 0;
+}
+
+static std::string withoutControls(llvm::StringRef text, llvm::StringRef kept) {
+  std::string result;
+  while (!text.empty()) {
+    size_t length = kept.contains(text.front()) ? 0 : controlLength(text);
+    result += length == 0 ? text.front() : ' ';
+    text = text.drop_front(std::max<size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string printable(llvm::StringRef text) {
+  return withoutControls(text, "\n\t");
 }
 
 std::string oneLine(llvm::StringRef text) {
-  std::string line = text.trim().str();
-  std::ranges::replace_if(line, isControl, ' ');
-  return line;
+  return withoutControls(text.trim(), "");
 }
 
 std::string shellWord(llvm::StringRef text) {
@@ -21,6 +39,18 @@ std::string shellWord(llvm::StringRef text) {
       }))
     return text.str();
   return "'" + llvm::join(llvm::split(text, '\''), "'\\''") + "'";
+}
+
+std::string commandArgument(llvm::StringRef text) {
+  if (withoutControls(text, "") == text)
+    return shellWord(text);
+  std::string escaped;
+  llvm::raw_string_ostream(escaped).write_escaped(text);
+  return "$'" + llvm::join(llvm::split(escaped, '\''), "\\'") + "'";
+}
+
+std::string pathArgument(llvm::StringRef path) {
+  return commandArgument((path.starts_with("-") ? "./" : "") + path.str());
 }
 
 std::string markdownText(llvm::StringRef text) {
@@ -37,9 +67,12 @@ std::string markdownText(llvm::StringRef text) {
 
 /// At least `length` backticks, and more than any run of them in `text`.
 static std::string fenceFor(llvm::StringRef text, size_t length) {
+  size_t run = 0;
+  for (char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    length = std::max(length, run + 1);
+  }
   std::string fence(length, '`');
-  while (text.contains(fence))
-    fence += '`';
   return fence;
 }
 
@@ -53,20 +86,12 @@ std::string markdownCode(llvm::StringRef text) {
          fence;
 }
 
-std::string markdownBlock(llvm::StringRef language, llvm::StringRef text) {
-  std::string fence = fenceFor(text, 3);
-  return (fence + language + "\n" + text.rtrim() + "\n" + fence + "\n").str();
-}
+std::string markdownFence(llvm::StringRef text) { return fenceFor(text, 3); }
 
 std::string markupText(llvm::StringRef text) {
-  std::string valid =
-      llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-  std::ranges::replace_if(
-      valid, [](char c) { return isControl(c) && c != '\n' && c != '\t'; },
-      ' ');
   std::string escaped;
   llvm::raw_string_ostream stream(escaped);
-  llvm::printHTMLEscaped(valid, stream);
+  llvm::printHTMLEscaped(printable(text), stream);
   return escaped;
 }
 

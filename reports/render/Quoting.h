@@ -8,17 +8,30 @@
 
 namespace tosafuzz {
 
-/// Without control characters, so safe in a comment or on a terminal.
+/// With a space for each control character but newline and tab, so that it
+/// cannot steer a terminal.
+std::string printable(llvm::StringRef text);
+
+/// The same on one line, which is also safe in a comment.
 std::string oneLine(llvm::StringRef text);
 
-/// One word of a POSIX shell, quoted if it needs to be.
+/// One word of a POSIX shell script, quoted if it needs to be.
 std::string shellWord(llvm::StringRef text);
 
-/// Text that Markdown shows as it is, even in a table: plain, as a code span,
-/// and as a code block.
+/// One word of a command that is printed for the user to paste. Control
+/// characters are spelt out: $'a\033b'.
+std::string commandArgument(llvm::StringRef text);
+
+/// The same for a path. "-d" becomes "./-d", which is not taken for a flag.
+std::string pathArgument(llvm::StringRef path);
+
+/// Text that Markdown shows as it is, even in a table: plain, and as a code
+/// span.
 std::string markdownText(llvm::StringRef text);
 std::string markdownCode(llvm::StringRef text);
-std::string markdownBlock(llvm::StringRef language, llvm::StringRef text);
+
+/// Backticks that can open and close a code block around the text.
+std::string markdownFence(llvm::StringRef text);
 
 /// Text for an element or an attribute of HTML or XML.
 std::string markupText(llvm::StringRef text);

@@ -1,13 +1,10 @@
-// Finds the data that ships with the tool, wherever the tool was put.
+#include "reports/store/DataFolder.h"
 
-#include "reports/store/Regressions.h"
-#include "support/Files.h"
+#include "llvm/Support/raw_ostream.h"
 
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include <filesystem>
 
-namespace fs = llvm::sys::fs;
+namespace fs = std::filesystem;
 
 // The installed CMake package defines this in a user's own program.
 extern "C" [[gnu::weak]] const char tosafuzzPackageData[];
@@ -15,30 +12,37 @@ extern "C" [[gnu::weak]] const char tosafuzzPackageData[];
 namespace tosafuzz {
 
 std::string dataFolder() {
-  std::string program =
-      fs::getMainExecutable("", reinterpret_cast<void *>(&dataFolder));
-  llvm::StringRef bin = llvm::sys::path::parent_path(program);
+  std::error_code code;
+  fs::path bin = fs::read_symlink("/proc/self/exe", code).parent_path();
   // A build tree, an installation, a fuzzing service's flat folder, and a
   // user's own program that links the installed libraries.
-  for (const std::string &candidate :
-       {joinPath(bin, "../share/tosafuzz/checkout"),
-        joinPath(bin, "../share/tosafuzz"), joinPath(bin, "share/tosafuzz"),
-        std::string(tosafuzzPackageData ? tosafuzzPackageData : "")}) {
-    llvm::SmallString<128> real;
-    if (!fs::real_path(candidate, real) && fs::is_directory(real))
-      return std::string(real);
-  }
+  for (const fs::path &candidate :
+       {bin / "../share/tosafuzz/checkout", bin / "../share/tosafuzz",
+        bin / "share/tosafuzz",
+        fs::path(tosafuzzPackageData ? tosafuzzPackageData : "")})
+    if (fs::is_directory(candidate, code))
+      return fs::canonical(candidate, code);
   return "";
 }
 
-static std::string shipped(llvm::StringRef name) {
-  std::string data = dataFolder();
-  std::string folder = joinPath(data, name);
-  return !data.empty() && fs::is_directory(folder) ? folder : "";
+static std::string shipped(const char *name, const char *consequence) {
+  fs::path data = dataFolder(), folder = data / name;
+  std::error_code code;
+  if (!data.empty() && fs::is_directory(folder, code) &&
+      !fs::is_empty(folder, code) && !code)
+    return folder;
+  llvm::errs() << "tosafuzz: warning: share/tosafuzz/" << name
+               << " is not beside this program's folder, so " << consequence
+               << "; copy the whole installation\n";
+  return "";
 }
 
-std::string shippedRegressions() { return shipped("regressions"); }
+std::string shippedRegressions() {
+  return shipped("regressions", "MLIR's known bugs count as new");
+}
 
-std::string shippedSeeds() { return shipped("seeds"); }
+std::string shippedSeeds() {
+  return shipped("seeds", "a campaign starts without its seeds");
+}
 
 } // namespace tosafuzz

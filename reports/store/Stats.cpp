@@ -2,14 +2,14 @@
 
 #include "support/Files.h"
 
-#include "llvm/Support/JSON.h"
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
-namespace json = llvm::json;
-
 namespace tosafuzz {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 constexpr size_t kMaxSamples = 400;
 
@@ -66,6 +66,7 @@ constexpr auto kFields<Stats> = std::tuple(
     Field("corpus_entries", &Stats::corpusEntries, Is::State),
     Field("hits", &Stats::hits),
     Field("awaiting_triage", &Stats::awaitingTriage, Is::State),
+    Field("awaiting_by_kind", &Stats::awaitingByKind, Is::State),
     Field("unconfirmed", &Stats::unconfirmed),
     Field("worker_restarts", &Stats::workerRestarts),
     Field("tool_errors", &Stats::toolErrors),
@@ -91,81 +92,62 @@ concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 template <typename T>
 concept Record = std::tuple_size_v<decltype(kFields<T>)> != 0;
 
-/// Diagnostics and users' names may hold any bytes.
-std::string asUtf8(llvm::StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 template <typename T>
-void write(json::OStream &out, const T &value);
-
-template <typename T>
-void writeMember(json::OStream &out, llvm::StringRef name, const T &value) {
-  out.attributeBegin(asUtf8(name));
-  write(out, value);
-  out.attributeEnd();
-}
-
-template <Record T>
-void writeFields(json::OStream &out, const T &value) {
-  forEachField<T>([&](const auto &field) {
-    writeMember(out, field.name, value.*field.member);
-  });
-}
-
-template <typename T>
-void write(json::OStream &out, const T &value) {
-  if constexpr (Record<T>)
-    out.object([&] { writeFields(out, value); });
-  else if constexpr (Map<T>)
-    out.object([&] {
-      for (const auto &[key, item] : value)
-        writeMember(out, key, item);
+Json write(const T &value) {
+  if constexpr (Record<T>) {
+    Json object = Json::object();
+    forEachField<T>([&](const auto &field) {
+      object[field.name.str()] = write(value.*field.member);
     });
-  else if constexpr (List<T>)
-    out.array([&] {
-      for (const auto &item : value)
-        write(out, item);
-    });
-  else if constexpr (std::is_same_v<T, std::string>)
-    out.value(asUtf8(value));
-  else if constexpr (std::is_same_v<T, double>)
-    out.rawValue(std::to_string(std::isfinite(value) ? value : 0));
-  else
-    out.value(value);
+    return object;
+  } else if constexpr (Map<T>) {
+    // Appended, since looking a key up in an ordered_json takes linear time.
+    Json::object_t object;
+    for (const auto &[key, item] : value)
+      object.push_back({key, write(item)});
+    return object;
+  } else if constexpr (List<T>) {
+    Json array = Json::array();
+    for (const auto &item : value)
+      array.push_back(write(item));
+    return array;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::isfinite(value) ? std::round(value * 1e6) / 1e6 : 0;
+  } else {
+    return value;
+  }
 }
 
+/// Throws if a value has the wrong type; `path` names it, as "cases.rewrite".
 /// An absent field keeps its default, so fields can be added freely.
 template <typename T>
-bool read(const json::Value &in, T &value, json::Path path) {
-  if constexpr (Record<T> || Map<T>) {
-    const json::Object *object = in.getAsObject();
-    if (!object) {
-      path.report("expected object");
-      return false;
-    }
-    bool good = true;
-    if constexpr (Record<T>)
-      forEachField<T>([&](const auto &field) {
-        if (const json::Value *item = object->get(field.name))
-          good &= read(*item, value.*field.member, path.field(field.name));
-      });
-    else
-      for (const auto &[key, item] : *object)
-        good &= read(item, value[key.str()], path.field(key));
-    return good;
-  } else if constexpr (List<T>) {
-    const json::Array *array = in.getAsArray();
-    if (!array) {
-      path.report("expected array");
-      return false;
-    }
-    return llvm::all_of(*array, [&](const json::Value &item) {
-      json::Path inner = path.index(value.size());
-      return read(item, value.emplace_back(), inner);
+void read(const nlohmann::json &in, T &value, const std::string &path) {
+  auto require = [&](bool holds, const char *expected) {
+    if (!holds)
+      throw std::invalid_argument(path + " is not " + expected);
+  };
+  if constexpr (Record<T>) {
+    require(in.is_object(), "an object");
+    forEachField<T>([&](const auto &field) {
+      if (auto item = in.find(field.name.str()); item != in.end())
+        read(*item, value.*field.member, path + "." + field.name.str());
     });
+  } else if constexpr (Map<T>) {
+    require(in.is_object(), "an object");
+    for (const auto &[key, item] : in.items())
+      read(item, value[key], path + "." + key);
+  } else if constexpr (List<T>) {
+    require(in.is_array(), "a list");
+    for (const nlohmann::json &item : in)
+      read(item, value.emplace_back(), path + "[]");
   } else {
-    return json::fromJSON(in, value, path);
+    if constexpr (std::is_same_v<T, std::string>)
+      require(in.is_string(), "a string");
+    else if constexpr (std::is_same_v<T, double>)
+      require(in.is_number(), "a number");
+    else
+      require(in.is_number_unsigned(), "a count");
+    in.get_to(value);
   }
 }
 
@@ -223,8 +205,9 @@ void Stats::addSample(const Sample &sample) {
   history.push_back(sample);
   if (history.size() <= kMaxSamples)
     return;
-  // Thinning by time rather than by position keeps the samples evenly spread.
-  // Spans that are powers of two nest, so that gaps do not add up.
+  // Keep the first sample of each `span` seconds, which spreads them evenly.
+  // The span is a power of two, so that a later, wider one covers whole earlier
+  // spans and leaves no larger gap than its own width.
   double span =
       std::exp2(std::ceil(std::log2(2 * sample.seconds / kMaxSamples)));
   std::vector<Sample> kept = {history.front()};
@@ -237,32 +220,26 @@ void Stats::addSample(const Sample &sample) {
 }
 
 std::string toJson(const Stats &stats, bool indented) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  stream.SetBuffered();
-  json::OStream out(stream, indented ? 1 : 0);
-  out.object([&] {
-    out.attribute("format", kStatsFormatVersion);
-    writeMember(out, "sharpness", stats.sharpness());
-    writeFields(out, stats);
-  });
-  stream.flush();
-  return text + "\n";
+  Json document = {{"format", kStatsFormatVersion},
+                   {"sharpness", write(stats.sharpness())}};
+  document.update(write(stats));
+  return document.dump(indented ? 1 : -1, ' ', false,
+                       Json::error_handler_t::replace) +
+         "\n";
 }
 
 llvm::Expected<Stats> parseStats(llvm::StringRef text) {
-  llvm::Expected<json::Value> document = json::parse(text);
-  if (!document)
-    return document.takeError();
-  if (const json::Object *object = document->getAsObject())
-    if (object->getInteger("format") > kStatsFormatVersion)
+  try {
+    auto document = nlohmann::json::parse(text.begin(), text.end());
+    if (document.is_object() && document.value("format", 0) > kStatsFormatVersion)
       return llvm::createStringError(
           "these statistics have a newer format than this tosafuzz reads");
-  Stats stats;
-  json::Path::Root root("stats");
-  if (!read(*document, stats, root))
-    return root.getError();
-  return stats;
+    Stats stats;
+    read(document, stats, "stats");
+    return stats;
+  } catch (const std::exception &error) {
+    return llvm::createStringError(llvm::Twine(error.what()));
+  }
 }
 
 llvm::Expected<Stats> readStats(llvm::StringRef campaignFolder) {

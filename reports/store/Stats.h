@@ -29,7 +29,8 @@ struct Stats {
   /// By oracle, and by verdict.
   Counts cases;
   Counts verdicts;
-  /// Cases whose values were compared; their elements; and the tight ones.
+  /// Cases whose values were compared, their elements, and those elements whose
+  /// set of allowed values was small enough to tell a wrong one.
   uint64_t comparedCases = 0;
   uint64_t comparedElements = 0;
   uint64_t tightElements = 0;
@@ -46,8 +47,10 @@ struct Stats {
 
   /// Failing cases, by signature.
   Counts hits;
-  /// Different failures that still wait for triage.
+  /// Different failures that have no signature yet: their number, and their
+  /// numbers by kind. A campaign that has any is no pass.
   uint64_t awaitingTriage = 0;
+  Counts awaitingByKind;
   /// Failures that triage could not make recur.
   uint64_t unconfirmed = 0;
   /// Workers that ended before they were told to.
@@ -96,7 +99,7 @@ struct Stats {
     double cpuSeconds = 0;
     double freshSeconds = 0;
   };
-  /// Running totals, thinned as they grow.
+  /// Running totals over time. Samples are dropped to keep at most 400.
   std::vector<Sample> history;
 
   uint64_t caseCount() const;
@@ -105,8 +108,8 @@ struct Stats {
   /// Summed over the source files.
   FileCoverage totalCoverage() const;
 
-  /// Adds the counts and times of later work, and continues the history with
-  /// its history. What is a state rather than a count, such as coverage, stays.
+  /// Adds the counts and times of a later run, and appends its history. Fields
+  /// that describe a moment, such as `coverage`, keep their values.
   void add(const Stats &later);
   void addSample(const Sample &sample);
 };
