@@ -1,14 +1,20 @@
 // A fast byte form for passing plain structs between processes of the same
 // program. It has no version and is never stored.
+//
+// The sender may be a child in which the compiler made a wild write, so the
+// reader checks every length, index, flag and enumerator. Its memory use is in
+// proportion to the bytes that it was given.
 
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
+#include <array>
 #include <cstring>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <type_traits>
 #include <variant>
 
@@ -20,14 +26,15 @@ inline constexpr bool kIs = false;
 template <template <typename...> typename Template, typename... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
+/// A type for which any bytes are a valid value.
 template <typename T>
-concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+concept Number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
 template <typename T>
 concept Sequence = requires(std::remove_const_t<T> list) { list.resize(0); };
-/// A class with private fields writes `wireParts()`, which is read back as a
-/// `WireParts` and handed to `fromWireParts`.
+/// A class with private fields that is rebuilt by `ofWords`, as Tensor is.
 template <typename T>
-concept Opaque = requires { typename T::WireParts; };
+concept WordArray =
+    requires(T array) { T::ofWords(array.element(), array.shape(), {}); };
 
 // Binding a pack visits every field of a struct, so that none can be forgotten.
 #pragma clang diagnostic push
@@ -39,12 +46,29 @@ void forEachField(Struct &value, Visit visit) {
 }
 #pragma clang diagnostic pop
 
+/// Clang spells an enumerator "[Value = Status::Done]", and any other value
+/// "[Value = (Status)99]".
+template <auto Value>
+consteval bool isEnumerator() {
+  std::string_view spelling = __PRETTY_FUNCTION__;
+  return spelling[spelling.find_last_not_of("-0123456789]")] != ')';
+}
+
+/// For each byte, whether it is an enumerator of a one-byte enumeration.
+template <typename Enum>
+inline constexpr auto kIsEnumerator =
+    []<size_t... Bytes>(std::index_sequence<Bytes...>) {
+      return std::array{isEnumerator<static_cast<Enum>(Bytes)>()...};
+    }(std::make_index_sequence<256>());
+
 template <typename T>
 void write(std::string &out, const T &value) {
-  if constexpr (Plain<T>) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     out.append(reinterpret_cast<const char *>(&value), sizeof(value));
-  } else if constexpr (Opaque<T>) {
-    write(out, value.wireParts());
+  } else if constexpr (WordArray<T>) {
+    write(out, value.element());
+    write(out, value.shape());
+    write(out, value.words());
   } else if constexpr (kIs<T, std::optional>) {
     write(out, value.has_value());
     if (value)
@@ -54,7 +78,7 @@ void write(std::string &out, const T &value) {
     std::visit([&](const auto &chosen) { write(out, chosen); }, value);
   } else if constexpr (Sequence<T> || kIs<T, llvm::ArrayRef>) {
     write(out, size_t(value.size()));
-    if constexpr (Plain<typename T::value_type>)
+    if constexpr (Number<typename T::value_type>)
       out.append(reinterpret_cast<const char *>(value.data()),
                  value.size() * sizeof(typename T::value_type));
     else
@@ -65,52 +89,120 @@ void write(std::string &out, const T &value) {
   }
 }
 
-inline void readBytes(llvm::StringRef &in, void *to, size_t size) {
-  if (size != 0)
-    std::memcpy(to, in.data(), size);
-  in = in.drop_front(size);
-}
+/// After the first failed check it has no bytes left, so it reads only zeros.
+class Reader {
+public:
+  explicit Reader(llvm::StringRef bytes) : rest(bytes) {}
 
-template <typename T>
-void read(llvm::StringRef &in, T &value);
+  /// Whether every check held and every byte was used.
+  bool succeeded() const { return !damaged && rest.empty(); }
+
+  template <typename T>
+  void read(T &value) {
+    if constexpr (Number<T>) {
+      readBytes(&value, sizeof(value));
+    } else if constexpr (std::is_same_v<T, bool>) {
+      auto byte = take<uint8_t>();
+      value = check(byte <= 1) && byte == 1;
+    } else if constexpr (std::is_enum_v<T>) {
+      static_assert(sizeof(T) == 1, "declare the enumeration `: uint8_t`");
+      auto byte = take<uint8_t>();
+      if (check(kIsEnumerator<T>[byte]))
+        value = static_cast<T>(byte);
+    } else if constexpr (WordArray<T>) {
+      readWordArray(value);
+    } else if constexpr (kIs<T, std::optional>) {
+      value.reset();
+      if (take<bool>())
+        read(value.emplace());
+    } else if constexpr (kIs<T, std::variant>) {
+      readChoice(value);
+    } else if constexpr (Sequence<T>) {
+      readSequence(value);
+    } else {
+      forEachField(value, [&](auto &field) { read(field); });
+    }
+  }
+
+private:
+  /// Sequences within sequences, as a region's nodes are. Each level takes
+  /// stack.
+  static constexpr int kMaxDepth = 1024;
+
+  bool check(bool condition) {
+    if (!condition) {
+      damaged = true;
+      rest = "";
+    }
+    return !damaged;
+  }
+
+  template <typename T>
+  T take() {
+    T value{};
+    read(value);
+    return value;
+  }
+
+  void readBytes(void *to, size_t size) {
+    if (size == 0 || !check(size <= rest.size()))
+      return;
+    std::memcpy(to, rest.data(), size);
+    rest = rest.drop_front(size);
+  }
+
+  template <typename T>
+  void readSequence(T &list) {
+    using Item = typename T::value_type;
+    auto count = take<size_t>();
+    list.clear();
+    if constexpr (Number<Item>) {
+      if (check(count <= rest.size() / sizeof(Item))) {
+        list.resize(count);
+        readBytes(list.data(), count * sizeof(Item));
+      }
+    } else if (check(count <= rest.size() && depth < kMaxDepth)) {
+      ++depth;
+      list.reserve(std::min<size_t>(count, 64));
+      while (list.size() < count && !damaged)
+        read(list.emplace_back());
+      --depth;
+    }
+  }
+
+  template <typename... Choices>
+  void readChoice(std::variant<Choices...> &value) {
+    auto chosen = take<size_t>();
+    size_t index = 0;
+    if (check(chosen < sizeof...(Choices)))
+      ((index++ == chosen ? read(value.template emplace<Choices>()) : void()),
+       ...);
+  }
+
+  template <typename T>
+  void readWordArray(T &value) {
+    auto element = take<decltype(value.element())>();
+    auto shape = take<std::remove_cvref_t<decltype(value.shape())>>();
+    auto words = take<std::vector<int64_t>>();
+    auto count = static_cast<int64_t>(words.size());
+    if (!check(llvm::all_of(shape, [](int64_t size) { return size >= 0; })))
+      return;
+    value = T::ofWords(element, std::move(shape), std::move(words));
+    // One word stands for all the elements.
+    check(count == 1 || count == value.size());
+  }
+
+  llvm::StringRef rest;
+  int depth = 0;
+  bool damaged = false;
+};
 
 template <typename T>
 T take(llvm::StringRef &in) {
   T value{};
-  read(in, value);
+  std::memcpy(&value, in.data(), sizeof(T));
+  in = in.drop_front(sizeof(T));
   return value;
-}
-
-template <typename... Choices>
-void readChoice(llvm::StringRef &in, std::variant<Choices...> &value) {
-  auto chosen = take<size_t>(in);
-  size_t index = 0;
-  ((index++ == chosen ? read(in, value.template emplace<Choices>()) : void()),
-   ...);
-}
-
-template <typename T>
-void read(llvm::StringRef &in, T &value) {
-  if constexpr (Plain<T>) {
-    readBytes(in, &value, sizeof(value));
-  } else if constexpr (Opaque<T>) {
-    value = T::fromWireParts(take<typename T::WireParts>(in));
-  } else if constexpr (kIs<T, std::optional>) {
-    if (take<bool>(in))
-      read(in, value.emplace());
-  } else if constexpr (kIs<T, std::variant>) {
-    readChoice(in, value);
-  } else if constexpr (Sequence<T>) {
-    value.resize(take<size_t>(in));
-    if constexpr (Plain<typename T::value_type>)
-      readBytes(in, value.data(),
-                value.size() * sizeof(typename T::value_type));
-    else
-      for (auto &item : value)
-        read(in, item);
-  } else {
-    forEachField(value, [&](auto &field) { read(in, field); });
-  }
 }
 
 } // namespace wire
@@ -122,10 +214,24 @@ std::string toWire(const T &value) {
   return bytes;
 }
 
-/// `bytes` must be all of what toWire gave for the same type.
+/// Fails unless `bytes` is all of what toWire gives for some `T`.
+template <typename T>
+llvm::Expected<T> parseWire(llvm::StringRef bytes) {
+  T value{};
+  wire::Reader reader(bytes);
+  reader.read(value);
+  if (!reader.succeeded())
+    return llvm::createStringError("a message between processes is damaged");
+  return value;
+}
+
+/// For a message from our own parent, where damage is a bug of this tool.
 template <typename T>
 T fromWire(llvm::StringRef bytes) {
-  return wire::take<T>(bytes);
+  llvm::Expected<T> value = parseWire<T>(bytes);
+  if (!value)
+    llvm::reportFatalInternalError(value.takeError());
+  return std::move(*value);
 }
 
 } // namespace tosafuzz

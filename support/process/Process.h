@@ -1,30 +1,44 @@
-// Runs a user's program, which may crash, hang, flood its output or leave
-// children behind. No shell comes in between.
+// Runs a user's program, which may crash, hang, flood its output, take all the
+// memory or leave children behind. No shell comes in between.
 
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "support/process/ChildProcess.h"
 
 #include <string>
 #include <vector>
 
 namespace tosafuzz {
 
+/// 0 stands for no limit. A lower limit that we inherited stays in force.
+struct ProcessLimits {
+  /// The kernel holds each process to this much private writable memory. The
+  /// resident memory of all of them together is polled against it too.
+  uint64_t memoryBytes = uint64_t(4) << 30;
+  /// Leaves only the polling. A sanitizer reserves terabytes that it never
+  /// touches, so its programs cannot start under the kernel's limit.
+  bool allowReservations = false;
+  /// The size of any one file. The kernel holds it.
+  uint64_t fileBytes = uint64_t(1) << 30;
+  /// Processes at one time. It is polled, and the kernel holds a higher limit,
+  /// from which root is exempt.
+  unsigned processes = 512;
+};
+
 struct ProcessOptions {
-  llvm::StringRef input;
+  std::string input;
   /// CPU time for each process that it starts, so that a loaded machine causes
   /// no hang. One that sleeps is stopped after three times as long.
   double timeoutSeconds = 10;
   /// Standard output is a terminal. LLVM's streams then buffer nothing, so a
   /// crash loses nothing.
   bool terminal = false;
-  /// If not 0, it also counts as hung after this much CPU time, of its first
-  /// process alone, without a word on standard output.
+  /// If not 0, it also counts as hung after this much CPU time without a word
+  /// on standard output.
   double silenceSeconds = 0;
-  /// Without it, LLVM's crash handler does not look up the names on its stack,
-  /// which takes longer than two starts of mlir-opt.
-  bool needsStack = true;
+  /// Each "NAME=value", in place of what we inherited under that name.
+  std::vector<std::string> environment;
+  ProcessLimits limits;
 };
 
 struct ProcessResult {
@@ -32,28 +46,44 @@ struct ProcessResult {
     Exited,
     /// By a signal of its own making. A shell's status of 128 + N counts too.
     Crashed,
-    /// It went past the limit on time, memory or output.
+    /// It went past a limit: time, memory, output, file size or processes.
     Hung,
-    /// It did not start, or somebody else killed it.
+    /// It did not start, or it was stopped from outside.
     Failed,
   };
   End end = End::Exited;
+  /// -1 if it did not exit.
   int exitStatus = 0;
   /// How it ended, in words: "exit status 1", "signal 6 (Aborted)".
   std::string ending;
   std::string out;
   /// The start and the end, if there was a great deal.
   std::string err;
+  /// Of the program and all that it started.
   double cpuSeconds = 0;
 
   bool succeeded() const { return end == End::Exited && exitStatus == 0; }
 };
 
-/// Without its children; 0 if it is gone.
-double cpuSecondsOf(int pid);
+/// Runs programs one after another, through a helper process. The helper adopts
+/// their orphans, so it finds even a daemon that left the process group. It
+/// kills them all when the program ends, or when this process does, even by
+/// SIGKILL.
+///
+/// Programs get the environment and the working folder that this process had
+/// when the helper started.
+class ProcessRunner {
+public:
+  /// `arguments[0]` is a path, or a name to look up in PATH.
+  ProcessResult run(llvm::ArrayRef<std::string> arguments,
+                    const ProcessOptions &options);
 
-/// `arguments[0]` is a path, or a name to look up in PATH. The program gets a
-/// process group of its own, none of which is left when this returns.
+private:
+  ChildProcess helper;
+  double helperSeconds = 0;
+};
+
+/// For a single run. A ProcessRunner saves a fork on each further one.
 ProcessResult runProcess(llvm::ArrayRef<std::string> arguments,
                          const ProcessOptions &options);
 

@@ -1,63 +1,134 @@
 #include "support/process/Usage.h"
 
-#include "support/process/Process.h"
+#include "support/process/Descriptor.h"
 
-#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <chrono>
-
-#include <fcntl.h>
+#include <filesystem>
 #include <string>
 #include <sys/resource.h>
-#include <unistd.h>
 
 namespace tosafuzz {
+namespace {
 
-/// The start of a file below /proc/PID, or nothing.
-static std::string readProc(int pid, const std::string &name) {
-  std::string path = "/proc/" + std::to_string(pid) + "/" + name;
-  int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return "";
-  char buffer[1024];
-  ssize_t size = read(descriptor, buffer, sizeof(buffer));
-  close(descriptor);
-  return {buffer, static_cast<size_t>(std::max<ssize_t>(size, 0))};
+std::string procPath(int pid, const std::string &name) {
+  return "/proc/" + std::to_string(pid) + "/" + name;
 }
 
-static llvm::SmallVector<int> childrenOf(int pid) {
-  std::string list = readProc(pid, "task/" + std::to_string(pid) + "/children");
-  llvm::SmallVector<int> children;
+/// Empty if the process is gone.
+std::string readProc(const std::string &path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  std::array<char, 2048> buffer;
+  for (ssize_t size = 0;
+       (size = read(file.get(), buffer.data(), buffer.size())) > 0;)
+    text.append(buffer.data(), size);
+  return text;
+}
+
+/// The number in a field of a line, counting from 0; or 0.
+uint64_t numberInField(llvm::StringRef line, int index) {
+  for (line = line.ltrim(); index > 0; --index)
+    line = line.split(' ').second;
+  uint64_t number = 0;
+  return line.consumeInteger(10, number) ? 0 : number;
+}
+
+void appendChildren(const std::string &threadFolder, std::vector<int> &pids) {
+  std::string list = readProc(threadFolder + "/children");
   int child = 0;
   for (llvm::StringRef rest = list; !rest.consumeInteger(10, child);
        rest = rest.ltrim())
-    children.push_back(child);
+    pids.push_back(child);
+}
+
+/// The CPU time of the children that another process has waited for.
+double endedChildrenSecondsOf(int pid) {
+  std::string stat = readProc(procPath(pid, "stat"));
+  // `cutime` and `cstime`, counted from the end of the name, which may have
+  // spaces in it.
+  llvm::StringRef fields = llvm::StringRef(stat).rsplit(')').second;
+  return double(numberInField(fields, 13) + numberInField(fields, 14)) /
+         double(sysconf(_SC_CLK_TCK));
+}
+
+uint64_t residentBytes(int pid) {
+  return numberInField(readProc(procPath(pid, "statm")), 1) * getpagesize();
+}
+
+uint64_t proportionalBytes(int pid) {
+  std::string summary = readProc(procPath(pid, "smaps_rollup"));
+  if (summary.empty())
+    return residentBytes(pid);
+  return numberInField(llvm::StringRef(summary).split("\nPss:").second, 0) *
+         1024;
+}
+
+uint64_t sumOver(llvm::ArrayRef<int> pids, uint64_t (*measure)(int)) {
+  return llvm::sum_of(llvm::map_range(pids, measure), uint64_t(0));
+}
+
+} // namespace
+
+std::vector<int> childrenOf(int pid) {
+  std::vector<int> children;
+  std::error_code code;
+  for (std::filesystem::directory_iterator thread(procPath(pid, "task"), code),
+       end;
+       !code && thread != end; thread.increment(code))
+    appendChildren(thread->path(), children);
   return children;
 }
 
-double ownCpuSeconds(int pid) { return cpuSecondsOf(pid); }
+std::vector<int> descendantsOf(int pid) {
+  std::vector<int> found = childrenOf(pid);
+  // Without a bound, a program that keeps forking would keep this going.
+  constexpr size_t kMaxFound = 4096;
+  for (size_t next = 0; next < found.size() && found.size() < kMaxFound; ++next)
+    llvm::append_range(found, childrenOf(found[next]));
+  return found;
+}
 
-double cpuSeconds() {
+double ownCpuSeconds(int pid) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(pid, &clock) == 0)
+    clock_gettime(clock, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+double endedChildrenSeconds() {
   rusage ended{};
   getrusage(RUSAGE_CHILDREN, &ended);
-  double seconds = ended.ru_utime.tv_sec + ended.ru_stime.tv_sec +
-                   (ended.ru_utime.tv_usec + ended.ru_stime.tv_usec) * 1e-6;
+  return ended.ru_utime.tv_sec + ended.ru_stime.tv_sec +
+         (ended.ru_utime.tv_usec + ended.ru_stime.tv_usec) * 1e-6;
+}
+
+double cpuSeconds() {
   int self = getpid();
-  for (int child : childrenOf(self))
+  double seconds = ownCpuSeconds(self) + endedChildrenSeconds();
+  std::vector<int> children;
+  appendChildren(procPath(self, "task/" + std::to_string(self)), children);
+  for (int child : children) {
     seconds += ownCpuSeconds(child);
-  return seconds + ownCpuSeconds(self);
+    // A ProcessRunner's helper leads a session. A sandbox's child does not, and
+    // has no children to ask about.
+    if (getsid(child) == child)
+      seconds += endedChildrenSecondsOf(child);
+  }
+  return seconds;
 }
 
 uint64_t memoryBytes(int pid) {
-  std::string summary = readProc(pid, "smaps_rollup");
-  llvm::StringRef rest =
-      llvm::StringRef(summary).split("\nPss:").second.ltrim();
-  uint64_t kilobytes = 0;
-  uint64_t bytes = rest.consumeInteger(10, kilobytes) ? 0 : kilobytes * 1024;
-  for (int child : childrenOf(pid))
-    bytes += memoryBytes(child);
-  return bytes;
+  return proportionalBytes(pid) +
+         sumOver(descendantsOf(pid), proportionalBytes);
+}
+
+bool useMoreMemoryThan(llvm::ArrayRef<int> pids, uint64_t bytes) {
+  return sumOver(pids, residentBytes) > bytes &&
+         sumOver(pids, proportionalBytes) > bytes;
 }
 
 double wallSeconds() {
