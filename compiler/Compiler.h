@@ -75,7 +75,8 @@ enum class Status : uint8_t {
   Undefined,
   /// We cannot read or run the result, or the compiler lacks the pass.
   Unsupported,
-  /// A fault of this tool or its set-up, never of the compiler under test.
+  /// A fault of this tool or its set-up, or a compiler that was stopped from
+  /// outside. It says nothing about the compiler under test.
   ToolError,
 };
 
@@ -99,6 +100,8 @@ struct InferredType {
   Type type;
 };
 
+inline constexpr size_t kMaxOutputBytes = size_t(64) << 10;
+
 struct Compilation {
   Status status = Status::Done;
   /// Where it stopped: an index into Job::passes, -1 before the first, or
@@ -111,9 +114,11 @@ struct Compilation {
   std::string op;
   /// The first error, without its location; or the signal; or the reason.
   std::string message;
-  /// All that an outside compiler said when it failed.
+  /// All that an outside compiler said when it failed. Past kMaxOutputBytes,
+  /// the middle is left out.
   std::string output;
-  /// For a crash, demangled function names, innermost first.
+  /// For a crash, the compiler's own functions, innermost first, demangled and
+  /// without parameters. None is of this tool, the C library or signal handling.
   std::vector<std::string> stack;
 
   std::optional<Program> program;
@@ -143,8 +148,11 @@ struct Capabilities {
   bool showsSteps = true;
   /// It can say which patterns it applied: Compilation::rewrites.
   bool namesPatterns = true;
-  /// It obeys Job::disabledPatterns.
+  /// It obeys Job::disabledPatterns. An outside compiler answers
+  /// Status::Unsupported for a pattern that it has no way to skip.
   bool disablesPatterns = true;
+  /// It takes kFoldPass.
+  bool foldsAlone = true;
   /// Each job costs a process of its own, unless it is part of a batch.
   bool isExternal = false;
   /// How many jobs are worth handing to `prefetch`, and whether they may differ
@@ -205,6 +213,9 @@ struct CompilerOptions {
   Extension extension;
   /// If set, the blocks that this compiler's jobs reach are recorded there.
   Coverage *coverage = nullptr;
+  /// A job that takes more is Status::Hung. It covers every process that an
+  /// outside compiler starts. 0 is no limit.
+  uint64_t memoryBytes = uint64_t(4) << 30;
 };
 
 /// The linked MLIR, in a sandbox.

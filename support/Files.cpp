@@ -100,12 +100,22 @@ std::string parentFolderOf(llvm::StringRef path) {
   return withoutFinalSlash(path).parent_path();
 }
 
+std::string absolutePath(llvm::StringRef path) {
+  std::error_code code;
+  fs::path absolute = fs::absolute(path.empty() ? "." : path.str(), code);
+  return code ? path.str() : absolute.string();
+}
+
 bool pathExists(llvm::StringRef path) { return fs::exists(statusOf(path)); }
 
 bool isFolder(llvm::StringRef path) { return fs::is_directory(statusOf(path)); }
 
 bool isRegularFile(llvm::StringRef path) {
   return fs::is_regular_file(statusOf(path));
+}
+
+bool isExecutableFile(llvm::StringRef path) {
+  return isRegularFile(path) && access(path.str().c_str(), X_OK) == 0;
 }
 
 llvm::Expected<std::string> readFile(llvm::StringRef path) {

@@ -18,10 +18,14 @@ std::string fileNameOf(llvm::StringRef path);
 /// "a/b" for "a/b/c.txt", "a" for "a/b/", and "" for "c.txt".
 std::string parentFolderOf(llvm::StringRef path);
 
+/// The same path from the root. Symbolic links and ".." stay as they are.
+std::string absolutePath(llvm::StringRef path);
+
 /// These follow symbolic links, and are false of a path that cannot be reached.
 bool pathExists(llvm::StringRef path);
 bool isFolder(llvm::StringRef path);
 bool isRegularFile(llvm::StringRef path);
+bool isExecutableFile(llvm::StringRef path);
 
 /// Reads a file, or standard input for "-".
 llvm::Expected<std::string> readFile(llvm::StringRef path);

@@ -14,8 +14,10 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 namespace tosafuzz {
@@ -31,10 +33,10 @@ template <typename T>
 concept Number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
 template <typename T>
 concept Sequence = requires(std::remove_const_t<T> list) { list.resize(0); };
-/// A class with private fields that is rebuilt by `ofWords`, as Tensor is.
+/// A class with private fields writes `wireParts()`, which is read back as a
+/// `WireParts` and handed to `fromWireParts`.
 template <typename T>
-concept WordArray =
-    requires(T array) { T::ofWords(array.element(), array.shape(), {}); };
+concept Opaque = requires { typename T::WireParts; };
 
 // Binding a pack visits every field of a struct, so that none can be forgotten.
 #pragma clang diagnostic push
@@ -65,10 +67,8 @@ template <typename T>
 void write(std::string &out, const T &value) {
   if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     out.append(reinterpret_cast<const char *>(&value), sizeof(value));
-  } else if constexpr (WordArray<T>) {
-    write(out, value.element());
-    write(out, value.shape());
-    write(out, value.words());
+  } else if constexpr (Opaque<T>) {
+    write(out, value.wireParts());
   } else if constexpr (kIs<T, std::optional>) {
     write(out, value.has_value());
     if (value)
@@ -109,8 +109,8 @@ public:
       auto byte = take<uint8_t>();
       if (check(kIsEnumerator<T>[byte]))
         value = static_cast<T>(byte);
-    } else if constexpr (WordArray<T>) {
-      readWordArray(value);
+    } else if constexpr (Opaque<T>) {
+      readOpaque(value);
     } else if constexpr (kIs<T, std::optional>) {
       value.reset();
       if (take<bool>())
@@ -180,30 +180,22 @@ private:
   }
 
   template <typename T>
-  void readWordArray(T &value) {
-    auto element = take<decltype(value.element())>();
-    auto shape = take<std::remove_cvref_t<decltype(value.shape())>>();
-    auto words = take<std::vector<int64_t>>();
-    auto count = static_cast<int64_t>(words.size());
-    if (!check(llvm::all_of(shape, [](int64_t size) { return size >= 0; })))
+  void readOpaque(T &value) {
+    auto parts = take<typename T::WireParts>();
+    if (damaged)
       return;
-    value = T::ofWords(element, std::move(shape), std::move(words));
-    // One word stands for all the elements.
-    check(count == 1 || count == value.size());
+    value = T::fromWireParts(std::move(parts));
+    // A tensor is indexed by its shape. One word may stand for all elements.
+    if constexpr (requires { value.words(), value.shape(); })
+      check(llvm::all_of(value.shape(), [](auto size) { return size >= 0; }) &&
+            (value.words().size() == 1 ||
+             std::cmp_equal(value.words().size(), value.size())));
   }
 
   llvm::StringRef rest;
   int depth = 0;
   bool damaged = false;
 };
-
-template <typename T>
-T take(llvm::StringRef &in) {
-  T value{};
-  std::memcpy(&value, in.data(), sizeof(T));
-  in = in.drop_front(sizeof(T));
-  return value;
-}
 
 } // namespace wire
 

@@ -1,5 +1,5 @@
-// The linked MLIR as a Compiler. The sandbox's nursery prepares a Session and
-// never runs a job in it; its children inherit it warm.
+// The linked MLIR as a Compiler. The sandbox's fork server prepares a Session
+// and never runs a job in it; its children inherit it warm.
 
 #include "compiler/coverage/Coverage.h"
 #include "compiler/mlir/Export.h"
@@ -65,6 +65,7 @@ public:
       : options(options),
         sandbox(std::bind_front(&LinkedCompiler::serve, this),
                 {.timeoutSeconds = options.timeoutSeconds,
+                 .memoryBytes = options.memoryBytes,
                  .onStart =
                      [coverage = options.coverage] {
                        Coverage::enterChild(coverage);
@@ -258,8 +259,15 @@ Compilation LinkedCompiler::run(const Job &job) {
       sandbox.warmUpFor(pass.text());
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
-  if (reply.end == SandboxReply::End::Replied)
-    return fromWire<Compilation>(reply.bytes);
+  if (reply.end == SandboxReply::End::Replied) {
+    llvm::Expected<Compilation> answer = parseWire<Compilation>(reply.bytes);
+    if (answer)
+      return std::move(*answer);
+    // A wild write may have come from an earlier job in the same process.
+    sandbox.restart();
+    return {.status = Status::ToolError,
+            .message = llvm::toString(answer.takeError())};
+  }
 
   Compilation result;
   result.status = reply.end == SandboxReply::End::Crashed ? Status::Crashed

@@ -65,10 +65,9 @@ public:
     }
     ProcessResult watched = program.call(
         recipe.passes, {"--mlir-print-ir-before-all", "--log-actions-to=-"},
-        {.input = text,
+        {.input = text.str(),
          .timeoutSeconds = secondsToLocate(program, text, result.status),
-         .terminal = true,
-         .needsStack = false});
+         .terminal = true});
     result.cpuSeconds += watched.cpuSeconds;
     blame(lastPassStarted(watched.err));
     if (result.pass < 0 && recipe.roundTrip && gaveOutput(watched))
@@ -158,8 +157,7 @@ bool succeedsAlone(const OptProgram &program, const Question &question,
   ProcessResult process =
       program.call(question.recipe.passes, flagsFor(question.recipe),
                    {.input = question.text,
-                    .timeoutSeconds = timeoutSeconds,
-                    .needsStack = false});
+                    .timeoutSeconds = timeoutSeconds});
   cpuSeconds += process.cpuSeconds;
   return gaveOutput(process);
 }

@@ -95,6 +95,7 @@ public:
 
   Capabilities capabilities() const override {
     return {.disablesPatterns = false,
+            .foldsAlone = false,
             .isExternal = true,
             .batchSize = program.takesBatches ? kBatchSize : 1,
             .mixesPipelines =

@@ -94,7 +94,7 @@ llvm::Expected<OptProgram> OptProgram::probe(llvm::StringRef path,
   OptProgram program{.path = path.str(), .timeoutSeconds = timeoutSeconds};
   double patience = std::max(timeoutSeconds, kMinProbeSeconds);
   auto echo = [&](llvm::StringRef text) {
-    return program.call({}, {}, {text, patience});
+    return program.call({}, {}, {text.str(), patience});
   };
 
   ProcessResult trivial = echo(kTrivialModule);
@@ -196,8 +196,7 @@ OptProgram::callOnBatch(llvm::ArrayRef<llvm::StringRef> texts,
   batch.process = call(passes, optionalFlags,
                        {.input = input,
                         .timeoutSeconds = 1 + ampleSeconds(input.size()),
-                        .silenceSeconds = ampleSeconds(longest),
-                        .needsStack = false});
+                        .silenceSeconds = ampleSeconds(longest)});
 
   for (llvm::StringRef part : llvm::split(batch.process.out, kOutputMarker))
     batch.outputs.push_back(part.trim().str());

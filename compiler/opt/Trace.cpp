@@ -73,7 +73,7 @@ public:
 
   ProcessResult run(const std::string &flag) {
     ProcessResult process =
-        program.call(pass, flag, {input, program.timeoutSeconds});
+        program.call(pass, flag, {input.str(), program.timeoutSeconds});
     compilation.cpuSeconds += process.cpuSeconds;
     return process;
   }

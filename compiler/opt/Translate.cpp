@@ -82,7 +82,7 @@ private:
     if (!program)
       return std::nullopt;
     ProcessResult process = program->call({}, {"--allow-unregistered-dialect"},
-                                          {part, compiler.timeoutSeconds});
+                                          {part.str(), compiler.timeoutSeconds});
     if (!process.succeeded() || process.out.empty())
       return std::nullopt;
     return toOurSpelling(process.out);

@@ -5,6 +5,7 @@
 #include "compiler/diagnostics/Messages.h"
 #include "compiler/mlir/Text.h"
 #include "support/Files.h"
+#include "support/TemporaryFolder.h"
 #include "tosa/io/Npy.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -84,6 +85,7 @@ public:
     return {.showsSteps = false,
             .namesPatterns = false,
             .disablesPatterns = false,
+            .foldsAlone = false,
             .isExternal = true};
   }
 
@@ -107,12 +109,11 @@ public:
 
 private:
   llvm::Expected<Compilation> runInFolder(const Job &job) {
-    llvm::SmallString<128> folder;
-    if (std::error_code error =
-            llvm::sys::fs::createUniqueDirectory("tosafuzz-run", folder))
-      return llvm::createFileError(folder, error);
-    llvm::scope_exit removal(
-        [&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
+    llvm::Expected<TemporaryFolder> temporary =
+        TemporaryFolder::create("tosafuzz-run");
+    if (!temporary)
+      return temporary.takeError();
+    const std::string &folder = temporary->path();
     if (llvm::Error error = writeJob(folder, job))
       return error;
 

@@ -5,6 +5,7 @@
 
 #include "fuzzers/campaign/CoverageRecord.h"
 #include "fuzzers/worker/TriageQueue.h"
+#include "support/process/Socket.h"
 #include "triage/Finding.h"
 
 #include <variant>
@@ -53,8 +54,6 @@ using Message = std::variant<CoverageMap, Progress, NewEntry, DeadEntry,
 class Channel {
 public:
   explicit Channel(int socket) : socket(socket) {}
-  Channel(const Channel &) = delete;
-  ~Channel();
 
   /// Sends what the socket will take now, and keeps the rest for `flush`. So
   /// two ends that both send cannot block each other.
@@ -64,12 +63,10 @@ public:
   /// The whole messages that have arrived. It does not wait.
   std::vector<Message> receive();
 
-  int descriptor() const { return socket; }
+  int descriptor() const { return socket.get(); }
 
 private:
-  int socket;
-  std::string incoming;
-  std::string outgoing;
+  Socket socket;
 };
 
 } // namespace tosafuzz

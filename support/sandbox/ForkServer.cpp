@@ -1,6 +1,7 @@
-#include "support/sandbox/Nursery.h"
+#include "support/sandbox/ForkServer.h"
 
 #include "support/Wire.h"
+#include "support/process/ChildProcess.h"
 
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Errno.h"
@@ -8,12 +9,9 @@
 
 #include <csignal>
 #include <execinfo.h>
-#include <fcntl.h>
 #include <fstream>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -106,34 +104,9 @@ void startCpuTimer(double seconds) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
-void endWith(pid_t owner) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != owner)
-    _exit(0);
-}
-
-/// Holds on to none of the owner's locks, pipes and terminal.
-Socket keepOnly(const Socket &socket, int errors) {
-  constexpr int kKept = 3;
-  int null = open("/dev/null", O_RDWR);
-  dup2(null, STDIN_FILENO);
-  dup2(null, STDOUT_FILENO);
-  dup2(errors, STDERR_FILENO);
-  dup2(socket.get(), kKept);
-  closefrom(kKept + 1);
-  return Socket(kKept);
-}
-
-/// A fork whose parent is this process's parent. The C library has no name for
-/// it, and needs no part in it while there is just one thread.
-pid_t forkSibling() {
-  return static_cast<pid_t>(
-      syscall(SYS_clone, CLONE_PARENT | SIGCHLD, nullptr, nullptr, nullptr, 0));
-}
-
 } // namespace
 
-void Nursery::serve(const Socket &socket) const {
+void ForkServer::serve(Socket &socket) const {
   std::string request;
   while (socket.receive(request)) {
     if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 &&
@@ -146,9 +119,7 @@ void Nursery::serve(const Socket &socket) const {
   _exit(0);
 }
 
-void Nursery::run(const Socket &inherited, int owner) const {
-  endWith(owner);
-  Socket orders = keepOnly(inherited, errors);
+void ForkServer::run(Socket &orders, int owner) const {
   sharedRecord = record;
   catchFatalSignals();
   catchFailedAllocations();
@@ -161,16 +132,15 @@ void Nursery::run(const Socket &inherited, int owner) const {
     if (options.onStart)
       options.onStart();
     size_t startingBytes = addressSpaceBytes();
-    pid_t child = forkSibling();
+    int child = ChildProcess::forkSibling(owner);
     if (child == 0) {
-      endWith(owner);
       orders = Socket();
-      limitAddressSpace(startingBytes + options.memoryBytes);
+      if (options.memoryBytes != 0)
+        limitAddressSpace(startingBytes + options.memoryBytes);
       serve(socket);
     }
     orders.send(child < 0 ? llvm::sys::StrError() : std::to_string(child));
   }
-  _exit(0);
 }
 
 } // namespace tosafuzz::sandbox

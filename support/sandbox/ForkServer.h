@@ -1,4 +1,4 @@
-// The far side of a Sandbox. The nursery is a process that never serves a
+// The far side of a Sandbox. The fork server is a process that never serves a
 // request: it stays small and clean, and forks the children that do.
 
 #pragma once
@@ -23,22 +23,20 @@ struct Record {
   std::array<void *, 64> frames{};
 };
 
-struct Nursery {
+struct ForkServer {
   Sandbox::Handler handler;
   Sandbox::Options options;
   Record *record = nullptr;
-  /// The standard error of it and its children, an anonymous file.
-  int errors = -1;
 
   /// Runs in a new fork of `owner`. Each message on `orders` lists the topics
   /// so far, encloses the socket that a new child is to serve, and is answered
   /// with the child's process id, in decimal, or with why there is none. That
   /// process is a child of the owner, which so can wait for it and is charged
   /// its CPU time.
-  [[noreturn]] void run(const Socket &orders, int owner) const;
+  void run(Socket &orders, int owner) const;
 
 private:
-  [[noreturn]] void serve(const Socket &socket) const;
+  [[noreturn]] void serve(Socket &socket) const;
 };
 
 } // namespace tosafuzz::sandbox

@@ -1,7 +1,8 @@
 #include "support/sandbox/Sandbox.h"
 
 #include "support/Wire.h"
-#include "support/sandbox/Nursery.h"
+#include "support/process/ChildProcess.h"
+#include "support/sandbox/ForkServer.h"
 #include "support/sandbox/Symbolizer.h"
 
 #include "llvm/Support/Errno.h"
@@ -11,7 +12,6 @@
 #include <csignal>
 #include <cstring>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tosafuzz {
@@ -19,24 +19,6 @@ namespace {
 
 using sandbox::kOutOfMemory;
 using sandbox::Record;
-using sandbox::Socket;
-
-/// A process and our end of the connection to it.
-struct Process {
-  pid_t pid = -1;
-  Socket socket;
-
-  /// Kills it if it is still there, and returns its wait status.
-  int stop() {
-    int status = 0;
-    if (pid > 0) {
-      kill(pid, SIGKILL);
-      llvm::sys::RetryAfterSignal(-1, waitpid, pid, &status, 0);
-    }
-    *this = {};
-    return status;
-  }
-};
 
 template <size_t Size>
 void copyText(char (&to)[Size], llvm::StringRef text) {
@@ -56,7 +38,7 @@ std::vector<std::string> stackOf(const Record &record) {
     // A return address lies just past its call, and perhaps past the function.
     std::string name = functionAt(reinterpret_cast<uintptr_t>(frame) - 1);
     llvm::StringRef view = name;
-    if (view.contains("tosafuzz::sandbox::Nursery::"))
+    if (view.contains("tosafuzz::sandbox::ForkServer::"))
       break;
     if (!view.empty() && !(names.empty() && view.contains("tosafuzz::")))
       names.push_back(std::move(name));
@@ -78,78 +60,82 @@ void Breadcrumbs::enterPattern(llvm::StringRef newPattern,
   copyText(op, newOp);
 }
 
-struct Sandbox::State : sandbox::Nursery {
-  Process nursery;
-  Process child;
+struct Sandbox::State : sandbox::ForkServer {
+  /// The standard error of the server and its children, an anonymous file.
+  Descriptor errors{memfd_create("stderr", MFD_CLOEXEC)};
+  ChildProcess server;
+  ChildProcess child;
   unsigned served = 0;
   std::vector<std::string> topics;
 
-  /// A pair whose first end gives up on a process that is blocked for good. The
-  /// CPU timer ends a busy one.
-  std::pair<Socket, Socket> connect() const;
-  void startNursery();
+  /// After so long, a process is taken to be blocked for good. The CPU timer
+  /// ends a busy one.
+  double maxWaitSeconds() const {
+    return std::min(60 + 20 * options.timeoutSeconds, 2e6);
+  }
+  llvm::Error startServer();
   llvm::Error startChild();
   std::string lastErrorLine() const;
   /// Nothing if the child was killed from outside, which is no fault of the
   /// request.
-  std::optional<SandboxReply> inquest(bool stalled);
+  std::optional<SandboxReply> describeChildExit(bool stalled);
 };
 
-std::pair<Socket, Socket> Sandbox::State::connect() const {
-  std::pair<Socket, Socket> ends = Socket::connectedPair();
-  if (ends.first.isOpen())
-    ends.first.limitWaiting(std::min(60 + 20 * options.timeoutSeconds, 2e6));
-  return ends;
-}
-
-void Sandbox::State::startNursery() {
-  if (nursery.pid > 0)
-    return;
-  auto [ours, theirs] = connect();
-  if (record == MAP_FAILED || errors < 0 || !ours.isOpen())
-    return;
-  pid_t owner = getpid();
-  nursery = {fork(), std::move(ours)};
-  if (nursery.pid == 0)
-    run(theirs, owner);
+llvm::Error Sandbox::State::startServer() {
+  if (server.exists())
+    return llvm::Error::success();
+  if (record == MAP_FAILED || !errors.isOpen())
+    return llvm::createStringError("cannot share memory with a process");
+  int owner = getpid();
+  if (llvm::Error error =
+          ChildProcess::fork([&](Socket &orders) { run(orders, owner); },
+                             {.errors = errors.get()})
+              .moveInto(server))
+    return error;
+  server.socket.limitWaiting(maxWaitSeconds());
+  return llvm::Error::success();
 }
 
 llvm::Error Sandbox::State::startChild() {
-  startNursery();
-  auto [ours, theirs] = connect();
-  if (nursery.pid < 0 || !ours.isOpen())
+  if (llvm::Error error = startServer())
+    return error;
+  auto [ours, theirs] = Socket::connectedPair();
+  if (!ours.isOpen())
     return llvm::createStringError("cannot start a process: " +
                                    llvm::sys::StrError());
+  ours.limitWaiting(maxWaitSeconds());
   std::string answer;
-  if (!nursery.socket.send(toWire(topics), &theirs) ||
-      !nursery.socket.receive(answer)) {
-    nursery.stop();
+  if (!server.socket.send(toWire(topics), &theirs) ||
+      !server.socket.receive(answer)) {
+    server.stop();
     return llvm::createStringError("the compiler ended while it was set up: " +
                                    lastErrorLine());
   }
-  if (llvm::StringRef(answer).getAsInteger(10, child.pid))
+  int pid = 0;
+  if (llvm::StringRef(answer).getAsInteger(10, pid))
     return llvm::createStringError("cannot start a process: " + answer);
-  child.socket = std::move(ours);
+  child = ChildProcess(pid, std::move(ours));
   served = 0;
   return llvm::Error::success();
 }
 
 std::string Sandbox::State::lastErrorLine() const {
   std::array<char, 300> tail{};
-  off_t size = lseek(errors, 0, SEEK_CUR);
-  ssize_t got = pread(errors, tail.data(), tail.size(),
+  off_t size = lseek(errors.get(), 0, SEEK_CUR);
+  ssize_t got = pread(errors.get(), tail.data(), tail.size(),
                       std::max<off_t>(0, size - off_t(tail.size())));
   llvm::StringRef text =
       llvm::StringRef(tail.data(), std::max<ssize_t>(got, 0)).trim();
   return text.substr(text.rfind('\n') + 1).str();
 }
 
-std::optional<SandboxReply> Sandbox::State::inquest(bool stalled) {
-  int status = child.stop();
-  int signal = record->signal;
-  if (signal == 0 && WIFSIGNALED(status))
-    signal = WTERMSIG(status);
-  if (!stalled && (signal == SIGKILL || signal == SIGTERM || signal == SIGHUP))
+std::optional<SandboxReply> Sandbox::State::describeChildExit(bool stalled) {
+  bool sentGarbage = child.socket.isDamaged();
+  ExitStatus status = child.stop();
+  if (record->signal != 0)
+    status.signal = record->signal;
+  int signal = status.signal;
+  if (!stalled && !sentGarbage && isSentFromOutside(signal))
     return std::nullopt;
   const Breadcrumbs &crumbs = record->breadcrumbs;
   SandboxReply reply{SandboxReply::End::Hung,
@@ -167,11 +153,7 @@ std::optional<SandboxReply> Sandbox::State::inquest(bool stalled) {
         llvm::formatv("out of memory, past {0} MiB", options.memoryBytes >> 20);
   } else {
     reply.end = SandboxReply::End::Crashed;
-    reply.bytes =
-        signal == 0
-            ? llvm::formatv("exit status {0}", WEXITSTATUS(status)).str()
-            : llvm::formatv("signal {0} ({1})", signal, strsignal(signal))
-                  .str();
+    reply.bytes = sentGarbage ? "its answer was damaged" : status.describe();
     if (std::string line = lastErrorLine(); !line.empty())
       reply.bytes += ": " + line;
   }
@@ -183,25 +165,23 @@ Sandbox::Sandbox(Handler handler, Options options)
   state->record = static_cast<Record *>(
       mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  state->errors = memfd_create("stderr", MFD_CLOEXEC);
 }
 
 Sandbox::~Sandbox() {
   state->child.stop();
-  state->nursery.stop();
+  state->server.stop();
   munmap(state->record, sizeof(Record));
-  close(state->errors);
 }
 
 SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
   if (timeoutSeconds == 0 || timeoutSeconds > state->options.timeoutSeconds)
     timeoutSeconds = state->options.timeoutSeconds;
-  Process &child = state->child;
+  ChildProcess &child = state->child;
   std::string trouble;
   for (int attempt = 0; attempt < 3; ++attempt) {
     if (state->served >= state->options.requestsPerChild)
       child.stop();
-    if (child.pid < 0)
+    if (!child.exists())
       if (llvm::Error error = state->startChild()) {
         trouble = llvm::toString(std::move(error));
         continue;
@@ -212,7 +192,7 @@ SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
     errno = 0;
     if (child.socket.send(request) && child.socket.receive(reply.bytes))
       return reply;
-    if (std::optional<SandboxReply> death = state->inquest(errno == EAGAIN))
+    if (std::optional<SandboxReply> death = state->describeChildExit(errno == EAGAIN))
       return *death;
     trouble =
         "the compiler's process keeps being killed, perhaps for lack of memory";
@@ -222,7 +202,8 @@ SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
 
 void Sandbox::restart() {
   state->child.stop();
-  state->startNursery();
+  // The next call tries again, and says what is wrong.
+  llvm::consumeError(state->startServer());
 }
 
 void Sandbox::warmUpFor(llvm::StringRef topic) {

@@ -2,8 +2,8 @@
 // many requests, so a passing request costs two messages and a crash one fork.
 //
 // A fork costs in proportion to the memory of the process that it copies, and
-// so children come from a nursery, which the first call or restart splits off.
-// The handler and the hooks see this process as it was then.
+// so children come from a fork server, which the first call or restart splits
+// off. The handler and the hooks see this process as it was then.
 
 #pragma once
 
@@ -52,12 +52,12 @@ public:
   struct Options {
     /// CPU time for one request, so that a loaded machine causes no hang.
     double timeoutSeconds = 10;
-    /// A child that grows by more than this counts as hung.
+    /// A child that grows by more than this counts as hung. 0 is no limit.
     size_t memoryBytes = size_t(4) << 30;
     /// A child is replaced after this many requests, which frees whatever the
     /// handler leaks.
     unsigned requestsPerChild = 2000;
-    /// Runs in the nursery before each new child.
+    /// Runs in the fork server before each new child.
     std::function<void()> onStart;
     /// Runs there before that, for each new topic. Later children inherit what
     /// the two do.
@@ -72,7 +72,7 @@ public:
 
   /// Makes the next request start a new child.
   void restart();
-  /// Has `warmUp` called with the topic, once in each nursery.
+  /// Has `warmUp` called with the topic, once in each fork server.
   void warmUpFor(llvm::StringRef topic);
 
 private:

@@ -77,11 +77,11 @@ TEST(Sandbox, ChildrenInheritEachTopicOnceAndNothingOfEachOther) {
   EXPECT_EQ(seen, "");
 }
 
-TEST(Sandbox, ReplacesANurseryThatWasKilled) {
-  pid_t nursery = 0;
+TEST(Sandbox, ReplacesAForkServerThatWasKilled) {
+  pid_t server = 0;
   Sandbox sandbox(
-      [&](llvm::StringRef, Breadcrumbs &) { return std::to_string(nursery); },
-      {.onStart = [&] { nursery = getpid(); }});
+      [&](llvm::StringRef, Breadcrumbs &) { return std::to_string(server); },
+      {.onStart = [&] { server = getpid(); }});
   std::string first = sandbox.call("").bytes;
   ASSERT_EQ(kill(std::stoi(first), SIGKILL), 0);
   sandbox.restart();
