@@ -6,6 +6,7 @@
 #include "reports/store/Stats.h"
 #include "support/Files.h"
 #include "support/process/Usage.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"

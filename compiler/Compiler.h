@@ -218,11 +218,4 @@ struct CompilerOptions {
   uint64_t memoryBytes = uint64_t(4) << 30;
 };
 
-/// The linked MLIR, in a sandbox.
-std::unique_ptr<Compiler> makeLinkedCompiler(const CompilerOptions &options);
-
-/// The compiler that the options name. An external one is probed first.
-llvm::Expected<std::unique_ptr<Compiler>>
-makeCompiler(const CompilerOptions &options);
-
 } // namespace tosafuzz

@@ -1,25 +1,6 @@
 #include "corpus/Case.h"
 
-#include "support/Enums.h"
-
 namespace tosafuzz {
-
-/// In the order of Oracle.
-static constexpr llvm::StringLiteral kNames[] = {
-    "verifier", "shapes", "rewrite", "lowering", "codegen"};
-
-llvm::ArrayRef<Oracle> allOracles() {
-  static constexpr auto kAll = enumerators<Oracle, std::size(kNames)>();
-  return kAll;
-}
-
-llvm::StringRef nameOf(Oracle oracle) {
-  return kNames[static_cast<size_t>(oracle)];
-}
-
-std::optional<Oracle> parseOracle(llvm::StringRef name) {
-  return findByName(allOracles(), name);
-}
 
 std::vector<Shape> argumentShapes(const Case &testCase) {
   std::vector<Shape> shapes;

@@ -3,20 +3,12 @@
 
 #pragma once
 
+#include "corpus/Oracle.h"
 #include "passes/Pass.h"
 #include "tosa/ir/Program.h"
 #include "tosa/spec/Target.h"
 
 namespace tosafuzz {
-
-enum class Oracle : uint8_t { Verifier, Shapes, Rewrite, Lowering, Codegen };
-
-llvm::ArrayRef<Oracle> allOracles();
-llvm::StringRef nameOf(Oracle oracle);
-std::optional<Oracle> parseOracle(llvm::StringRef name);
-
-/// Whether the oracle runs the program and compares values.
-inline bool comparesValues(Oracle oracle) { return oracle >= Oracle::Rewrite; }
 
 struct Case {
   Program program;

@@ -8,8 +8,11 @@
 #include "fuzzers/search/Explorer.h"
 #include "fuzzers/worker/Meter.h"
 #include "oracles/Oracles.h"
+#include "reports/store/DataFolder.h"
 #include "reports/store/Regressions.h"
+#include "support/Files.h"
 #include "triage/Triage.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -25,8 +28,9 @@ namespace {
 /// processes that it starts.
 struct Flags {
   SearchOptions search;
-  std::vector<std::string> corpora = {shippedRegressions()};
-  Policy policy;
+  std::vector<std::string> corpora;
+  bool fromScratch = false;
+  FailOn policy;
 };
 
 llvm::Error addOracles(llvm::StringRef names, char separator, Flags &flags) {
@@ -34,9 +38,10 @@ llvm::Error addOracles(llvm::StringRef names, char separator, Flags &flags) {
     std::optional<Oracle> oracle = parseOracle(name);
     if (!oracle)
       return llvm::createStringError(
-          "'" + name +
-          "' is not one of the oracles verifier, shapes, rewrite, lowering and "
-          "codegen");
+          "'" + name + "' is not one of the oracles " +
+          llvm::join(llvm::map_range(allOracles(),
+                                     [](Oracle each) { return nameOf(each); }),
+                     ", "));
     if (!llvm::is_contained(flags.search.oracles, *oracle))
       flags.search.oracles.push_back(*oracle);
   }
@@ -48,14 +53,15 @@ llvm::Error parseFlag(llvm::StringRef argument, Flags &flags) {
     return addOracles(argument, ',', flags);
   if (argument.consume_front("--fail-on=")) {
     auto names = llvm::split(argument, ',');
-    return Policy::parse(std::vector<std::string>(names.begin(), names.end()))
+    return FailOn::parse(std::vector<std::string>(names.begin(), names.end()))
         .moveInto(flags.policy);
   }
   if (argument.consume_front("--known="))
     flags.corpora.push_back(argument.str());
   else if (argument == "--from-scratch")
-    flags.corpora[0].clear();
-  else if (argument.starts_with("--"))
+    flags.fromScratch = true;
+  // OSS-Fuzz puts a bare `--` before libFuzzer's flags.
+  else if (argument.starts_with("--") && argument != "--")
     return llvm::createStringError(
         "unknown flag '" + argument +
         "'. Besides libFuzzer's own (-help=1) there are --oracle=A,B, "
@@ -68,13 +74,15 @@ llvm::Expected<Flags> parseFlags(llvm::ArrayRef<std::string> arguments) {
   for (const std::string &argument : arguments.drop_front())
     if (llvm::Error error = parseFlag(argument, flags))
       return error;
-  llvm::StringRef suffix =
-      llvm::sys::path::filename(arguments[0]).split("--").second;
+  std::string program = fileNameOf(arguments[0]);
+  llvm::StringRef suffix = llvm::StringRef(program).split("--").second;
   if (flags.search.oracles.empty() && !suffix.empty())
     if (llvm::Error error = addOracles(suffix, '-', flags))
       return error;
   if (flags.search.oracles.empty())
     flags.search.oracles = allOracles().vec();
+  if (!flags.fromScratch)
+    flags.corpora.push_back(shippedRegressions());
   return flags;
 }
 
@@ -132,10 +140,10 @@ private:
   }
 
   void abortIfNew(const Case &testCase, const Failure &failure) {
-    Guess guess = guessCause(*triageCompiler, testCase, failure);
-    if (guess.culprit)
-      explorer.steering.noteCulprit(testCase.oracle, *guess.culprit);
-    if (flags.policy.kinds.empty() || !passedOver.insert(guess.key).second)
+    Bucket bucket = bucketOf(*triageCompiler, testCase, failure);
+    if (bucket.culprit)
+      explorer.steering.noteCulprit(testCase.oracle, *bucket.culprit);
+    if (flags.policy.kinds.empty() || !passedOver.insert(bucket.key).second)
       return;
     std::vector<Finding> findings = newFindings(testCase, failure);
     if (findings.empty())

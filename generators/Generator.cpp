@@ -1,4 +1,4 @@
-// Whole cases: a grown program, its disguise, and its passes or its fault.
+// Whole cases: a grown program, its hidden or quantized types, and its passes or its fault.
 
 #include "generators/Generator.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 /// Applies the style's hiding and quantization, unless the campaign has had
 /// enough of what that gives.
-void disguise(Case &testCase, const Style &style,
+void hideAndQuantize(Case &testCase, const Style &style,
               const GeneratorOptions &options, Random &random) {
   if (!style.quantized && style.hiding.mode == Hiding::Mode::Nothing)
     return;
@@ -35,7 +35,7 @@ std::optional<Case> complete(Builder &b, ValueIds results = {}) {
   Case testCase = b.finish(std::move(results));
   if (testCase.program.body.results.empty())
     return std::nullopt;
-  disguise(testCase, b.style, b.options, b.random);
+  hideAndQuantize(testCase, b.style, b.options, b.random);
   drawPipeline(testCase, b.options, b.random);
   return testCase;
 }
@@ -107,7 +107,7 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
     if (!random.chance(policy::kLegalCase))
       return injectFault(*testCase, random);
     if (mayLeaveSpec(options) && random.chance(policy::kHiddenInLegalCase))
-      disguise(*testCase, {.hiding = drawHiding(oracle, random)}, *current,
+      hideAndQuantize(*testCase, {.hiding = drawHiding(oracle, random)}, *current,
                random);
     return std::move(*testCase);
   }
@@ -159,7 +159,7 @@ Case retargetCase(const Case &original, Oracle oracle,
                   const GeneratorOptions &options, Random &random) {
   Case testCase = original;
   testCase.oracle = oracle;
-  if (oracle >= Oracle::Lowering)
+  if (lowersPrograms(oracle))
     revealShapes(testCase, false);
   if (oracle == Oracle::Shapes && mayLeaveSpec(options))
     hideShapes(testCase.program, drawHiding(oracle, random), random);

@@ -119,7 +119,7 @@ static unsigned drawOperatorCount(Oracle oracle, unsigned mean,
 
 Hiding drawHiding(Oracle oracle, Random &random) {
   Hiding hiding{Hiding::Mode::Independent};
-  bool lowered = oracle >= Oracle::Lowering;
+  bool lowered = lowersPrograms(oracle);
   if (random.chance(lowered ? 0.6 : 0.15))
     hiding.mode = random.pick({Hiding::Mode::Batch, Hiding::Mode::OneSize});
   hiding.onArguments = random.pick({0.0, 0.2, 0.5, 0.5, 1.0});
@@ -184,7 +184,7 @@ static void applyTheme(Style &style, Random &random) {
 static void drawDialectFeatures(Style &style, Oracle oracle,
                                 const GeneratorOptions &options,
                                 Random &random) {
-  bool lowered = oracle >= Oracle::Lowering;
+  bool lowered = lowersPrograms(oracle);
   // A focus on something that only the dialect has must not starve.
   bool asked = llvm::any_of(options.types, isExotic);
   style.beyondSpecRows = random.chance(asked ? 0.9 : lowered ? 0.12 : 0.2);

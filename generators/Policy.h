@@ -1,5 +1,6 @@
-// Every distribution that shapes a campaign, in one place. The recipes of the
-// operator families add only choices that the operator's own geometry fixes.
+// The style of a program, which is drawn once for each, and the limits and
+// chances that several generators share. A chance that only one recipe, motif
+// or mutation uses stands where it is used.
 
 #pragma once
 

@@ -1,23 +1,21 @@
 #include "oracles/Oracles.h"
 
-#include "oracles/Shapes.h"
-#include "oracles/ValueOracles.h"
-#include "oracles/Verifier.h"
-
 namespace tosafuzz {
 
 Outcome judgeCase(Compiler &compiler, const Case &testCase) {
-  if (comparesValues(testCase.oracle))
-    return judgeValues(compiler, testCase, valuesJob(testCase));
-  return testCase.oracle == Oracle::Shapes ? judgeShapes(compiler, testCase)
-                                           : judgeVerifier(compiler, testCase);
+  static constexpr Outcome (*kJudges[])(Compiler &, const Case &) = {
+#define ORACLE(Enumerator, Judge, ...) judge##Judge,
+#include "corpus/Oracles.def"
+  };
+  return kJudges[static_cast<size_t>(testCase.oracle)](compiler, testCase);
 }
 
 Job firstJob(const Case &testCase) {
-  if (comparesValues(testCase.oracle))
-    return valuesJob(testCase);
-  return testCase.oracle == Oracle::Shapes ? shapesJob(testCase)
-                                           : verifierJob(testCase);
+  static constexpr Job (*kFirstJobs[])(const Case &) = {
+#define ORACLE(Enumerator, Judge, ...) firstJobOf##Judge,
+#include "corpus/Oracles.def"
+  };
+  return kFirstJobs[static_cast<size_t>(testCase.oracle)](testCase);
 }
 
 } // namespace tosafuzz

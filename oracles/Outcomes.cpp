@@ -1,5 +1,7 @@
 #include "oracles/Outcomes.h"
 
+#include "compiler/diagnostics/Frames.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace tosafuzz {
@@ -15,29 +17,15 @@ Compilation runJob(Compiler &compiler, const Job &job, Outcome &outcome) {
   return compilation;
 }
 
-/// The operator whose method is innermost in a stack: "mlir::tosa::AddOp::f".
-static llvm::StringRef operatorIn(llvm::ArrayRef<std::string> stack) {
-  for (llvm::StringRef frame : stack) {
-    if (!frame.consume_front("mlir::tosa::"))
-      continue;
-    for (Op op : allOps()) {
-      std::string name = nameOf(op).str() + "op::";
-      llvm::erase(name, '_');
-      if (frame.starts_with_insensitive(name))
-        return nameOf(op);
-    }
-  }
-  return "";
-}
-
 Failure failureOf(Kind kind, const Compilation &compilation) {
   Failure failure{kind, compilation.step, compilation.pass,
                   compilation.pattern};
   llvm::StringRef op = compilation.op;
   op.consume_front("tosa.");
-  failure.op = op.empty() && compilation.step == Stage::Verify
-                   ? operatorIn(compilation.stack)
-                   : op;
+  if (op.empty() && compilation.step == Stage::Verify)
+    if (std::optional<Op> met = operatorOnStack(compilation.stack, Method::Any))
+      op = nameOf(*met);
+  failure.op = op;
   failure.message = compilation.message;
   failure.output = compilation.output;
   failure.stack = compilation.stack;

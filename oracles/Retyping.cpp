@@ -1,6 +1,5 @@
 #include "oracles/Retyping.h"
 
-#include "passes/Pipeline.h"
 #include "tosa/eval/Evaluator.h"
 #include "tosa/spec/Operators.h"
 
@@ -14,28 +13,22 @@
 namespace tosafuzz {
 namespace {
 
-struct Retyping {
-  llvm::StringLiteral pass;
-  Element from;
-  Element to;
+bool narrows(const TypeChange &change) {
+  return bitWidth(change.to) < bitWidth(change.from);
+}
 
-  bool narrows() const { return bitWidth(to) < bitWidth(from); }
-  bool appliesTo(const Type &type) const {
-    return type.element == from && type.quantized.empty();
-  }
-};
+bool appliesTo(const TypeChange &change, const Type &type) {
+  return type.element == change.from && type.quantized.empty();
+}
 
-constexpr Retyping kRetypings[] = {
-    {"tosa-narrow-i64-to-i32", Element::I64, Element::I32},
-    {"tosa-narrow-f64-to-f32", Element::F64, Element::F32},
-    {"tosa-convert-integer-type-to-signless", Element::U8, Element::I8},
-    {"tosa-convert-integer-type-to-signless", Element::U16, Element::I16},
-    {"tosa-convert-integer-type-to-signless", Element::U32, Element::I32},
-};
+llvm::ArrayRef<TypeChange> typeChangesOf(const Pass &pass) {
+  const PassInfo *info = findPass(pass.name());
+  return info ? info->typeChanges : llvm::ArrayRef<TypeChange>();
+}
 
 /// Whether the operator computes the same in either type, given that all its
 /// operands and results are values of both.
-bool isIndifferent(Op op, const Retyping &retyping) {
+bool isIndifferent(Op op, const TypeChange &change) {
   Family family = infoOf(op).family;
   if (llvm::is_contained({Family::Layout, Family::Data, Family::Indexing,
                           Family::Select, Family::Foreign},
@@ -44,14 +37,14 @@ bool isIndifferent(Op op, const Retyping &retyping) {
                           Op::BitwiseXor},
                          op))
     return true;
-  if (!retyping.narrows())
+  if (!narrows(change))
     return op == Op::Rescale;
   if (family == Family::Comparison ||
       llvm::is_contained({Op::Cast, Op::ArgMax, Op::Maximum, Op::Minimum,
                           Op::Abs, Op::ReduceMax, Op::ReduceMin},
                          op))
     return true;
-  return !isFloat(retyping.from) &&
+  return !isFloat(change.from) &&
          llvm::is_contained(
              {Op::Add, Op::Sub, Op::IntDiv, Op::Clamp, Op::BitwiseNot}, op);
 }
@@ -72,10 +65,10 @@ bool fits(const Allowed &value, Element narrow) {
   return true;
 }
 
-std::string obstacle(const Case &testCase, const Retyping &retyping) {
+std::string obstacle(const Case &testCase, const TypeChange &change) {
   const Program &program = testCase.program;
   auto affected = [&](ValueId id) {
-    return retyping.appliesTo(program.types[id]);
+    return appliesTo(change, program.types[id]);
   };
   if (llvm::none_of(llvm::seq<ValueId>(program.types.size()), affected))
     return "";
@@ -84,16 +77,16 @@ std::string obstacle(const Case &testCase, const Retyping &retyping) {
     bool touches = llvm::any_of(node.operands, affected) ||
                    llvm::any_of(node.results, affected);
     // Only a loop's last values are known here.
-    if ((touches && !isIndifferent(node.op, retyping)) ||
-        (node.op == Op::WhileLoop && retyping.narrows()))
+    if ((touches && !isIndifferent(node.op, change)) ||
+        (node.op == Op::WhileLoop && narrows(change)))
       reason = "it may change what " + nameOf(node.op).str() + " computes";
   });
-  if (!reason.empty() || !retyping.narrows())
+  if (!reason.empty() || !narrows(change))
     return reason;
   Evaluation all = evaluate(program, testCase.inputs, {.keepValues = true});
   for (auto [id, value] : llvm::enumerate(all.values))
-    if (value && affected(id) && !fits(*value, retyping.to))
-      return "a value does not fit " + nameOf(retyping.to).str();
+    if (value && affected(id) && !fits(*value, change.to))
+      return "a value does not fit " + nameOf(change.to).str();
   return "";
 }
 
@@ -101,15 +94,15 @@ std::string obstacle(const Case &testCase, const Retyping &retyping) {
 Element atBoundary(const Case &testCase, ValueId id) {
   const Type &type = testCase.program.types[id];
   for (const Pass &pass : testCase.passes)
-    for (const Retyping &retyping : kRetypings) {
-      if (!retyping.appliesTo(type) || pass.name() != retyping.pass)
+    for (const TypeChange &change : typeChangesOf(pass)) {
+      if (!appliesTo(change, type))
         continue;
-      if (!retyping.narrows())
-        return retyping.to;
+      if (!narrows(change))
+        return change.to;
       for (llvm::StringRef option : pass.options())
         if (option.consume_front("convert-function-boundaries") &&
             option != "=false" && option != "=0")
-          return retyping.to;
+          return change.to;
     }
   return type.element;
 }
@@ -126,18 +119,31 @@ Tensor converted(const Tensor &tensor, Element element) {
 
 } // namespace
 
-bool isRetypingPass(const Pass &pass) {
-  return llvm::any_of(kRetypings, [&](const Retyping &retyping) {
-    return pass.name() == retyping.pass;
-  });
+bool isRetypingPass(const Pass &pass) { return !typeChangesOf(pass).empty(); }
+
+std::string whyMeaningMayChange(const Case &testCase, const PassInfo &pass) {
+  switch (pass.contract) {
+  case Contract::Exact:
+    break;
+  case Contract::MayReassociate:
+  case Contract::MayApproximate:
+    if (llvm::any_of(testCase.program.types,
+                     [](const Type &type) { return isFloat(type.element); }))
+      return "it may change how floats are rounded";
+    break;
+  case Contract::ChangesTypes:
+    for (const TypeChange &change : pass.typeChanges)
+      if (std::string reason = obstacle(testCase, change); !reason.empty())
+        return reason;
+  }
+  return "";
 }
 
 std::string whyMeaningMayChange(const Case &testCase) {
   for (const Pass &pass : testCase.passes)
-    for (const Retyping &retyping : kRetypings)
-      if (pass.name() == retyping.pass)
-        if (std::string reason = obstacle(testCase, retyping); !reason.empty())
-          return retyping.pass.str() + " need not keep the meaning: " + reason;
+    if (const PassInfo *info = findPass(pass.name()))
+      if (std::string why = whyMeaningMayChange(testCase, *info); !why.empty())
+        return pass.name().str() + " need not keep the meaning: " + why;
   return "";
 }
 

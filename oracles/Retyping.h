@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corpus/Case.h"
+#include "passes/Catalog.h"
 
 namespace tosafuzz {
 
@@ -13,6 +14,8 @@ bool isRetypingPass(const Pass &pass);
 /// Why the case's passes need not keep its program's meaning; empty if they
 /// must.
 std::string whyMeaningMayChange(const Case &testCase);
+/// The same for one pass, by its contract.
+std::string whyMeaningMayChange(const Case &testCase, const PassInfo &pass);
 
 /// The inputs, in the types that the function takes after the passes.
 std::vector<Tensor> retypedInputs(const Case &testCase);

@@ -1,4 +1,6 @@
-#include "oracles/Shapes.h"
+// The `shapes` oracle: does shape inference agree with the true shapes?
+
+#include "oracles/Oracles.h"
 
 #include "oracles/Outcomes.h"
 #include "oracles/Verifier.h"
@@ -55,7 +57,7 @@ std::optional<Failure> judgeOperators(const Program &program,
                       : !stated.admits(truth[answer.value]))
       return wrongType(node.op, stated, truth[answer.value]);
   }
-  // Failing is also how an operator says that it cannot tell, which leaves the
+  // FailingCase is also how an operator says that it cannot tell, which leaves the
   // IR as it was. That is wrong only when nothing is hidden from it.
   for (const InferredType &answer : inferred) {
     const Node &node = *defined[answer.value];
@@ -152,7 +154,7 @@ public:
 
 private:
   void askOperators() {
-    Compilation asked = runJob(compiler, shapesJob(testCase), outcome);
+    Compilation asked = runJob(compiler, firstJobOfShapes(testCase), outcome);
     if (settleTrouble(outcome, asked))
       return;
     if (asked.status != Status::Done)
@@ -205,7 +207,7 @@ private:
     Case refined = testCase;
     for (int step = 0; step < kMaxSteps && refine(refined.program, inferred);
          ++step) {
-      Compilation asked = runJob(compiler, shapesJob(refined), outcome);
+      Compilation asked = runJob(compiler, firstJobOfShapes(refined), outcome);
       if (asked.status == Status::Refused) {
         Outcome refusal;
         settleRefusal(refusal, refined, asked);
@@ -228,7 +230,7 @@ private:
 
 } // namespace
 
-Job shapesJob(const Case &testCase) {
+Job firstJobOfShapes(const Case &testCase) {
   Job job{testCase.program};
   job.finish = Finish::InferTypes;
   return job;

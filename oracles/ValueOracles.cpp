@@ -10,21 +10,17 @@
 
 namespace tosafuzz {
 
-bool isLoweringPass(const Pass &pass) {
-  return pass.name().starts_with("tosa-to-");
-}
-
-Job valuesJob(const Case &testCase) {
+Job firstJobOfValues(const Case &testCase) {
   Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
   job.optLevel = testCase.optLevel;
   job.reparse = testCase.reparse;
+  std::optional<IRLevel> level = infoOf(testCase.oracle).runsAt;
   if (testCase.anyLevel) {
     job.finish = Finish::AtItsLevel;
-  } else if (testCase.oracle == Oracle::Rewrite) {
+  } else if (level == IRLevel::Tosa) {
     job.finish = Finish::Import;
   } else {
-    job.finish = testCase.oracle == Oracle::Lowering ? Finish::Interpret
-                                                     : Finish::Execute;
+    job.finish = level == IRLevel::Llvm ? Finish::Execute : Finish::Interpret;
     // With no passes of its own, a case is for a compiler that has its own.
     job.forbidTosa = !testCase.passes.empty();
   }
@@ -36,10 +32,10 @@ Job valuesJob(const Case &testCase) {
 static void judgeRefusal(const Reference &reference,
                          const Compilation &compilation, Outcome &outcome) {
   const Case &testCase = reference.testCase;
-  bool lowering = isLoweringPass(compilation.step.pass) ||
+  bool lowering = lowersTosa(compilation.step.pass) ||
                   (compilation.pass < 0 &&
                    llvm::StringRef(compilation.op).starts_with("tosa."));
-  bool rewriting = testCase.oracle == Oracle::Rewrite &&
+  bool rewriting = !lowersPrograms(testCase.oracle) &&
                    !isRetypingPass(compilation.step.pass);
   if (testCase.anyLevel || !reference.isConforming() ||
       (!lowering && !rewriting)) {
@@ -103,6 +99,10 @@ static void judgeCompilation(const Reference &reference,
   }
 }
 
+Outcome judgeValues(Compiler &compiler, const Case &testCase) {
+  return judgeValues(compiler, testCase, firstJobOfValues(testCase));
+}
+
 Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job) {
   Outcome outcome;
   std::optional<Reference> reference = consultReference(testCase, outcome);
@@ -135,7 +135,7 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
 
 std::string confirmWithJit(Compiler &compiler, const Case &testCase,
                            const Failure &failure) {
-  Job job = valuesJob(testCase);
+  Job job = firstJobOfValues(testCase);
   if (testCase.oracle != Oracle::Lowering || failure.wrong.empty())
     return "";
   job.finish = Finish::Execute;

@@ -8,10 +8,10 @@
 
 namespace tosafuzz {
 
-Job valuesJob(const Case &testCase);
+Job firstJobOfValues(const Case &testCase);
 
 /// Judges what `job` gives by the case's program and inputs. The job is
-/// valuesJob, or a variation such as IR from the middle of a pass.
+/// firstJobOfValues, or a variation such as IR from the middle of a pass.
 Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job);
 
 /// The same, for a caller that has consulted the reference already.
@@ -24,6 +24,6 @@ std::string confirmWithJit(Compiler &compiler, const Case &testCase,
                            const Failure &failure);
 
 /// Whether a pass leaves the TOSA dialect.
-bool isLoweringPass(const Pass &pass);
+bool lowersTosa(const Pass &pass);
 
 } // namespace tosafuzz

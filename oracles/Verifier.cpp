@@ -1,5 +1,6 @@
 #include "oracles/Verifier.h"
 
+#include "compiler/diagnostics/Refusals.h"
 #include "oracles/Outcomes.h"
 #include "tosa/ops/Site.h"
 #include "tosa/spec/Legality.h"
@@ -66,7 +67,7 @@ void settleIllegal(Outcome &outcome, const Program &program,
                 violations.front().rule->name.str() + " is broken");
     return;
   }
-  Failure failure{Kind::AcceptsInvalid, Step::ofPass("tosa-validate"), 1};
+  Failure failure{Kind::AcceptsInvalid, Step::ofPass(stock::kValidate), 1};
   failure.op = violation->op ? nameOf(*violation->op) : "variable";
   failure.rule = outcome.brokenRule = violation->rule->name;
   failure.message = "accepted, although " + toString(*violation);
@@ -117,21 +118,6 @@ Passes validationPasses(const Target &target) {
           "tosa-validate{strict-op-spec-alignment=true}"};
 }
 
-bool citesDeclaration(llvm::StringRef message) {
-  static constexpr llvm::StringLiteral kWordings[] = {"op operand #",
-                                                      "op result #",
-                                                      "failed to verify that",
-                                                      "op requires the same",
-                                                      "op requires compatible",
-                                                      "broadcast compatible",
-                                                      "op requires a ",
-                                                      "op requires an ",
-                                                      "non-scalar"};
-  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
-    return message.contains(wording);
-  });
-}
-
 void settleRefusal(Outcome &outcome, const Case &testCase,
                    const Compilation &compilation) {
   Legality legality = checkProgram(testCase.program, testCase.target);
@@ -141,7 +127,7 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
             toString(legality.unpredictable.front()));
   } else if (legality.conformance == Conformance::BeyondSpec &&
              (citesDeclaration(compilation.message) ||
-              (llvm::StringRef(compilation.message).contains("type") &&
+              (isAboutTypes(compilation.message) &&
                mixesQuantization(testCase.program, op)) ||
               (op && infoOf(*op).family == Family::Foreign))) {
     decline(outcome, Verdict::Unsupported,
@@ -157,7 +143,7 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
   }
 }
 
-Job verifierJob(const Case &testCase) {
+Job firstJobOfVerifier(const Case &testCase) {
   return jobFor(testCase, checkProgram(testCase.program, testCase.target));
 }
 

@@ -3,19 +3,12 @@
 
 #pragma once
 
-#include "oracles/Verdict.h"
+#include "oracles/Oracles.h"
 
 namespace tosafuzz {
 
 /// The passes that hold a module to a target.
 Passes validationPasses(const Target &target);
-
-Job verifierJob(const Case &testCase);
-Outcome judgeVerifier(Compiler &compiler, const Case &testCase);
-
-/// Whether a diagnostic is one that MLIR generates from an operator's declared
-/// type constraints and traits, which are the dialect's documentation.
-bool citesDeclaration(llvm::StringRef message);
 
 /// Sets the verdict for a legal program that the compiler refused. That is
 /// `rejects-valid` unless no input can keep the program within its REQUIREs, or

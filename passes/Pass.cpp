@@ -34,10 +34,14 @@ std::optional<std::vector<llvm::StringRef>> splitOutside(llvm::StringRef text,
   return parts;
 }
 
+llvm::StringRef passNameIn(llvm::StringRef text) {
+  llvm::StringRef head =
+      text.take_until([](char c) { return c == '{' || c == ')'; });
+  return head.substr(head.rfind('(') + 1).trim();
+}
+
 Pass::Pass(std::string text) : spelling(std::move(text)) {
-  llvm::StringRef head = llvm::StringRef(spelling).take_until(
-      [](char c) { return c == '{' || c == ')'; });
-  llvm::StringRef name = head.substr(head.rfind('(') + 1).trim();
+  llvm::StringRef name = passNameIn(spelling);
   nameStart = name.data() - spelling.data();
   nameSize = name.size();
 }

@@ -52,6 +52,9 @@ std::ostream &operator<<(std::ostream &out, const Pass &pass);
 
 using Passes = std::vector<Pass>;
 
+/// Pass::name, as a part of the given text.
+llvm::StringRef passNameIn(llvm::StringRef text);
+
 /// The text of each pass.
 std::vector<std::string> textsOf(llvm::ArrayRef<Pass> passes);
 

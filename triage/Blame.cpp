@@ -1,5 +1,6 @@
 #include "triage/Blame.h"
 
+#include "compiler/diagnostics/Frames.h"
 #include "oracles/Oracles.h"
 #include "oracles/Retyping.h"
 #include "oracles/ValueOracles.h"
@@ -30,33 +31,16 @@ std::string lastOperator(const Program &program) {
              : nameOf(program.body.nodes.back().op).str();
 }
 
-/// The operator whose `method`, such as its fold, a stack passes through.
-std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
-                                  llvm::StringRef method) {
-  for (llvm::StringRef frame : stack) {
-    if (!frame.consume_front("mlir::tosa::") || !frame.consume_back(method) ||
-        !frame.consume_back("Op::"))
-      continue;
-    for (Op op : allOps()) {
-      std::string name = nameOf(op).str();
-      llvm::erase(name, '_');
-      if (frame.equals_insensitive(name))
-        return op;
-    }
-  }
-  return std::nullopt;
-}
-
 /// The case with only its first `count` passes, judged where they leave it.
 Case prefixOf(const Case &testCase, size_t count) {
   Case prefix = testCase;
   prefix.passes.resize(count);
   if (testCase.anyLevel)
     return prefix;
-  prefix.anyLevel = llvm::any_of(prefix.passes, isLoweringPass);
+  prefix.anyLevel = llvm::any_of(prefix.passes, lowersTosa);
   if (!prefix.anyLevel)
     prefix.oracle = Oracle::Rewrite;
-  else if (isLoweringPass(prefix.passes.back()))
+  else if (lowersTosa(prefix.passes.back()))
     prefix.oracle = Oracle::Lowering;
   if (prefix.oracle != Oracle::Codegen)
     prefix.optLevel = 0;
@@ -66,7 +50,7 @@ Case prefixOf(const Case &testCase, size_t count) {
 /// Searches the steps of the last pass of a failing case.
 class StepSearch {
 public:
-  StepSearch(Compiler &compiler, const Failing &failing, bool withIR)
+  StepSearch(Compiler &compiler, const FailingCase &failing, bool withIR)
       : compiler(compiler), failing(failing), lenient(failing.testCase),
         last(int(failing.testCase.passes.size()) - 1), withIR(withIR) {
     lenient.anyLevel = true;
@@ -82,19 +66,19 @@ public:
       blame.op = failure.op;
       return blame;
     }
-    if (std::optional<Op> folded = operatorOnStack(failure.stack, "fold")) {
+    if (std::optional<Op> folded = operatorOnStack(failure.stack, Method::Fold)) {
       blame.pattern = kFold;
       blame.op = nameOf(*folded);
       return blame;
     }
     // A verifier must take whatever TOSA a pass leaves, valid or not.
-    if (std::optional<Op> verified = operatorOnStack(failure.stack, "verify")) {
+    if (std::optional<Op> verified = operatorOnStack(failure.stack, Method::Verify)) {
       blame.step = Stage::Verify;
       blame.op = nameOf(*verified);
       return blame;
     }
     // Folds fire inside most passes, and before any pattern does.
-    Job folding = valuesJob(lenient);
+    Job folding = firstJobOfValues(lenient);
     folding.passes.pop_back();
     if (blameFold(folding, blame))
       return blame;
@@ -110,7 +94,7 @@ private:
   }
 
   Job startingFrom(const std::string &text) const {
-    Job job = valuesJob(lenient);
+    Job job = firstJobOfValues(lenient);
     job.program = {};
     job.text = text;
     job.passes.clear();
@@ -134,7 +118,7 @@ private:
   }
 
   void addPassIR(Blame &blame) const {
-    Job job = valuesJob(lenient);
+    Job job = firstJobOfValues(lenient);
     job.trace = true;
     job.finish = Finish::Nothing;
     std::vector<std::string> texts = compiler.run(job).texts;
@@ -192,10 +176,10 @@ private:
     std::vector<Rewrite> seen = failing.rewrites;
     llvm::erase_if(
         seen, [&](const Rewrite &rewrite) { return rewrite.pass != last; });
-    bool converts = isLoweringPass(blame.step.pass);
+    bool converts = lowersTosa(blame.step.pass);
     if (converts && !seen.empty())
       return blameLastRewrite(seen, blame);
-    std::vector<Rewrite> rewrites = traceOf(valuesJob(lenient));
+    std::vector<Rewrite> rewrites = traceOf(firstJobOfValues(lenient));
     if (converts || rewrites.empty() || rewrites.front().after.empty())
       return blameLastRewrite(rewrites.empty() ? seen : rewrites, blame);
 
@@ -224,7 +208,7 @@ private:
     auto fitness = [&](const Rewrite &rewrite) {
       std::optional<Op> op = parseOp(rewrite.op);
       if (!op || !llvm::StringRef(rewrite.op).starts_with("tosa."))
-        return isLoweringPass(blame.step.pass) ? 0 : 1;
+        return lowersTosa(blame.step.pass) ? 0 : 1;
       return opName(rewrite.op) == sink ? 4 : isConstant(*op) ? 2 : 3;
     };
     const Rewrite *chosen = nullptr;
@@ -237,7 +221,7 @@ private:
   }
 
   Compiler &compiler;
-  const Failing &failing;
+  const FailingCase &failing;
   /// The case, taking IR at any level.
   Case lenient;
   int last;
@@ -245,7 +229,7 @@ private:
 };
 
 /// Whether the failure lies in one of the case's own passes.
-bool isInPasses(const Failing &failing) {
+bool isInPasses(const FailingCase &failing) {
   const Case &testCase = failing.testCase;
   const Failure &failure = failing.failure;
   if (!comparesValues(testCase.oracle) || testCase.passes.empty() ||
@@ -259,15 +243,15 @@ bool isInPasses(const Failing &failing) {
 
 } // namespace
 
-std::optional<Failing> tryCase(Compiler &compiler, Case testCase) {
+std::optional<FailingCase> tryCase(Compiler &compiler, Case testCase) {
   Outcome outcome = judgeCase(compiler, testCase);
   if (!outcome.failure)
     return std::nullopt;
-  return Failing{std::move(testCase), std::move(*outcome.failure),
+  return FailingCase{std::move(testCase), std::move(*outcome.failure),
                  std::move(outcome.rewrites)};
 }
 
-Failing cutPipeline(Compiler &compiler, Failing failing) {
+FailingCase cutPipeline(Compiler &compiler, FailingCase failing) {
   const Case &whole = failing.testCase;
   if (!comparesValues(whole.oracle))
     return failing;
@@ -277,13 +261,13 @@ Failing cutPipeline(Compiler &compiler, Failing failing) {
     Case prefix = prefixOf(whole, length);
     if (prefix == whole)
       break;
-    if (std::optional<Failing> earlier = tryCase(compiler, std::move(prefix)))
+    if (std::optional<FailingCase> earlier = tryCase(compiler, std::move(prefix)))
       return std::move(*earlier);
   }
   return failing;
 }
 
-Blame blameStep(Compiler &compiler, const Failing &failing, bool withIR) {
+Blame blameStep(Compiler &compiler, const FailingCase &failing, bool withIR) {
   if (isInPasses(failing))
     return StepSearch(compiler, failing, withIR).run();
   const Failure &failure = failing.failure;

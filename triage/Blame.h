@@ -7,7 +7,7 @@
 namespace tosafuzz {
 
 /// A case together with how it fails.
-struct Failing {
+struct FailingCase {
   Case testCase;
   Failure failure;
   /// The rewrites that the failing run applied.
@@ -15,16 +15,16 @@ struct Failing {
 };
 
 /// Judges a case; nothing unless that gives a finding.
-std::optional<Failing> tryCase(Compiler &compiler, Case testCase);
+std::optional<FailingCase> tryCase(Compiler &compiler, Case testCase);
 
 /// Cuts the pipeline after the first pass that leaves the program wrong, and
 /// gives the case the cheapest oracle that can see that. The failure may change
 /// to an earlier one, which is then the cause of the first.
-Failing cutPipeline(Compiler &compiler, Failing failing);
+FailingCase cutPipeline(Compiler &compiler, FailingCase failing);
 
 /// Names the pattern or the fold at fault in a pipeline that is cut. The IR
 /// around it costs further runs, so it is there only `withIR`.
-Blame blameStep(Compiler &compiler, const Failing &failing, bool withIR);
+Blame blameStep(Compiler &compiler, const FailingCase &failing, bool withIR);
 
 inline constexpr llvm::StringLiteral kFold = "fold";
 

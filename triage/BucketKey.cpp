@@ -30,7 +30,7 @@ static Case cheapestForm(Compiler &compiler, const Case &testCase,
     cheap.passes.resize(failure.pass + 1);
     cheap.anyLevel = true;
   } else if (cheap.oracle == Oracle::Codegen && !cheap.anyLevel) {
-    while (!cheap.passes.empty() && !isLoweringPass(cheap.passes.back()))
+    while (!cheap.passes.empty() && !lowersTosa(cheap.passes.back()))
       cheap.passes.pop_back();
     cheap.oracle = Oracle::Lowering;
     if (cheap.passes.empty() || !tryCase(compiler, cheap))
@@ -55,30 +55,30 @@ static std::optional<size_t> namedOperator(const Program &program,
 
 /// The oracles that run nothing name what is wrong themselves, so their guess
 /// needs no further job.
-static Guess guessStatic(const Program &program, const Failure &failure) {
-  Guess guess;
+static Bucket staticBucket(const Program &program, const Failure &failure) {
+  Bucket bucket;
   std::vector<std::string> words{nameOf(failure.kind).str(),
                                  nameOf(failure.step), failure.op, failure.rule,
                                  nameOf(failure.symptom)};
   llvm::append_range(words, llvm::ArrayRef(failure.stack).take_front(4));
-  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  bucket.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
   // The fault is not among a node's traits, so steering away from them would
   // hide the operator's other gaps.
   std::optional<size_t> named = namedOperator(program, failure);
   if (named && failure.kind != Kind::AcceptsInvalid) {
     std::vector<const Node *> definedBy = definitions(program);
-    guess.culprit = nodeTraits(program, program.body.nodes[*named],
+    bucket.culprit = nodeTraits(program, program.body.nodes[*named],
                                [&](ValueId id) { return definedBy[id]; });
   }
-  return guess;
+  return bucket;
 }
 
-Guess guessCause(Compiler &compiler, const Case &testCase,
+Bucket bucketOf(Compiler &compiler, const Case &testCase,
                  const Failure &failure) {
   if (!comparesValues(testCase.oracle) &&
       (!failure.op.empty() || failure.kind == Kind::InvalidIR))
-    return guessStatic(testCase.program, failure);
-  ImpatientCompiler impatient(compiler);
+    return staticBucket(testCase.program, failure);
+  ShortTimeoutCompiler quick(compiler);
   Case suspects = testCase;
   Symptom symptom = failure.symptom;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
@@ -88,10 +88,10 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
                    .value_or(suspects);
   } else {
     searchSubgraphs(
-        cheapestForm(impatient, testCase, failure),
+        cheapestForm(quick, testCase, failure),
         /*thorough=*/false,
         [&](Case part) {
-          std::optional<Failing> failing = tryCase(impatient, std::move(part));
+          std::optional<FailingCase> failing = tryCase(quick, std::move(part));
           if (!failing || failing->failure.kind != failure.kind ||
               (failure.kind != Kind::Miscompile &&
                failing->failure.symptom != failure.symptom))
@@ -108,7 +108,7 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
                               failure.rule, failure.pattern};
   words.insert(failure.pass >= 0 ? nameOf(failure.step)
                                  : nameOf(testCase.oracle).str());
-  Guess guess;
+  Bucket bucket;
   const Program &program = suspects.program;
   std::vector<size_t> positions = operatorPositions(program);
   if (!positions.empty() && positions.size() <= kMaxSuspects) {
@@ -121,10 +121,10 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
         words.insert(std::move(mark));
     std::vector<const Node *> definedBy = definitions(program);
     for (size_t position : positions)
-      guess.suspects.push_back(
+      bucket.suspects.push_back(
           nodeTraits(program, program.body.nodes[position],
                      [&](ValueId id) { return definedBy[id]; }));
-    guess.culprit = guess.suspects.back();
+    bucket.culprit = bucket.suspects.back();
   } else {
     words.insert(failure.op);
     // Wrong values may come of any pass.
@@ -132,8 +132,8 @@ Guess guessCause(Compiler &compiler, const Case &testCase,
       for (const Pass &pass : testCase.passes)
         words.insert(pass.text());
   }
-  guess.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
-  return guess;
+  bucket.key = llvm::xxh3_64bits(llvm::join(words, "\n"));
+  return bucket;
 }
 
 } // namespace tosafuzz

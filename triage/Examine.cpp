@@ -39,8 +39,9 @@ public:
       settle(Verdict::Invalid, toString(legality.violations.front()),
              legality.violations.front().line);
     } else {
-      if (wants(Oracle::Shapes))
-        ask(withOracle(subject, Oracle::Shapes));
+      for (Oracle oracle : options.oracles)
+        if (oracle != Oracle::Verifier && !comparesValues(oracle))
+          ask(withOracle(subject, oracle));
       if (llvm::any_of(options.oracles, comparesValues))
         compareValues(subject, legality);
     }
@@ -136,7 +137,7 @@ private:
   /// What a TOSA-to-TOSA pass makes is a program for the validator too.
   void validateOutput(const Case &testCase) {
     if (std::optional<Program> output =
-            compiler.run(valuesJob(testCase)).program)
+            compiler.run(firstJobOfValues(testCase)).program)
       ask({std::move(*output),
            {},
            Oracle::Verifier,
@@ -186,7 +187,7 @@ private:
       Outcome outcome = judgeValues(
           compiler,
           Reference{testCase, reference.legality, reference.evaluation},
-          valuesJob(testCase));
+          firstJobOfValues(testCase));
       if (model && outcome.failure &&
           splitAtFailure(reference.testCase, testCase, outcome.failure->kind))
         return false;

@@ -4,7 +4,7 @@
 
 namespace tosafuzz {
 
-Compilation ImpatientCompiler::run(const Job &job) {
+Compilation ShortTimeoutCompiler::run(const Job &job) {
   constexpr int64_t kSmallElements = 20'000;
   int64_t elements = int64_t(job.text.size());
   for (const Type &type : job.program.types)

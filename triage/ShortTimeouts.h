@@ -7,9 +7,9 @@
 
 namespace tosafuzz {
 
-class ImpatientCompiler : public Compiler {
+class ShortTimeoutCompiler : public Compiler {
 public:
-  explicit ImpatientCompiler(Compiler &inner) : inner(inner) {}
+  explicit ShortTimeoutCompiler(Compiler &inner) : inner(inner) {}
 
   Compilation run(const Job &job) override;
   Capabilities capabilities() const override { return inner.capabilities(); }

@@ -1,5 +1,6 @@
 #include "triage/Signature.h"
 
+#include "compiler/diagnostics/Refusals.h"
 #include "corpus/Traits.h"
 #include "oracles/Outcomes.h"
 #include "oracles/Rewrite.h"
@@ -190,7 +191,7 @@ std::vector<std::string> marksOf(const Program &program, Kind kind,
 }
 
 /// Whether a mark tells causes apart, and not just the samples of one.
-static bool isTelling(llvm::StringRef mark, const Failure &failure,
+static bool separatesCauses(llvm::StringRef mark, const Failure &failure,
                       const Blame &blame, Oracle oracle) {
   switch (failure.kind) {
   case Kind::Crash:
@@ -262,7 +263,7 @@ static std::string symptomOf(const Program &program, const Failure &failure,
   }
 }
 
-std::string signatureOf(const Failing &reduced, const Blame &blame) {
+std::string signatureOf(const FailingCase &reduced, const Blame &blame) {
   const Program &program = reduced.testCase.program;
   Failure failure = reduced.failure;
   std::string symptom =
@@ -287,7 +288,7 @@ std::string signatureOf(const Failing &reduced, const Blame &blame) {
     left.assign(types.begin(), types.end());
   Marks marks;
   for (const std::string &mark : left)
-    if (isTelling(mark, failure, blame, reduced.testCase.oracle))
+    if (separatesCauses(mark, failure, blame, reduced.testCase.oracle))
       // Only a crash tells a hidden rank from a hidden size.
       marks.insert(mark == "unranked" && failure.kind != Kind::Crash ? "dynamic"
                                                                      : mark);

@@ -9,7 +9,7 @@
 namespace tosafuzz {
 
 /// "KIND/STEP/OPERATORS/MARKS/SYMPTOM", without the parts that are empty.
-std::string signatureOf(const Failing &reduced, const Blame &blame);
+std::string signatureOf(const FailingCase &reduced, const Blame &blame);
 
 /// What sets a program's operators apart from their plainest use: flags,
 /// keywords, operand forms, hidden sizes and unusual types. Sorted.

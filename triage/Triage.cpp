@@ -15,7 +15,7 @@ namespace tosafuzz {
 static constexpr int kConfirmations = 2;
 static constexpr int kMaxFindings = 16;
 
-static Finding describe(Compiler &compiler, const Failing &failing) {
+static Finding describe(Compiler &compiler, const FailingCase &failing) {
   Finding finding;
   finding.blame = blameStep(compiler, failing, /*withIR=*/true);
   finding.signature = signatureOf(failing, finding.blame);
@@ -33,7 +33,7 @@ static Finding describe(Compiler &compiler, const Failing &failing) {
   return finding;
 }
 
-static std::optional<Failing> tryAfresh(Compiler &compiler,
+static std::optional<FailingCase> tryAfresh(Compiler &compiler,
                                         const Case &testCase) {
   compiler.restart();
   return tryCase(compiler, testCase);
@@ -41,8 +41,8 @@ static std::optional<Failing> tryAfresh(Compiler &compiler,
 
 /// The failure as fresh processes show it; nothing unless each of them does.
 static std::optional<Failure> confirm(Compiler &compiler,
-                                      const Failing &failing) {
-  std::optional<Failing> again;
+                                      const FailingCase &failing) {
+  std::optional<FailingCase> again;
   // A hang costs a whole timeout, and is confirmed once.
   int times = failing.failure.kind == Kind::Hang ? 1 : kConfirmations;
   for (int i = 0; i < times; ++i) {
@@ -55,8 +55,8 @@ static std::optional<Failure> confirm(Compiler &compiler,
 
 Finding explain(Compiler &compiler, const Case &testCase,
                 const Failure &failure) {
-  Failing failing =
-      tryCase(compiler, testCase).value_or(Failing{testCase, failure});
+  FailingCase failing =
+      tryCase(compiler, testCase).value_or(FailingCase{testCase, failure});
   Finding finding =
       describe(compiler, cutPipeline(compiler, std::move(failing)));
   finding.reduced = finding.original = testCase;
@@ -66,12 +66,12 @@ Finding explain(Compiler &compiler, const Case &testCase,
 std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const Failure &failure,
                             const TriageOptions &options) {
-  ImpatientCompiler impatient(compiler);
-  std::optional<Failing> failing = tryCase(impatient, testCase);
+  ShortTimeoutCompiler quick(compiler);
+  std::optional<FailingCase> failing = tryCase(quick, testCase);
   // A program that only looked small gets the full time after all.
   bool isSlow = failing && failing->failure.kind == Kind::Hang &&
                 failure.kind != Kind::Hang;
-  Compiler &searching = isSlow ? compiler : impatient;
+  Compiler &searching = isSlow ? compiler : quick;
   if (isSlow)
     failing = tryCase(compiler, testCase);
   bool flaky = !failing || failing->failure.kind != failure.kind;

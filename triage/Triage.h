@@ -27,7 +27,7 @@ Finding explain(Compiler &compiler, const Case &testCase,
                 const Failure &failure);
 
 /// A cheap stand-in for the signature, costing at most about one more run.
-struct Guess {
+struct Bucket {
   /// Failures with the same key very likely share a signature. One signature
   /// has many keys.
   uint64_t key = 0;
@@ -36,10 +36,10 @@ struct Guess {
   /// The nodeTraits of all the nodes that it took to fail, if those are few.
   std::vector<uint64_t> suspects;
   /// An external compiler fails so, and the linked MLIR does not.
-  bool isPeculiar = false;
+  bool isExternalOnly = false;
 };
 
-Guess guessCause(Compiler &compiler, const Case &testCase,
+Bucket bucketOf(Compiler &compiler, const Case &testCase,
                  const Failure &failure);
 
 } // namespace tosafuzz

@@ -1,5 +1,7 @@
 #include "compiler/diagnostics/Messages.h"
 
+#include "compiler/diagnostics/Frames.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -32,26 +34,8 @@ size_t lineOfError(llvm::StringRef line) {
   return number;
 }
 
-/// Takes LLVM's frames with or without a symbolizer:
-///     #4 0x00007f01 mlir::f(int) (/usr/lib/libMLIR.so+0x1234)
-///     4  libMLIR.so 0x00007f01 mlir::f(int) + 52
-std::vector<std::string> stackIn(llvm::StringRef errors) {
-  std::vector<std::string> names;
-  llvm::Regex frame("^ *#?[0-9]+ +([^ ]+ +)?0x[0-9a-f]+ ([^(].*|\\(anon.*)$");
-  llvm::SmallVector<llvm::StringRef> groups;
-  for (llvm::StringRef line : llvm::split(errors, '\n')) {
-    if (!frame.match(line, &groups) || groups[1].starts_with("libc.") ||
-        line.contains("/libc."))
-      continue;
-    llvm::StringRef name = groups[2].rsplit(" + ").first.split(" (/").first;
-    if (!name.starts_with("llvm::sys::") && !name.starts_with("SignalHandler"))
-      names.push_back(name.str());
-  }
-  return names;
-}
-
 /// A failed assertion or a fatal error.
-llvm::StringRef lastWords(llvm::StringRef errors) {
+llvm::StringRef fatalMessage(llvm::StringRef errors) {
   for (llvm::StringRef opening :
        {"Assertion ", "LLVM ERROR: ", "UNREACHABLE ", "AddressSanitizer: "})
     if (size_t at = errors.find(opening); at != llvm::StringRef::npos)
@@ -61,23 +45,27 @@ llvm::StringRef lastWords(llvm::StringRef errors) {
 
 } // namespace
 
-Complaint complaintIn(llvm::StringRef errors) {
-  Complaint complaint;
+Diagnostic firstDiagnostic(llvm::StringRef errors) {
+  Diagnostic diagnostic;
   for (llvm::StringRef line : llvm::split(errors, '\n')) {
     if (line.starts_with(kDumpHeader) && line.contains(" Failed")) {
-      complaint.failedPass = passOfHeader(line);
+      diagnostic.failedPass = passOfHeader(line);
       break;
     }
-    if (complaint.message.empty())
-      complaint.message = line.split("error: ").second.trim().str();
+    if (diagnostic.message.empty())
+      diagnostic.message = line.split("error: ").second.trim().str();
     if (llvm::StringRef note = line.split("see current operation: ").second;
-        complaint.op.empty())
-      complaint.op = note.split('"').second.split('"').first.str();
+        diagnostic.op.empty())
+      diagnostic.op = note.split('"').second.split('"').first.str();
   }
-  if (complaint.op.empty())
-    complaint.op =
-        capture(R"('([a-z_]+\.[a-z0-9_.]+)')", complaint.message).str();
-  return complaint;
+  if (diagnostic.op.empty())
+    diagnostic.op =
+        capture(R"('([a-z_]+\.[a-z0-9_.]+)')", diagnostic.message).str();
+  return diagnostic;
+}
+
+llvm::StringRef lastError(llvm::StringRef errors) {
+  return errors.rsplit("error: ").second.trim().split('\n').first;
 }
 
 bool isAboutPipeline(llvm::StringRef errors) {
@@ -116,7 +104,7 @@ std::optional<Compilation> troubleWith(const ProcessResult &process) {
   if (process.end == End::Hung)
     return Compilation{.status = Status::Hung, .message = process.ending};
 
-  llvm::StringRef words = lastWords(errors);
+  llvm::StringRef words = fatalMessage(errors);
   bool dumped = errors.contains("Stack dump") ||
                 errors.contains("ERROR: AddressSanitizer") ||
                 errors.contains("LLVM ERROR: ");
@@ -130,7 +118,7 @@ std::optional<Compilation> troubleWith(const ProcessResult &process) {
 }
 
 std::string summaryOf(const ProcessResult &process) {
-  std::string said = complaintIn(process.err).message;
+  std::string said = firstDiagnostic(process.err).message;
   if (said.empty())
     llvm::raw_string_ostream(said).write_escaped(
         llvm::StringRef(process.err.empty() ? process.out : process.err)

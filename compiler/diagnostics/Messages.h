@@ -7,7 +7,7 @@
 
 namespace tosafuzz {
 
-struct Complaint {
+struct Diagnostic {
   /// The first error, without its location.
   std::string message;
   /// The operation that it is about.
@@ -16,7 +16,10 @@ struct Complaint {
   std::string failedPass;
 };
 
-Complaint complaintIn(llvm::StringRef errors);
+Diagnostic firstDiagnostic(llvm::StringRef errors);
+
+/// The text of the last error, without its location.
+llvm::StringRef lastError(llvm::StringRef errors);
 
 /// Whether a pass or an option of the pipeline was not understood.
 bool isAboutPipeline(llvm::StringRef errors);

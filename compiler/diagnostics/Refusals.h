@@ -12,4 +12,20 @@ bool isAboutUnknownOperation(llvm::StringRef message);
 /// Whether a pass cannot run on the operation that it is nested under.
 bool isAboutAnchor(llvm::StringRef message);
 
+/// Whether a diagnostic is one that MLIR generates from an operator's declared
+/// type constraints and traits, which are the dialect's documentation.
+bool citesDeclaration(llvm::StringRef message);
+
+/// Whether a diagnostic is about an operator, a type or a property that the
+/// program does not know, or knows in another form.
+bool isAboutSpelling(llvm::StringRef diagnostic);
+
+bool isAboutTypes(llvm::StringRef message);
+
+/// Whether a dialect conversion gave up on an operation.
+bool isFailedLegalization(llvm::StringRef message);
+
+/// Whether `--verify-roundtrip` is what failed.
+bool isAboutRoundTrip(llvm::StringRef errors);
+
 } // namespace tosafuzz

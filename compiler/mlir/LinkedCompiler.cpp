@@ -1,5 +1,7 @@
-// The linked MLIR as a Compiler. The sandbox's fork server prepares a Session
+// The sandbox's fork server prepares a Session
 // and never runs a job in it; its children inherit it warm.
+
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "compiler/coverage/Coverage.h"
 #include "compiler/mlir/Export.h"
@@ -13,6 +15,7 @@
 #include "compiler/mlir/interpreter/Interpreter.h"
 #include "compiler/mlir/jit/Execute.h"
 #include "compiler/mlir/jit/Jit.h"
+#include "passes/Catalog.h"
 #include "support/Wire.h"
 
 #include <ctime>
@@ -223,9 +226,7 @@ Compilation Session::run(const Job &job, Breadcrumbs &breadcrumbs) {
 
 static bool staysInTosa(const Job &job) {
   return job.text.empty() && job.finish == Finish::Import &&
-         llvm::none_of(job.passes, [](const Pass &pass) {
-           return pass.name().starts_with("tosa-to-");
-         });
+         llvm::all_of(job.passes, keepsTosa);
 }
 
 void LinkedCompiler::warmUp(llvm::StringRef topic) {
@@ -255,7 +256,7 @@ Compilation LinkedCompiler::run(const Job &job) {
     sandbox.warmUpFor(kJitTopic);
   // Collecting its patterns costs as much as ten cases.
   for (const Pass &pass : job.passes)
-    if (pass.name() == "canonicalize")
+    if (pass.name() == stock::kCanonicalize)
       sandbox.warmUpFor(pass.text());
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);

@@ -2,7 +2,7 @@
 
 #include "compiler/mlir/IR.h"
 #include "compiler/mlir/Registry.h"
-#include "passes/Lowering.h"
+#include "passes/Catalog.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
@@ -10,16 +10,13 @@
 
 namespace tosafuzz {
 
-/// A pass on the module runs once in mlir-opt, so it may keep state, as
-/// tosa-validate does with the variables that it has seen. A pass on functions
-/// cannot.
+/// Whether one instance of the pass may serve many jobs. A pass on the module
+/// runs once in mlir-opt, so it may keep state, as tosa-validate does with the
+/// variables that it has seen. No pass of the table does, and a pass on
+/// functions cannot.
 static bool isReusable(const Pass &pass) {
-  llvm::StringRef name = pass.name();
-  return (pass.text().starts_with("func.func(") && name != "tosa-validate") ||
-         name == "canonicalize" || name == "inline" ||
-         llvm::any_of(loweringSteps(), [&](const LoweringStep &step) {
-           return step.pass == pass.text();
-         });
+  return findPass(pass.name()) ||
+         (!pass.anchors().empty() && pass.name() != stock::kValidate);
 }
 
 PassRunner::PassRunner(mlir::MLIRContext &context) : context(context) {

@@ -1,9 +1,11 @@
 #include "compiler/opt/Answers.h"
 
 #include "compiler/diagnostics/Messages.h"
+#include "compiler/diagnostics/Refusals.h"
 #include "compiler/diagnostics/Wording.h"
 #include "compiler/opt/Batches.h"
 #include "compiler/opt/Trace.h"
+#include "passes/Catalog.h"
 
 namespace tosafuzz {
 namespace {
@@ -28,22 +30,22 @@ using Trial = llvm::function_ref<bool(const Question &)>;
 class Diagnosis {
 public:
   Diagnosis(const OptProgram &program, const Question &question, Trial trial)
-      : program(program), text(question.text), recipe(question.recipe),
+      : program(program), text(question.text), settings(question.settings),
         trial(trial) {}
 
   Compilation ofFailure(llvm::StringRef errors) {
-    Complaint complaint = complaintIn(errors);
-    result.op = complaint.op;
-    result.message = complaint.message;
+    Diagnostic diagnostic = firstDiagnostic(errors);
+    result.op = diagnostic.op;
+    result.message = diagnostic.message;
     if (isAboutPipeline(errors)) {
       result.status = Status::Unsupported;
       result.message =
           program.path + " does not take these passes: " +
-          errors.rsplit("error: ").second.trim().split('\n').first.str();
+          lastError(errors).str();
       return result;
     }
-    if (!complaint.failedPass.empty() || mayHaveReachedPasses(errors))
-      blame(complaint.failedPass);
+    if (!diagnostic.failedPass.empty() || mayHaveReachedPasses(errors))
+      blame(diagnostic.failedPass);
     else
       stopAt(-1);
 
@@ -64,13 +66,13 @@ public:
       return result;
     }
     ProcessResult watched = program.call(
-        recipe.passes, {"--mlir-print-ir-before-all", "--log-actions-to=-"},
+        settings.passes, {"--mlir-print-ir-before-all", "--log-actions-to=-"},
         {.input = text.str(),
          .timeoutSeconds = secondsToLocate(program, text, result.status),
          .terminal = true});
     result.cpuSeconds += watched.cpuSeconds;
     blame(lastPassStarted(watched.err));
-    if (result.pass < 0 && recipe.roundTrip && gaveOutput(watched))
+    if (result.pass < 0 && settings.roundTrip && gaveOutput(watched))
       result.step = Stage::RoundTrip;
     if (std::optional<Rewrite> pattern = interruptedPattern(watched.out)) {
       result.pattern = pattern->name;
@@ -83,15 +85,15 @@ private:
   bool getsThrough(size_t passCount, bool verifyEach = true) {
     return trial(
         {text.str(),
-         {.passes = llvm::ArrayRef(recipe.passes).take_front(passCount),
+         {.passes = llvm::ArrayRef(settings.passes).take_front(passCount),
           .verifyEach = verifyEach}});
   }
 
   /// No pass is named when the module fails to verify after a nested pipeline.
   bool mayHaveReachedPasses(llvm::StringRef errors) const {
     return !program.hasFlag("mlir-print-ir-after-failure") ||
-           !errors.contains("error: ") ||
-           llvm::any_of(recipe.passes, [](const Pass &pass) {
+           firstDiagnostic(errors).message.empty() ||
+           llvm::any_of(settings.passes, [](const Pass &pass) {
              return !pass.anchors().empty();
            });
   }
@@ -99,7 +101,7 @@ private:
   void stopAt(int pass) {
     result.pass = pass;
     result.step =
-        pass < 0 ? Stage::Verify : Step::ofPass(recipe.passes[pass].name());
+        pass < 0 ? Stage::Verify : Step::ofPass(settings.passes[pass].name());
   }
 
   /// Takes the pass of that name if there is just one. Otherwise it is the one
@@ -108,11 +110,11 @@ private:
     auto isNamed = [&](const Pass &pass) {
       return !name.empty() && pass.name() == name;
     };
-    if (llvm::count_if(recipe.passes, isNamed) == 1)
-      return stopAt(llvm::find_if(recipe.passes, isNamed) -
-                    recipe.passes.begin());
+    if (llvm::count_if(settings.passes, isNamed) == 1)
+      return stopAt(llvm::find_if(settings.passes, isNamed) -
+                    settings.passes.begin());
     size_t passing = 0;
-    size_t failing = recipe.passes.size();
+    size_t failing = settings.passes.size();
     while (passing < failing) {
       size_t middle = passing == 0 ? 0 : (passing + failing) / 2;
       if (getsThrough(middle))
@@ -125,23 +127,23 @@ private:
 
   /// Otherwise it was the verifier that failed, after the pass.
   bool passReportedFailure() {
-    return result.step == Step::ofPass("tosa-validate") ||
-           llvm::StringRef(result.message).starts_with("failed to legalize") ||
+    return result.step == Step::ofPass(stock::kValidate) ||
+           isFailedLegalization(result.message) ||
            !getsThrough(result.pass + 1, /*verifyEach=*/false);
   }
 
   bool failedRoundTrip(llvm::StringRef errors) {
-    if (!recipe.roundTrip ||
-        !(errors.contains("roundtrip") || errors.contains("round-trip")))
+    if (!settings.roundTrip ||
+        !isAboutRoundTrip(errors))
       return false;
-    result.pass = static_cast<int>(recipe.passes.size());
+    result.pass = static_cast<int>(settings.passes.size());
     result.step = Stage::RoundTrip;
     return true;
   }
 
   const OptProgram &program;
   llvm::StringRef text;
-  const Recipe &recipe;
+  const PassSettings &settings;
   Trial trial;
   Compilation result;
 };
@@ -155,7 +157,7 @@ Answer answerOf(Compilation compilation, std::string text, double cpuSeconds) {
 bool succeedsAlone(const OptProgram &program, const Question &question,
                    double timeoutSeconds, double &cpuSeconds) {
   ProcessResult process =
-      program.call(question.recipe.passes, flagsFor(question.recipe),
+      program.call(question.settings.passes, flagsFor(question.settings),
                    {.input = question.text,
                     .timeoutSeconds = timeoutSeconds});
   cpuSeconds += process.cpuSeconds;
@@ -167,7 +169,7 @@ bool succeedsAlone(const OptProgram &program, const Question &question,
 Answer askAlone(const OptProgram &program, const Question &question,
                 double timeoutSeconds) {
   ProcessResult process =
-      program.call(question.recipe.passes, flagsFor(question.recipe),
+      program.call(question.settings.passes, flagsFor(question.settings),
                    {question.text, timeoutSeconds});
   if (gaveOutput(process))
     return answerOf({}, std::move(process.out), process.cpuSeconds);
@@ -179,11 +181,11 @@ Answer askAlone(const OptProgram &program, const Question &question,
     return succeedsAlone(program, variant, timeoutSeconds, process.cpuSeconds);
   };
   Diagnosis diagnosis(program, question, trial);
-  Complaint complaint = complaintIn(process.err);
+  Diagnostic diagnostic = firstDiagnostic(process.err);
   Compilation compilation;
   if (trouble)
     compilation = diagnosis.ofTrouble(std::move(*trouble));
-  else if (!complaint.message.empty() || !complaint.failedPass.empty() ||
+  else if (!diagnostic.message.empty() || !diagnostic.failedPass.empty() ||
            isAboutPipeline(process.err))
     compilation = diagnosis.ofFailure(process.err);
   else
@@ -194,10 +196,10 @@ Answer askAlone(const OptProgram &program, const Question &question,
   return answerOf(std::move(compilation), "", process.cpuSeconds);
 }
 
-/// The understudy's account of a failure, if the program's looks the same.
-static std::optional<Answer> borrowDiagnosis(const Reply &reply,
+/// The linked MLIR's account of a failure, if the program's looks the same.
+static std::optional<Answer> linkedDiagnosis(const Reply &reply,
                                              const Compilation &known) {
-  Complaint complaint = complaintIn(reply.errors);
+  Diagnostic diagnostic = firstDiagnostic(reply.errors);
   bool died = known.status == Status::Crashed || known.status == Status::Hung;
   bool refused = known.status == Status::Refused ||
                  known.status == Status::PassFailed ||
@@ -205,18 +207,18 @@ static std::optional<Answer> borrowDiagnosis(const Reply &reply,
   // A message that names no line of the input cannot be matched with its part.
   bool complainsAlike =
       refused && (reply.errors.empty() ||
-                  wordingOf(complaint.message) == wordingOf(known.message));
+                  wordingOf(diagnostic.message) == wordingOf(known.message));
   if (reply.trouble ? !died : !complainsAlike)
     return std::nullopt;
   Compilation compilation = reply.trouble.value_or(Compilation{
       .status = known.status,
-      .message = reply.errors.empty() ? known.message : complaint.message});
+      .message = reply.errors.empty() ? known.message : diagnostic.message});
   compilation.pass = known.pass;
   compilation.step = known.step;
   compilation.pattern = known.pattern;
   compilation.stack = known.stack;
   compilation.op =
-      reply.trouble || complaint.op.empty() ? known.op : complaint.op;
+      reply.trouble || diagnostic.op.empty() ? known.op : diagnostic.op;
   Answer answer = answerOf(std::move(compilation), "", reply.cpuSeconds);
   answer.presumed = reply.errors.empty();
   return answer;
@@ -244,8 +246,8 @@ static void repeatFailures(const OptProgram &program,
 
 std::vector<std::optional<Answer>>
 askTogether(const OptProgram &program, llvm::ArrayRef<Question> questions,
-            llvm::function_ref<Compilation(const Question &)> understudy) {
-  // The understudy accounts for most failures, so their dumps would go unread.
+            llvm::function_ref<Compilation(const Question &)> runLinked) {
+  // The linked MLIR accounts for most failures, so their dumps would go unread.
   std::vector<std::optional<Reply>> replies =
       runBatches(program, questions, Dumps::No);
   std::vector<std::optional<Answer>> answers(questions.size());
@@ -253,22 +255,22 @@ askTogether(const OptProgram &program, llvm::ArrayRef<Question> questions,
        llvm::zip(questions, replies, answers)) {
     if (!reply || !reply->output.empty())
       continue;
-    answer = borrowDiagnosis(*reply, understudy(question));
+    answer = linkedDiagnosis(*reply, runLinked(question));
     if (answer || reply->errors.empty())
       reply.reset();
   }
   repeatFailures(program, questions, replies);
 
-  // A rehearsal of each diagnosis collects its likely trials for one more
-  // batch.
+  // A dry run of each diagnosis lists the runs that it will ask for, so that
+  // they can go into one more batch.
   std::vector<Question> trials;
-  auto rehearse = [&](const Question &variant) {
+  auto collect = [&](const Question &variant) {
     trials.push_back(variant);
-    return !variant.recipe.passes.empty();
+    return !variant.settings.passes.empty();
   };
   for (auto [question, reply] : llvm::zip(questions, replies))
     if (reply && reply->output.empty())
-      Diagnosis(program, question, rehearse).ofFailure(reply->errors);
+      Diagnosis(program, question, collect).ofFailure(reply->errors);
   std::vector<std::optional<Reply>> outcomes =
       runBatches(program, trials, Dumps::No);
 

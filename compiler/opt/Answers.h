@@ -9,18 +9,18 @@
 namespace tosafuzz {
 
 /// What to do to a module. The passes are in the program's own spelling.
-struct Recipe {
+struct PassSettings {
   Passes passes;
   /// Also require that it prints and parses again, as text and as bytecode.
   bool roundTrip = false;
   bool verifyEach = true;
 
-  bool operator==(const Recipe &) const = default;
+  bool operator==(const PassSettings &) const = default;
 };
 
 struct Question {
   std::string text;
-  Recipe recipe;
+  PassSettings settings;
 
   bool operator==(const Question &) const = default;
 };
@@ -30,19 +30,18 @@ struct Answer {
   Compilation compilation;
   /// For Done, what the program printed.
   std::string text;
-  /// The batch did not say for sure what became of this module, and the
-  /// understudy
-  /// fails on it. That is good for one use.
+  /// The batch did not say for sure what became of this module, and the linked
+  /// MLIR fails on it. That is good for one use.
   bool presumed = false;
 };
 
 Answer askAlone(const OptProgram &program, const Question &question,
                 double timeoutSeconds);
 
-/// Starts as few processes as it can: where `understudy` fails in the same way,
+/// Starts as few processes as it can: where `runLinked` fails in the same way,
 /// it says where. Gives nothing for a question that has to be asked alone.
 std::vector<std::optional<Answer>>
 askTogether(const OptProgram &program, llvm::ArrayRef<Question> questions,
-            llvm::function_ref<Compilation(const Question &)> understudy);
+            llvm::function_ref<Compilation(const Question &)> runLinked);
 
 } // namespace tosafuzz

@@ -34,15 +34,15 @@ public:
 private:
   /// How many the program got through, if it started.
   std::optional<size_t> tryAll(llvm::ArrayRef<size_t> members) {
-    Recipe shared = questions[members.front()].recipe;
+    PassSettings shared = questions[members.front()].settings;
     bool isMixed = llvm::any_of(members, [&](size_t member) {
-      return questions[member].recipe != shared;
+      return questions[member].settings != shared;
     });
     std::vector<std::string> texts;
     for (size_t member : members) {
-      const auto &[text, recipe] = questions[member];
+      const auto &[text, settings] = questions[member];
       texts.push_back(isMixed
-                          ? asReproducer(text, recipe.passes, recipe.verifyEach)
+                          ? asReproducer(text, settings.passes, settings.verifyEach)
                           : text);
     }
     shared.verifyEach |= isMixed;
@@ -77,13 +77,13 @@ private:
 
 } // namespace
 
-std::vector<std::string> flagsFor(const Recipe &recipe, Dumps dumps) {
+std::vector<std::string> flagsFor(const PassSettings &settings, Dumps dumps) {
   std::vector<std::string> flags;
   if (dumps == Dumps::Yes)
     flags.emplace_back("--mlir-print-ir-after-failure");
-  if (recipe.roundTrip)
+  if (settings.roundTrip)
     flags.emplace_back("--verify-roundtrip");
-  if (!recipe.verifyEach)
+  if (!settings.verifyEach)
     flags.emplace_back("--verify-each=false");
   return flags;
 }
@@ -95,13 +95,13 @@ std::vector<std::optional<Reply>> runBatches(const OptProgram &program,
   std::vector<size_t> left(program.takesBatches ? questions.size() : 0);
   std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {
-    const Recipe &first = questions[left.front()].recipe;
+    const PassSettings &first = questions[left.front()].settings;
     std::vector<size_t> members;
     llvm::erase_if(left, [&](size_t index) {
-      const Recipe &recipe = questions[index].recipe;
+      const PassSettings &settings = questions[index].settings;
       bool fits = program.takesMixedBatches
-                      ? recipe.roundTrip == first.roundTrip
-                      : recipe == first;
+                      ? settings.roundTrip == first.roundTrip
+                      : settings == first;
       if (fits)
         members.push_back(index);
       return fits;

@@ -10,8 +10,8 @@ namespace tosafuzz {
 /// Whether a pass that fails prints the IR, and with it its own name.
 enum class Dumps : bool { No, Yes };
 
-/// The flags that a recipe needs besides its passes.
-std::vector<std::string> flagsFor(const Recipe &recipe,
+/// The flags that a settings needs besides its passes.
+std::vector<std::string> flagsFor(const PassSettings &settings,
                                   Dumps dumps = Dumps::Yes);
 
 /// What the program printed for one question.

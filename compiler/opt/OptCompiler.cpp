@@ -1,8 +1,6 @@
-// The compiler behind `--opt`. The user's program runs every pass, those that
-// reach machine code included. The linked MLIR only prints its input and reads
-// its output, and nothing that goes wrong there is charged to the user's.
+#include "compiler/opt/OptCompiler.h"
 
-#include "compiler/External.h"
+#include "compiler/diagnostics/Refusals.h"
 #include "compiler/mlir/Text.h"
 #include "compiler/opt/GenericText.h"
 #include "compiler/opt/Properties.h"
@@ -10,6 +8,7 @@
 #include "compiler/opt/Trace.h"
 #include "passes/Lowering.h"
 #include "tosa/spec/Legality.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -65,7 +64,7 @@ public:
     llvm::Expected<Question> question = questionFor(job);
     if (!question)
       return unsupported(llvm::toString(question.takeError()));
-    Answer answer = asker.ask(*question, job.timeoutSeconds);
+    Answer answer = cache.ask(*question, job.timeoutSeconds);
     Compilation &compilation = answer.compilation;
     if (compilation.status == Status::Refused)
       excuseRefusal(job, compilation);
@@ -74,7 +73,7 @@ public:
                    compilation.status == Status::Hung;
       size_t count = stuck ? std::max(compilation.pass, 0) : job.passes.size();
       trace(program, question->text,
-            llvm::ArrayRef(question->recipe.passes).take_front(count),
+            llvm::ArrayRef(question->settings.passes).take_front(count),
             compilation);
     }
     if (compilation.status != Status::Done)
@@ -114,17 +113,17 @@ public:
           questions.push_back({question->text, {{kInferPass.str()}}});
         questions.push_back(std::move(*question));
       }
-    asker.askAhead(questions);
+    cache.prefetch(questions);
     std::vector<Question> lowerings;
     for (size_t index : executed)
-      if (const Answer *answer = asker.recall(questions[index]))
+      if (const Answer *answer = cache.lookUp(questions[index]))
         if (std::optional<Question> lowering = loweringOf(answer->text))
           lowerings.push_back(std::move(*lowering));
-    asker.askAhead(lowerings);
+    cache.prefetch(lowerings);
   }
 
   void restart() override {
-    asker.askNextAfresh();
+    cache.bypassOnce();
     linked->restart();
   }
 
@@ -134,9 +133,9 @@ public:
 
 private:
   llvm::Expected<Question> questionFor(const Job &job) {
-    Recipe recipe{program.theirPasses(job.passes),
+    PassSettings settings{program.theirPasses(job.passes),
                   job.finish == Finish::RoundTrip};
-    for (const Pass &pass : recipe.passes) {
+    for (const Pass &pass : settings.passes) {
       llvm::StringRef bare = pass.name();
       if (!pass.text().empty() &&
           (bare == kFoldPass || !program.mayHavePass(bare)))
@@ -153,7 +152,7 @@ private:
     return Question{job.text.empty()
                         ? textOf(job.program)
                         : toTheirSpelling(job.text, program.differences),
-                    std::move(recipe)};
+                    std::move(settings)};
   }
 
   /// A prefetched program is wanted twice, and printing it is not cheap.
@@ -207,7 +206,7 @@ private:
         !program.hasFlag("convert-func-to-llvm"))
       return std::nullopt;
     Question question{text.str(), {passesToLLVM(text.contains("f8E"))}};
-    llvm::erase_if(question.recipe.passes, [&](const Pass &pass) {
+    llvm::erase_if(question.settings.passes, [&](const Pass &pass) {
       return !program.hasFlag(pass.name());
     });
     return question;
@@ -246,7 +245,7 @@ private:
       return finishHere(job, output,
                         hasOperation(output, "func.func") ? Finish::Interpret
                                                           : Finish::Execute);
-    Answer lowered = asker.ask(*lowering, job.timeoutSeconds);
+    Answer lowered = cache.ask(*lowering, job.timeoutSeconds);
     // Only the job's own passes have to succeed.
     if (lowered.compilation.status == Status::PassFailed)
       lowered.compilation.status = Status::Unsupported;
@@ -286,7 +285,7 @@ private:
   OptProgram program;
   std::string name;
   std::unique_ptr<Compiler> linked;
-  Asker asker{program, *linked};
+  ResultCache cache{program, *linked};
   Printer printer;
   std::deque<std::pair<Program, std::string>> printed;
   PropertyChecker properties;

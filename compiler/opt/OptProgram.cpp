@@ -1,7 +1,7 @@
 #include "compiler/opt/OptProgram.h"
 
-#include "compiler/External.h"
 #include "compiler/diagnostics/Messages.h"
+#include "support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -48,7 +48,7 @@ std::string versionIn(llvm::StringRef banner, llvm::StringRef path) {
       banner.split("LLVM version ").second.take_until([](char c) {
         return llvm::isSpace(c);
       });
-  return (version.empty() ? llvm::sys::path::filename(path) : version).str();
+  return version.empty() ? fileNameOf(path) : version.str();
 }
 
 std::string pipelineOf(llvm::ArrayRef<Pass> passes) {

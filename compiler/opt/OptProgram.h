@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "compiler/Compiler.h"
 #include "compiler/opt/Versions.h"
 #include "support/process/Process.h"
 
@@ -67,5 +68,8 @@ struct OptProgram {
                     llvm::ArrayRef<Pass> passes,
                     std::vector<std::string> optionalFlags) const;
 };
+
+/// The `tosa-*` passes and pipelines that `options.spec.command` lists.
+std::vector<std::string> tosaPassesOf(const CompilerOptions &options);
 
 } // namespace tosafuzz

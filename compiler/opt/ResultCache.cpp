@@ -6,46 +6,46 @@ namespace tosafuzz {
 
 static constexpr size_t kMaxBytes = size_t(64) << 20;
 static constexpr size_t kMaxEntries = 1024;
-static constexpr double kUnderstudySeconds = 0.1;
+static constexpr double kLinkedSeconds = 0.1;
 
-std::deque<Asker::Entry>::iterator Asker::find(const Question &question) {
+std::deque<ResultCache::Entry>::iterator ResultCache::find(const Question &question) {
   return llvm::find_if(entries, [&](const Entry &entry) {
     // A module that is refused never meets the passes.
     return entry.question.text == question.text &&
-           (entry.question.recipe == question.recipe ||
+           (entry.question.settings == question.settings ||
             entry.answer.compilation.status == Status::Refused);
   });
 }
 
-const Answer *Asker::recall(const Question &question) {
+const Answer *ResultCache::lookUp(const Question &question) {
   auto known = find(question);
   return known == entries.end() ? nullptr : &known->answer;
 }
 
-void Asker::remember(Entry entry) {
+void ResultCache::remember(Entry entry) {
   for (; entries.size() >= kMaxEntries || bytes > kMaxBytes; entries.pop_back())
     bytes -= entries.back().bytes();
   bytes += entry.bytes();
   entries.push_front(std::move(entry));
 }
 
-void Asker::askAhead(std::vector<Question> questions) {
+void ResultCache::prefetch(std::vector<Question> questions) {
   llvm::erase_if(questions,
-                 [&](const Question &question) { return recall(question); });
-  auto understudy = [&](const Question &question) {
+                 [&](const Question &question) { return lookUp(question); });
+  auto runLinked = [&](const Question &question) {
     return linked.run({.text = toOurSpelling(question.text),
-                       .passes = question.recipe.passes,
-                       .finish = question.recipe.roundTrip ? Finish::RoundTrip
+                       .passes = question.settings.passes,
+                       .finish = question.settings.roundTrip ? Finish::RoundTrip
                                                            : Finish::Nothing,
-                       .timeoutSeconds = kUnderstudySeconds});
+                       .timeoutSeconds = kLinkedSeconds});
   };
   for (auto [question, answer] :
-       llvm::zip(questions, askTogether(program, questions, understudy)))
+       llvm::zip(questions, askTogether(program, questions, runLinked)))
     if (answer)
       remember({question, std::move(*answer)});
 }
 
-Answer Asker::ask(const Question &question, double timeoutSeconds) {
+Answer ResultCache::ask(const Question &question, double timeoutSeconds) {
   auto known = find(question);
   if (!std::exchange(afresh, false) && known != entries.end()) {
     Answer answer = known->answer;

@@ -10,17 +10,17 @@
 
 namespace tosafuzz {
 
-class Asker {
+class ResultCache {
 public:
-  Asker(const OptProgram &program, Compiler &linked)
+  ResultCache(const OptProgram &program, Compiler &linked)
       : program(program), linked(linked) {}
 
   /// A `timeoutSeconds` that is not 0 shortens the program's own.
   Answer ask(const Question &question, double timeoutSeconds);
-  void askAhead(std::vector<Question> questions);
-  void askNextAfresh() { afresh = true; }
+  void prefetch(std::vector<Question> questions);
+  void bypassOnce() { afresh = true; }
   /// Null if it would have to be asked.
-  const Answer *recall(const Question &question);
+  const Answer *lookUp(const Question &question);
 
 private:
   struct Entry {

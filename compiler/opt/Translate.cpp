@@ -3,6 +3,7 @@
 #include "compiler/mlir/reader/FileText.h"
 #include "compiler/opt/OptProgram.h"
 #include "compiler/opt/Properties.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,7 @@
 #include "compiler/opt/Versions.h"
 
 #include "compiler/opt/GenericText.h"
+#include "passes/Catalog.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -80,11 +81,11 @@ Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes) {
   Passes result = passes.vec();
   std::vector<std::string> target;
   for (Pass &pass : result) {
-    if (pass.name() == "tosa-validate") {
+    if (pass.name() == stock::kValidate) {
       std::vector<std::string> options = pass.options();
       options.insert(options.begin(), target.rbegin(), target.rend());
       pass = pass.withOptions(options);
-    } else if (pass.name() == "tosa-attach-target") {
+    } else if (pass.name() == stock::kAttachTarget) {
       target.clear();
       for (llvm::StringRef option : pass.options()) {
         auto [name, value] = option.split('=');
@@ -97,25 +98,6 @@ Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes) {
     }
   }
   return result;
-}
-
-bool isAboutSpelling(llvm::StringRef diagnostic) {
-  static constexpr llvm::StringLiteral kWordings[] = {
-      "unregistered operation",
-      "unregistered dialect",
-      "is unknown",
-      "unknown attribute",
-      "unknown  type",
-      "unknown type",
-      "invalid properties",
-      "nvalid attribute",
-      "requires attribute",
-      "elements hex data size",
-      "expected non-function type",
-      "operands, but found"};
-  return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
-    return diagnostic.contains(wording);
-  });
 }
 
 } // namespace tosafuzz

@@ -34,8 +34,4 @@ std::string toTheirSpelling(llvm::StringRef text,
 /// as options. One pass for each of `passes`, and "" for one that goes away.
 Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes);
 
-/// Whether a diagnostic is about an operator, a type or a property that the
-/// program does not know, or knows in another form.
-bool isAboutSpelling(llvm::StringRef diagnostic);
-
 } // namespace tosafuzz

@@ -1,7 +1,5 @@
-// The compiler behind `--run`: a command that takes a program and its inputs
-// and gives results, with nothing to see in between.
+#include "compiler/run/RunCompiler.h"
 
-#include "compiler/External.h"
 #include "compiler/diagnostics/Messages.h"
 #include "compiler/mlir/Text.h"
 #include "support/Files.h"
@@ -35,7 +33,7 @@ llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
   std::vector<Tensor> results;
   for (auto [index, id] : llvm::enumerate(program.body.results)) {
     std::string path = npyPath(folder, "result", index);
-    llvm::StringRef name = llvm::sys::path::filename(path);
+    llvm::StringRef name = fileNameOf(path);
     auto bytes = llvm::expectedToOptional(readFile(path));
     if (!bytes)
       return llvm::createStringError("the command succeeded, but wrote no " +
@@ -79,7 +77,7 @@ public:
 
   void restart() override {}
   std::string id() const override {
-    return name.empty() ? llvm::sys::path::filename(words.front()).str() : name;
+    return name.empty() ? fileNameOf(words.front()).str() : name;
   }
   Capabilities capabilities() const override {
     return {.showsSteps = false,
@@ -133,7 +131,7 @@ private:
     } else if (std::optional<Compilation> trouble = troubleWith(process)) {
       compilation = std::move(*trouble);
     } else {
-      Complaint complaint = complaintIn(process.err);
+      Diagnostic complaint = firstDiagnostic(process.err);
       // An error that names an operator is a failure to compile it.
       compilation.status = llvm::StringRef(complaint.op).starts_with("tosa.")
                                ? Status::PassFailed
@@ -154,7 +152,7 @@ private:
 } // namespace
 
 std::vector<std::string> runCommandWords(llvm::StringRef command) {
-  if (llvm::sys::fs::is_regular_file(command))
+  if (isRegularFile(command))
     return {command.str()};
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);

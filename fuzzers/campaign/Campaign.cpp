@@ -5,6 +5,7 @@
 #include "fuzzers/campaign/WorkerProcess.h"
 #include "reports/render/HtmlReport.h"
 #include "support/process/Usage.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,7 +23,7 @@ constexpr unsigned kMaxFailuresInARow = 25;
 constexpr uint64_t kOpeningCases = 3000;
 
 /// A periodic task that puts itself off so as to take a small share of a core.
-struct Chore {
+struct PeriodicTask {
   double interval = 0;
   double share = 0;
   double due = 0;
@@ -52,7 +53,7 @@ private:
   llvm::Error loop();
   llvm::Error launch(unsigned index);
   llvm::Error serve(unsigned index);
-  llvm::Error mourn(WorkerProcess &worker, const WorkerProcess::Ending &ending);
+  llvm::Error handleWorkerExit(WorkerProcess &worker, const WorkerProcess::Ending &ending);
   void stop();
   void updateClocks();
   void sample();
@@ -89,9 +90,11 @@ llvm::Error Supervisor::prepare() {
 
   // With the linked MLIR, since an external compiler may really get it wrong.
   std::unique_ptr<Compiler> linked = makeLinkedCompiler({});
-  Oracle dearest = *llvm::max_element(options.search.oracles);
-  if (llvm::Error error =
-          selfCheck(*linked, std::max(dearest, Oracle::Rewrite)))
+  Oracle dearest = Oracle::Rewrite;
+  for (Oracle oracle : options.search.oracles)
+    if (comparesValues(oracle) && infoOf(oracle).cost > infoOf(dearest).cost)
+      dearest = oracle;
+  if (llvm::Error error = selfCheck(*linked, dearest))
     return error;
   display.say("Self-check passed: a crash and a wrong answer are noticed.");
   return recorder.open();
@@ -126,7 +129,7 @@ llvm::Error Supervisor::launch(unsigned index) {
 }
 
 /// Deals with a worker that ended before it was told to.
-llvm::Error Supervisor::mourn(WorkerProcess &worker,
+llvm::Error Supervisor::handleWorkerExit(WorkerProcess &worker,
                               const WorkerProcess::Ending &ending) {
   ++run.workerRestarts;
   std::string message = "a worker " + ending.description;
@@ -168,7 +171,7 @@ llvm::Error Supervisor::serve(unsigned index) {
             [&](const auto &body) { return recorder.record(body, index); },
             message))
       return error;
-    if (auto *suspect = std::get_if<Suspect>(&message))
+    if (auto *suspect = std::get_if<WaitingFailure>(&message))
       suspect->bytes.clear();
     else if (auto *resolution = std::get_if<Resolution>(&message))
       resolution->findings.clear();
@@ -186,7 +189,7 @@ llvm::Error Supervisor::serve(unsigned index) {
   bool unexpected =
       ending && ending->cause != WorkerProcess::Ending::Cause::Finished;
   if (unexpected)
-    if (llvm::Error error = mourn(worker, *ending))
+    if (llvm::Error error = handleWorkerExit(worker, *ending))
       return error;
   workers[index].reset();
   return unexpected && !stoppedAt ? launch(index) : llvm::Error::success();
@@ -234,8 +237,8 @@ llvm::Error Supervisor::loop() {
     if (llvm::Error error = launch(index))
       return error;
 
-  Chore saving{.interval = 2, .share = 0.01, .due = 0.5};
-  Chore reporting{.interval = 10, .share = 0.005, .due = 3};
+  PeriodicTask saving{.interval = 2, .share = 0.01, .due = 0.5};
+  PeriodicTask reporting{.interval = 10, .share = 0.005, .due = 3};
   double nextShow = std::min(display.interval(), 2.0);
   while (llvm::any_of(workers, [](const auto &each) { return bool(each); })) {
     std::vector<pollfd> descriptors = {{signals.descriptor, POLLIN}};

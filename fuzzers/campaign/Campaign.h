@@ -30,7 +30,7 @@ struct CampaignOptions {
   std::string seeds;
   /// The signatures of the known findings.
   std::set<std::string> known;
-  Policy policy;
+  FailOn policy;
 };
 
 struct CampaignResult {

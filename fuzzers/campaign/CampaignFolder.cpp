@@ -22,7 +22,7 @@ static constexpr size_t kMaxSetAside = 20;
 
 static bool exists(const std::string &path) {
   std::error_code ignored;
-  return fs::exists(path, ignored);
+  return pathExists(path, ignored);
 }
 
 static void removeQuietly(const fs::path &path) {
@@ -204,7 +204,7 @@ CampaignFolder::renameHits(const std::map<std::string, std::string> &renamed) {
       auto found = renamed.find(signature);
       run->hits[found == renamed.end() ? signature : found->second] += count;
     }
-    if (llvm::Error error = writeRun(llvm::sys::path::filename(file), *run))
+    if (llvm::Error error = writeRun(fileNameOf(file), *run))
       return error;
   }
   sumRuns();
@@ -252,7 +252,7 @@ CampaignFolder::setAside(llvm::StringRef bytes) const {
   return file;
 }
 
-std::string CampaignFolder::waitingPath(const Suspect &suspect) const {
+std::string CampaignFolder::waitingPath(const WaitingFailure &suspect) const {
   return joinPath(
       pathOf("waiting"),
       llvm::formatv("{0:x-16}-{1:x-16}{2}{3}", suspect.key, suspect.group,
@@ -264,8 +264,8 @@ std::string CampaignFolder::waitingPath(const Suspect &suspect) const {
 
 void CampaignFolder::loadWaiting() {
   for (const std::string &file : list("waiting")) {
-    auto [name, weight] = llvm::sys::path::filename(file).split('+');
-    Suspect suspect{.onBaseline = name.consume_back("-baseline")};
+    auto [name, weight] = fileNameOf(file).split('+');
+    WaitingFailure suspect{.onBaseline = name.consume_back("-baseline")};
     auto [key, group] = name.split('-');
     std::optional<std::string> bytes = llvm::expectedToOptional(readFile(file));
     if (!bytes ||
@@ -280,7 +280,7 @@ void CampaignFolder::loadWaiting() {
                 [&](const auto &hit) { return !waiting.contains(hit.first); });
 }
 
-llvm::Error CampaignFolder::addWaiting(const Suspect &suspect,
+llvm::Error CampaignFolder::addWaiting(const WaitingFailure &suspect,
                                        unsigned worker) {
   if (!waiting.try_emplace(suspect.key, Waiting{suspect, worker}).second)
     return llvm::Error::success();

@@ -33,7 +33,7 @@ public:
   /// returns its path. Only the first few are kept.
   llvm::Expected<std::string> setAside(llvm::StringRef bytes) const;
 
-  llvm::Error addWaiting(const Suspect &suspect, unsigned worker);
+  llvm::Error addWaiting(const WaitingFailure &suspect, unsigned worker);
   void removeWaiting(uint64_t key);
 
   /// The counts of each `fuzz` command have a file of their own, so that a
@@ -62,7 +62,7 @@ public:
   TriageMemory memory;
   CoverageRecord coverage;
   struct Waiting {
-    Suspect suspect;
+    WaitingFailure suspect;
     /// The worker that is to triage it.
     unsigned worker = 0;
   };
@@ -75,7 +75,7 @@ private:
   llvm::Error checkFormat() const;
   void load();
   void loadWaiting();
-  std::string waitingPath(const Suspect &suspect) const;
+  std::string waitingPath(const WaitingFailure &suspect) const;
 
   std::optional<llvm::scope_exit<std::function<void()>>> unlock;
 };

@@ -5,12 +5,12 @@
 
 namespace tosafuzz {
 
-Policy::Policy() : kinds(allKinds().vec()) {
+FailOn::FailOn() : kinds(allKinds().vec()) {
   llvm::erase(kinds, Kind::LoweringMissing);
 }
 
-llvm::Expected<Policy> Policy::parse(llvm::ArrayRef<std::string> failOn) {
-  Policy policy;
+llvm::Expected<FailOn> FailOn::parse(llvm::ArrayRef<std::string> failOn) {
+  FailOn policy;
   if (llvm::any_of(failOn, [](const auto &name) { return name != "flaky"; }))
     policy.kinds.clear();
   for (const std::string &name : failOn) {
@@ -33,7 +33,7 @@ llvm::Expected<Policy> Policy::parse(llvm::ArrayRef<std::string> failOn) {
   return policy;
 }
 
-bool Policy::failsOn(const StoredFinding &stored) const {
+bool FailOn::failsOn(const StoredFinding &stored) const {
   return !stored.sightings.known && !stored.sightings.fixed &&
          (flaky || !stored.finding.flaky) &&
          llvm::is_contained(kinds, stored.finding.failure.kind);
@@ -44,7 +44,7 @@ static std::string commonest(const Stats::Counts &counts) {
   return llvm::formatv("{0} ({1} times)", most->first, most->second);
 }
 
-llvm::Error Policy::checkHealth(const Stats &run) const {
+llvm::Error FailOn::checkHealth(const Stats &run) const {
   if (!run.toolErrors.empty())
     return llvm::createStringError("tosafuzz or its set-up failed: " +
                                    commonest(run.toolErrors));

@@ -7,11 +7,11 @@
 
 namespace tosafuzz {
 
-struct Policy {
+struct FailOn {
   /// Every kind but `lowering-missing`, and no flaky findings.
-  Policy();
+  FailOn();
   /// Takes the names of kinds, "flaky", "all" and "none".
-  static llvm::Expected<Policy> parse(llvm::ArrayRef<std::string> failOn);
+  static llvm::Expected<FailOn> parse(llvm::ArrayRef<std::string> failOn);
 
   /// Whether it is new, still there, and of a kind that counts.
   bool failsOn(const StoredFinding &stored) const;

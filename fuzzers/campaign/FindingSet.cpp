@@ -65,7 +65,7 @@ llvm::Error FindingSet::adopt(const StoredFinding &other) {
     return update(own->second, joined);
   }
   StoredFinding copy = other;
-  copy.folder = joinPath(parent, llvm::sys::path::filename(other.folder));
+  copy.folder = joinPath(parent, fileNameOf(other.folder));
   std::string temporary = joinPath(parent, ".copy.tmp");
   std::error_code code;
   fs::create_directories(parent, code);
@@ -104,7 +104,7 @@ llvm::Error FindingSet::updateHits(const Stats::Counts &hits) {
   return llvm::Error::success();
 }
 
-bool FindingSet::failsOn(const Policy &policy) const {
+bool FindingSet::failsOn(const FailOn &policy) const {
   return llvm::any_of(bySignature, [&](const auto &entry) {
     return policy.failsOn(entry.second);
   });

@@ -31,7 +31,7 @@ public:
   recheck(Compiler &compiler, const CompilerOptions &options);
 
   bool hasStaleSignatures() const;
-  bool failsOn(const Policy &policy) const;
+  bool failsOn(const FailOn &policy) const;
 
   std::map<std::string, StoredFinding> bySignature;
 

@@ -5,6 +5,7 @@
 #include "oracles/Oracles.h"
 #include "support/Files.h"
 #include "triage/ShortTimeouts.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/Support/Path.h"
 
@@ -13,7 +14,7 @@ namespace tosafuzz {
 static llvm::Error absorbRuns(CampaignFolder &into,
                               const CampaignFolder &from) {
   for (const std::string &file : from.list("runs")) {
-    llvm::StringRef name = llvm::sys::path::filename(file);
+    llvm::StringRef name = fileNameOf(file);
     std::optional<Stats> theirs = expectedToOptional(readRun(file));
     std::optional<Stats> ours =
         expectedToOptional(readRun(joinPath(into.pathOf("runs"), name)));
@@ -83,7 +84,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
   if (measured)
     folder.coverage.setMap(mapOf(*coverage));
 
-  ImpatientCompiler impatient(*compiler);
+  ShortTimeoutCompiler quick(*compiler);
   Feedback feedback;
   for (const std::string &file : folder.listCorpus()) {
     llvm::Expected<Case> entry = readCase(file);
@@ -93,7 +94,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
       folder.removeEntry(file);
       continue;
     }
-    Outcome outcome = judgeCase(impatient, *entry);
+    Outcome outcome = judgeCase(quick, *entry);
     std::vector<uint32_t> blocks = coverage->takeNewBlocks();
     if (measured)
       folder.coverage.reached.insert(blocks.begin(), blocks.end());

@@ -136,7 +136,7 @@ llvm::Error Recorder::record(const DeadEntry &entry, unsigned /*worker*/) {
   return llvm::Error::success();
 }
 
-llvm::Error Recorder::record(const Suspect &suspect, unsigned worker) {
+llvm::Error Recorder::record(const WaitingFailure &suspect, unsigned worker) {
   return folder.addWaiting(suspect, worker);
 }
 

@@ -21,7 +21,7 @@ public:
   llvm::Error record(const Progress &progress, unsigned worker);
   llvm::Error record(const NewEntry &entry, unsigned worker);
   llvm::Error record(const DeadEntry &entry, unsigned worker);
-  llvm::Error record(const Suspect &suspect, unsigned worker);
+  llvm::Error record(const WaitingFailure &suspect, unsigned worker);
   llvm::Error record(const Resolution &resolution, unsigned worker);
   llvm::Error record(const SetupFailure &failure, unsigned worker);
 

@@ -10,9 +10,9 @@
 namespace tosafuzz {
 namespace {
 
-class Saboteur : public Compiler {
+class FaultyCompiler : public Compiler {
 public:
-  Saboteur(Compiler &honest, Kind fault) : honest(honest), fault(fault) {}
+  FaultyCompiler(Compiler &honest, Kind fault) : honest(honest), fault(fault) {}
 
   Compilation run(const Job &job) override {
     if (fault == Kind::Crash)
@@ -72,7 +72,7 @@ llvm::Error selfCheck(Compiler &compiler, Oracle oracle) {
       outcome.verdict != Verdict::Pass)
     return failure("a correct addition", outcome);
   for (Kind fault : {Kind::Miscompile, Kind::Crash}) {
-    Saboteur saboteur(compiler, fault);
+    FaultyCompiler saboteur(compiler, fault);
     Outcome outcome = judgeCase(saboteur, addition);
     if (!outcome.failure || outcome.failure->kind != fault)
       return failure("a deliberate " + nameOf(fault), outcome);

@@ -258,7 +258,7 @@ void Explorer::promote(const Case &testCase) {
   if (testCase.oracle == Oracle::Verifier)
     return;
   for (Oracle dearer : allOracles()) {
-    if (dearer <= testCase.oracle ||
+    if (infoOf(dearer).cost <= infoOf(testCase.oracle).cost ||
         !llvm::is_contained(options.oracles, dearer))
       continue;
     Lane &lane = laneOf(dearer);

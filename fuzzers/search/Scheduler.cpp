@@ -4,9 +4,6 @@
 
 namespace tosafuzz {
 
-/// By Oracle. Most bugs are in the folds and the lowerings, and a second of
-/// `codegen` tries the fewest cases.
-static constexpr double kFloors[] = {0.05, 0.04, 0.26, 0.27, 0.05};
 /// Its own CPU time over which an oracle's record fades. Each opens with
 /// hundreds of discoveries, which must not buy it minutes.
 static constexpr double kMemorySeconds = 3;
@@ -20,7 +17,7 @@ static constexpr double kSlackSeconds = 0.25;
 static constexpr double kTurnSeconds = 0.05;
 
 static double floorOf(Oracle oracle) {
-  return kFloors[static_cast<size_t>(oracle)];
+  return infoOf(oracle).leastShare;
 }
 
 Scheduler::Scheduler(llvm::ArrayRef<Oracle> oracles) {

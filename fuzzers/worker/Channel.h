@@ -31,7 +31,7 @@ struct DeadEntry {
   std::string damage;
 };
 
-/// The result of a Suspect's triage.
+/// The result of a WaitingFailure's triage.
 struct Resolution {
   uint64_t key = 0;
   uint64_t group = 0;
@@ -46,9 +46,9 @@ struct SetupFailure {
   std::string message;
 };
 
-/// The supervisor passes NewEntry, Suspect and Resolution on to the others.
+/// The supervisor passes NewEntry, WaitingFailure and Resolution on to the others.
 using Message = std::variant<CoverageMap, Progress, NewEntry, DeadEntry,
-                             Suspect, Resolution, SetupFailure>;
+                             WaitingFailure, Resolution, SetupFailure>;
 
 /// One end of a stream socket, which it owns.
 class Channel {

@@ -13,10 +13,10 @@ static constexpr double kMaxCredit = 5;
 static constexpr double kMaxDebt = 20;
 
 /// So that weights also order the groups that have had no triage.
-static constexpr double kFirstWear = 0.1;
+static constexpr double kFirstEffort = 0.1;
 
 /// Past this wear, a suspect is most likely one more of the same.
-static constexpr double kWornOut = 2;
+static constexpr double kRoutineEffort = 2;
 
 static double oddsOf(double share) { return share / (1 - share); }
 
@@ -53,7 +53,7 @@ TriageQueue::Sighting TriageQueue::see(uint64_t key, uint64_t group) {
                                                             : Sighting::Repeat;
 }
 
-void TriageQueue::add(Suspect suspect, Sighting sighting) {
+void TriageQueue::add(WaitingFailure suspect, Sighting sighting) {
   claim(suspect.key);
   bool isSample = sighting != Sighting::New;
   if (isSample && samples++ == kMaxSamples) {
@@ -72,14 +72,14 @@ void TriageQueue::earn(double seconds) {
   elapsed += seconds;
   double earned = seconds * oddsOf(share());
   credit = std::min(credit + earned, kMaxCredit);
-  guessCredit = std::min(guessCredit + earned * 0.6, kMaxCredit);
+  bucketingCredit = std::min(bucketingCredit + earned * 0.6, kMaxCredit);
 }
 
-void TriageQueue::chargeGuess(double seconds) {
+void TriageQueue::chargeBucketing(double seconds) {
   // Guesses cannot be put off, and must not take all from the queue.
   elapsed += seconds;
-  double charged = std::min(seconds, guessCredit);
-  guessCredit -= charged;
+  double charged = std::min(seconds, bucketingCredit);
+  bucketingCredit -= charged;
   credit -= charged;
 }
 
@@ -91,36 +91,36 @@ void TriageQueue::chargeTriage(double seconds) {
 }
 
 /// How much triage its group has had for what it gave.
-double TriageQueue::wearOf(const Waiting &each) const {
+double TriageQueue::effortOf(const Waiting &each) const {
   auto found = memory.groups.find(each.suspect.group);
   TriageMemory::Group group =
       found == memory.groups.end() ? TriageMemory::Group() : found->second;
   double wear =
-      (group.triaged + kFirstWear) / (group.found + 1) / each.suspect.weight;
+      (group.triaged + kFirstEffort) / (group.found + 1) / each.suspect.weight;
   return each.isSample ? 4 * wear + 1 : wear;
 }
 
-std::optional<Suspect> TriageQueue::takeBest() {
+std::optional<WaitingFailure> TriageQueue::takeBest() {
   if (waiting.empty())
     return std::nullopt;
   auto rank = [&](const Waiting &each) {
-    return std::tuple(!each.suspect.urgent, wearOf(each),
+    return std::tuple(!each.suspect.urgent, effortOf(each),
                       each.suspect.bytes.size());
   };
   auto best = llvm::min_element(
       waiting, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
-  isRoutine = !best->suspect.urgent && wearOf(*best) > kWornOut;
+  isRoutine = !best->suspect.urgent && effortOf(*best) > kRoutineEffort;
   samples -= best->isSample;
-  Suspect suspect = std::move(best->suspect);
+  WaitingFailure suspect = std::move(best->suspect);
   waiting.erase(best);
   return suspect;
 }
 
-std::optional<Suspect> TriageQueue::takeIfAffordable() {
+std::optional<WaitingFailure> TriageQueue::takeIfAffordable() {
   return credit > 0 ? takeBest() : std::nullopt;
 }
 
-std::optional<Suspect> TriageQueue::takeNew() {
+std::optional<WaitingFailure> TriageQueue::takeNew() {
   llvm::erase_if(waiting, [](const Waiting &each) { return each.isSample; });
   samples = 0;
   return takeBest();

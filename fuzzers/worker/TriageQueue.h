@@ -14,8 +14,8 @@
 namespace tosafuzz {
 
 /// A failing case that waits for triage.
-struct Suspect {
-  /// Guess::key.
+struct WaitingFailure {
+  /// Bucket::key.
   uint64_t key = 0;
   /// Coarser than the key: the kind of failure and the operator.
   uint64_t group = 0;
@@ -68,30 +68,30 @@ public:
   };
   /// Counts a failure. The caller must add a new one, and may add a sample.
   Sighting see(uint64_t key, uint64_t group);
-  void add(Suspect suspect, Sighting sighting = Sighting::New);
+  void add(WaitingFailure suspect, Sighting sighting = Sighting::New);
   /// Another worker has queued this key.
   void claim(uint64_t key) { sightings.try_emplace(key, 1); }
 
-  /// CPU time spent on anything but triage, on guessCause, and on triage.
+  /// CPU time spent on anything but triage, on bucketOf, and on triage.
   void earn(double seconds);
-  void chargeGuess(double seconds);
+  void chargeBucketing(double seconds);
   void chargeTriage(double seconds);
 
   /// The suspect whose group has had the least triage for what it gave, if
   /// triage is within its share.
-  std::optional<Suspect> takeIfAffordable();
+  std::optional<WaitingFailure> takeIfAffordable();
   /// The same among new keys, whatever it costs.
-  std::optional<Suspect> takeNew();
+  std::optional<WaitingFailure> takeNew();
 
   TriageMemory memory;
 
 private:
   struct Waiting {
-    Suspect suspect;
+    WaitingFailure suspect;
     bool isSample = false;
   };
-  double wearOf(const Waiting &each) const;
-  std::optional<Suspect> takeBest();
+  double effortOf(const Waiting &each) const;
+  std::optional<WaitingFailure> takeBest();
   double share() const;
 
   bool isExternal;
@@ -104,7 +104,7 @@ private:
   /// The time that triage may still spend, and the part of the recent earnings
   /// that guesses may take from it.
   double credit = 2;
-  double guessCredit = 0;
+  double bucketingCredit = 0;
 };
 
 } // namespace tosafuzz

@@ -16,12 +16,12 @@ static bool died(const Failure &failure) {
   return failure.kind == Kind::Crash || failure.kind == Kind::Hang;
 }
 
-std::optional<Failure> Investigator::likeFailure(const Case &testCase,
+std::optional<Failure> Triager::likeFailure(const Case &testCase,
                                                  const Failure &failure) {
-  if (!understudy)
+  if (!linked)
     return std::nullopt;
-  ImpatientCompiler impatient(*understudy);
-  std::optional<Failure> own = judgeCase(impatient, testCase).failure;
+  ShortTimeoutCompiler quick(*linked);
+  std::optional<Failure> own = judgeCase(quick, testCase).failure;
   // Two programs word a diagnostic or a value alike, but what crashes one may
   // hang the other.
   bool agrees = own && (died(failure) ? died(*own)
@@ -48,37 +48,37 @@ static bool isDistinctive(const Failure &failure) {
            failure.op.empty() && failure.symptom == Symptom::None);
 }
 
-Guess Investigator::guess(const Case &testCase, const Failure &failure) {
+Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
   std::optional<Failure> like = likeFailure(testCase, failure);
   const Failure &seen = like ? *like : failure;
   uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
-  std::vector<Guess> &alike =
-      guesses[mixBits(appearanceOf(testCase.oracle, seen), side)];
+  std::vector<Bucket> &alike =
+      buckets[mixBits(appearanceOf(testCase.oracle, seen), side)];
   llvm::SmallVector<uint64_t, 32> present;
   forEachOperator(testCase.program, [&](const Node &, uint64_t traits) {
     present.push_back(traits);
   });
-  for (const Guess &earlier : alike)
+  for (const Bucket &earlier : alike)
     if (llvm::all_of(earlier.suspects, [&](uint64_t traits) {
           return llvm::is_contained(present, traits);
         }))
       return earlier;
 
-  Guess guess = guessCause(like ? *understudy : compiler, testCase, seen);
-  guess.isPeculiar = understudy && !like;
-  if (understudy)
-    guess.key = mixBits(guess.key, side);
-  if (!guess.suspects.empty() && isDistinctive(seen))
-    alike.push_back(guess);
-  return guess;
+  Bucket bucket = bucketOf(like ? *linked : compiler, testCase, seen);
+  bucket.isExternalOnly = linked && !like;
+  if (linked)
+    bucket.key = mixBits(bucket.key, side);
+  if (!bucket.suspects.empty() && isDistinctive(seen))
+    alike.push_back(bucket);
+  return bucket;
 }
 
-std::vector<Finding> Investigator::investigate(const Case &testCase) {
+std::vector<Finding> Triager::triageCase(const Case &testCase) {
   // Triage gives a hang its whole time once, to confirm it.
-  ImpatientCompiler impatient(compiler);
+  ShortTimeoutCompiler quick(compiler);
   std::optional<Failure> failure;
   for (int attempt = 0; attempt < kAttempts && !failure; ++attempt)
-    failure = judgeCase(attempt == 0 ? impatient : compiler, testCase).failure;
+    failure = judgeCase(attempt == 0 ? quick : compiler, testCase).failure;
   if (!failure)
     return {};
   std::optional<Failure> like = likeFailure(testCase, *failure);
@@ -86,8 +86,8 @@ std::vector<Finding> Investigator::investigate(const Case &testCase) {
     return triage(compiler, testCase, *failure);
 
   std::vector<Finding> findings;
-  for (const Finding &lead : triage(*understudy, testCase, *like)) {
-    std::optional<Failure> again = judgeCase(impatient, lead.reduced).failure;
+  for (const Finding &lead : triage(*linked, testCase, *like)) {
+    std::optional<Failure> again = judgeCase(quick, lead.reduced).failure;
     if (!again)
       continue;
     if (!confirmed.contains(lead.signature)) {

@@ -10,30 +10,30 @@
 
 namespace tosafuzz {
 
-class Investigator {
+class Triager {
 public:
-  /// `understudy` may be null.
-  Investigator(Compiler &compiler, Compiler *understudy)
-      : compiler(compiler), understudy(understudy) {}
+  /// `linked` may be null.
+  Triager(Compiler &compiler, Compiler *linked)
+      : compiler(compiler), linked(linked) {}
 
   /// A failure that is worded and placed like an earlier one, in a program that
   /// has that one's suspects, gets its guess again at no cost.
-  Guess guess(const Case &testCase, const Failure &failure);
+  Bucket bucket(const Case &testCase, const Failure &failure);
   /// Empty if the case no longer fails.
-  std::vector<Finding> investigate(const Case &testCase);
+  std::vector<Finding> triageCase(const Case &testCase);
 
   Compiler &compiler;
 
 private:
-  /// The understudy's failure on the case, if it is like the compiler's.
+  /// The linked MLIR's failure on the case, if it is like the compiler's.
   std::optional<Failure> likeFailure(const Case &testCase,
                                      const Failure &failure);
 
-  Compiler *understudy;
-  /// The compiler's finding, by the signature of the understudy's.
+  Compiler *linked;
+  /// The compiler's finding, by the signature of the linked MLIR's.
   std::map<std::string, Finding> confirmed;
   /// By what was to be seen of the failure.
-  std::map<uint64_t, std::vector<Guess>> guesses;
+  std::map<uint64_t, std::vector<Bucket>> buckets;
 };
 
 } // namespace tosafuzz

@@ -8,6 +8,7 @@
 #include "oracles/Oracles.h"
 #include "support/Files.h"
 #include "support/process/Usage.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -69,7 +70,7 @@ private:
   void test(const Prepared &prepared);
   const Node *sight(const Prepared &prepared, const Failure &failure,
                     bool onBaseline);
-  void resolve(const Suspect &suspect);
+  void resolve(const WaitingFailure &suspect);
 
   const CampaignOptions &options;
   WorkerPlan plan;
@@ -82,7 +83,7 @@ private:
   Progress progress;
 
   std::unique_ptr<Coverage> coverage;
-  std::optional<Lineup> lineup;
+  std::optional<WorkerCompilers> compilers;
 
   /// The first is the one that libFuzzer is about to test.
   std::deque<Prepared> ready;
@@ -113,9 +114,9 @@ void Worker::start() {
   channel.send(
       coverage ? mapOf(*coverage)
                : CoverageMap{"an external compiler gives no block coverage"});
-  lineup.emplace(options, coverage.get(), std::bind_front(&Worker::make, this));
+  compilers.emplace(options, coverage.get(), std::bind_front(&Worker::make, this));
 
-  for (Suspect &suspect : plan.suspects)
+  for (WaitingFailure &suspect : plan.suspects)
     queue.add(std::move(suspect));
   for (uint64_t key : plan.claimed)
     queue.claim(key);
@@ -155,7 +156,7 @@ void Worker::report() {
 
 void Worker::finish() {
   // This reaps their processes, so that `time` and batch systems count them.
-  lineup.reset();
+  compilers.reset();
   book(slot.key ? "triage" : "restarts");
   report();
   channel.flush(/*wait=*/true);
@@ -174,7 +175,7 @@ void Worker::keepInTouch() {
   for (Message &message : channel.receive()) {
     if (auto *entry = std::get_if<NewEntry>(&message))
       replays.push_back({.bytes = std::move(entry->bytes)});
-    else if (auto *suspect = std::get_if<Suspect>(&message))
+    else if (auto *suspect = std::get_if<WaitingFailure>(&message))
       queue.claim(suspect->key);
     else if (auto *done = std::get_if<Resolution>(&message))
       queue.memory.learn(done->key, done->group, done->signatures);
@@ -216,7 +217,7 @@ std::optional<Prepared> Worker::nextReplay() {
 void Worker::prepare(const Parents &parents) {
   bool hurried = options.seconds && !options.runs &&
                  wallSeconds() > started + kReplayShare * *options.seconds;
-  size_t batch = lineup->batchSize();
+  size_t batch = compilers->batchSize();
   // Entries have pipelines of their own, so they cannot be run in batches.
   if (batch == 1 ? !hurried || ++turns % 4 == 0 : ++turns % 2 == 0)
     if (std::optional<Prepared> replay = nextReplay())
@@ -227,7 +228,7 @@ void Worker::prepare(const Parents &parents) {
     batch = std::min<size_t>(batch, *plan.runs - cases);
 
   for (Candidate &candidate :
-       explorer.proposeBatch(parents, batch, lineup->mixesPipelines())) {
+       explorer.proposeBatch(parents, batch, compilers->mixesPipelines())) {
     std::string bytes = toCbor(candidate.testCase);
     ready.push_back({std::move(candidate), std::move(bytes)});
   }
@@ -237,29 +238,29 @@ void Worker::prepare(const Parents &parents) {
   jobs.reserve(ready.size());
   for (const Prepared &each : ready)
     jobs.push_back(firstJob(each.candidate.testCase));
-  lineup->prefetch(jobs);
+  compilers->prefetch(jobs);
 }
 
 /// Counts a failure, and queues it if it may be new. Returns the guilty node.
 const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                           bool onBaseline) {
   const Case &testCase = prepared.candidate.testCase;
-  Guess guess = lineup->guess(testCase, failure, onBaseline);
+  Bucket bucket = compilers->bucket(testCase, failure, onBaseline);
   const Node *culprit = nullptr;
-  if (guess.culprit) {
-    culprit = findNode(testCase.program, *guess.culprit);
-    explorer.steering.noteCulprit(testCase.oracle, *guess.culprit);
+  if (bucket.culprit) {
+    culprit = findNode(testCase.program, *bucket.culprit);
+    explorer.steering.noteCulprit(testCase.oracle, *bucket.culprit);
   }
 
   std::string family = (nameOf(failure.kind) + nameOf(testCase.oracle) +
                         (culprit ? nameOf(culprit->op) : failure.op) +
                         nameOf(failure.symptom) + failure.rule)
                            .str();
-  Suspect suspect{
-      mixBits(guess.key, onBaseline),
-      mixBits(llvm::xxh3_64bits(family) + guess.isPeculiar, onBaseline),
+  WaitingFailure suspect{
+      mixBits(bucket.key, onBaseline),
+      mixBits(llvm::xxh3_64bits(family) + bucket.isExternalOnly, onBaseline),
       onBaseline};
-  suspect.weight = (guess.isPeculiar ? kPeculiarWeight : 1) *
+  suspect.weight = (bucket.isExternalOnly ? kPeculiarWeight : 1) *
                    (failure.kind == Kind::Miscompile ? kMiscompileWeight : 1);
   using Sighting = TriageQueue::Sighting;
   Sighting sighting = queue.see(suspect.key, suspect.group);
@@ -270,14 +271,14 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
 
   suspect.bytes = prepared.bytes;
   suspect.urgent =
-      lineup->baseline &&
-      (onBaseline || !judgeCase(*lineup->baseline, testCase).failure);
+      compilers->baseline &&
+      (onBaseline || !judgeCase(*compilers->baseline, testCase).failure);
   if (sighting == Sighting::New) {
     // A wild write by an earlier case may be what failed, and would go on to
     // make every case look new. An external compiler would lose its batch.
     if (std::exchange(lastNewKey, cases) + kCasesBetweenNewKeys > cases &&
         ready.size() == 1)
-      lineup->compiler->restart();
+      compilers->compiler->restart();
     channel.send(suspect);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }
@@ -290,10 +291,10 @@ void Worker::test(const Prepared &prepared) {
   const Case &testCase = candidate.testCase;
   bool replayed = candidate.origin == Origin::Replay;
   hold(prepared.bytes);
-  Outcome outcome = lineup->judge(testCase);
+  Outcome outcome = compilers->judge(testCase);
   std::optional<Failure> baselineFailure;
-  if (lineup->baseline && outcome.verdict == Verdict::Pass)
-    baselineFailure = judgeCase(*lineup->baseline, testCase).failure;
+  if (compilers->baseline && outcome.verdict == Verdict::Pass)
+    baselineFailure = judgeCase(*compilers->baseline, testCase).failure;
 
   std::vector<uint32_t> blocks;
   if (coverage)
@@ -321,7 +322,7 @@ void Worker::test(const Prepared &prepared) {
     else
       sight(prepared, *baselineFailure, /*onBaseline=*/true);
     double guessing = book("triage");
-    queue.chargeGuess(guessing);
+    queue.chargeBucketing(guessing);
     cost += guessing;
   }
   if (replayed)
@@ -331,11 +332,11 @@ void Worker::test(const Prepared &prepared) {
   ++cases;
 }
 
-void Worker::resolve(const Suspect &suspect) {
+void Worker::resolve(const WaitingFailure &suspect) {
   hold(suspect.bytes, suspect.key);
   std::optional<Case> testCase = expectedToOptional(parseCase(suspect.bytes));
   Resolution done =
-      testCase ? lineup->resolve(suspect, *testCase)
+      testCase ? compilers->resolve(suspect, *testCase)
                : Resolution{suspect.key, suspect.group, suspect.onBaseline};
   if (size_t found = queue.memory.learn(done.key, done.group, done.signatures))
     explorer.scheduler.reward(testCase->oracle, kSignatureReward * found);
@@ -352,13 +353,13 @@ void Worker::run() {
   target.mutate = [&](const Parents &parents) -> std::string {
     keepInTouch();
     if (plan.runs && cases >= *plan.runs) {
-      while (std::optional<Suspect> suspect = queue.takeNew())
+      while (std::optional<WaitingFailure> suspect = queue.takeNew())
         resolve(*suspect);
       finish();
     }
     if (ready.empty()) {
       // A short run that opened with a long triage would judge no case at all.
-      if (std::optional<Suspect> suspect =
+      if (std::optional<WaitingFailure> suspect =
               cases == 0 ? std::nullopt : queue.takeIfAffordable())
         resolve(*suspect);
       prepare(parents);

@@ -32,7 +32,7 @@ struct WorkerPlan {
   std::vector<std::string> corpus;
   TriageMemory memory;
   /// The suspects that this worker is to triage, and the keys of the others'.
-  std::vector<Suspect> suspects;
+  std::vector<WaitingFailure> suspects;
   std::vector<uint64_t> claimed;
 };
 

@@ -6,7 +6,7 @@
 
 namespace tosafuzz {
 
-Lineup::Lineup(const CampaignOptions &options, Coverage *coverage, Make make) {
+WorkerCompilers::WorkerCompilers(const CampaignOptions &options, Coverage *coverage, Make make) {
   CompilerOptions recording = options.compiler;
   recording.coverage = coverage;
   compiler = make(recording);
@@ -23,23 +23,23 @@ Lineup::Lineup(const CampaignOptions &options, Coverage *coverage, Make make) {
   }
 }
 
-size_t Lineup::batchSize() const {
+size_t WorkerCompilers::batchSize() const {
   return std::max(compiler->capabilities().batchSize,
                   baseline ? baseline->capabilities().batchSize : 1);
 }
 
-bool Lineup::mixesPipelines() const {
+bool WorkerCompilers::mixesPipelines() const {
   return compiler->capabilities().mixesPipelines &&
          (!baseline || baseline->capabilities().mixesPipelines);
 }
 
-void Lineup::prefetch(llvm::ArrayRef<Job> jobs) {
+void WorkerCompilers::prefetch(llvm::ArrayRef<Job> jobs) {
   compiler->prefetch(jobs);
   if (baseline)
     baseline->prefetch(jobs);
 }
 
-Outcome Lineup::judge(const Case &testCase) {
+Outcome WorkerCompilers::judge(const Case &testCase) {
   auto hangOf = [](const Outcome &outcome) {
     const std::optional<Failure> &failure = outcome.failure;
     return failure && failure->kind == Kind::Hang
@@ -53,10 +53,10 @@ Outcome Lineup::judge(const Case &testCase) {
            });
   };
   if (llvm::any_of(hangs, mayMeet)) {
-    ImpatientCompiler impatient(*compiler);
-    Outcome outcome = judgeCase(impatient, testCase);
+    ShortTimeoutCompiler quick(*compiler);
+    Outcome outcome = judgeCase(quick, testCase);
     if (auto hang = hangOf(outcome);
-        !impatient.gaveUp || (hang && llvm::is_contained(hangs, *hang)))
+        !quick.gaveUp || (hang && llvm::is_contained(hangs, *hang)))
       return outcome;
   }
   Outcome outcome = judgeCase(*compiler, testCase);
@@ -65,20 +65,20 @@ Outcome Lineup::judge(const Case &testCase) {
   return outcome;
 }
 
-Guess Lineup::guess(const Case &testCase, const Failure &failure,
+Bucket WorkerCompilers::bucket(const Case &testCase, const Failure &failure,
                     bool onBaseline) {
-  return (onBaseline ? ofBaseline : ofCompiler)->guess(testCase, failure);
+  return (onBaseline ? ofBaseline : ofCompiler)->bucket(testCase, failure);
 }
 
-Resolution Lineup::resolve(const Suspect &suspect, const Case &testCase) {
+Resolution WorkerCompilers::resolve(const WaitingFailure &suspect, const Case &testCase) {
   Resolution done{suspect.key, suspect.group, suspect.onBaseline};
-  std::optional<Investigator> &guilty =
+  std::optional<Triager> &guilty =
       suspect.onBaseline ? ofBaseline : ofCompiler;
   // An earlier run may have had a baseline.
   if (!guilty)
     return done;
   Compiler *other = suspect.onBaseline ? &ofCompiler->compiler : baseline.get();
-  for (Finding &finding : guilty->investigate(testCase)) {
+  for (Finding &finding : guilty->triageCase(testCase)) {
     done.signatures.push_back(finding.signature);
     Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
     bool shared =

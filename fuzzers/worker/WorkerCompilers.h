@@ -9,12 +9,12 @@
 
 namespace tosafuzz {
 
-class Lineup {
+class WorkerCompilers {
 public:
   using Make =
       llvm::function_ref<std::unique_ptr<Compiler>(const CompilerOptions &)>;
   /// `coverage` is null just if the compiler under test is external.
-  Lineup(const CampaignOptions &options, Coverage *coverage, Make make);
+  WorkerCompilers(const CampaignOptions &options, Coverage *coverage, Make make);
 
   /// As in Compiler, for both the compiler and the baseline.
   size_t batchSize() const;
@@ -25,9 +25,9 @@ public:
   /// one hung is not waited for.
   Outcome judge(const Case &testCase);
 
-  Guess guess(const Case &testCase, const Failure &failure, bool onBaseline);
+  Bucket bucket(const Case &testCase, const Failure &failure, bool onBaseline);
   /// Triages a suspect. Its findings are those that only the guilty side has.
-  Resolution resolve(const Suspect &suspect, const Case &testCase);
+  Resolution resolve(const WaitingFailure &suspect, const Case &testCase);
 
   std::unique_ptr<Compiler> compiler;
   std::unique_ptr<Compiler> baseline;
@@ -35,7 +35,7 @@ public:
 private:
   /// Without coverage, which triage would use up.
   std::unique_ptr<Compiler> plain;
-  std::optional<Investigator> ofCompiler, ofBaseline;
+  std::optional<Triager> ofCompiler, ofBaseline;
   /// The stages and patterns in which cases have hung.
   std::vector<std::pair<Step, std::string>> hangs;
 };

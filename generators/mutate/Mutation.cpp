@@ -253,7 +253,7 @@ std::optional<ValueIds> graft(Builder &b, const Case &first,
   return last ? std::optional(ValueIds{*last}) : std::nullopt;
 }
 
-/// Draws children until one is legal, new and wanted. Failing that, it
+/// Draws children until one is legal, new and wanted. FailingCase that, it
 /// generates a case.
 Case breed(const Case &parent, const GeneratorOptions &options, Random &random,
            llvm::function_ref<std::optional<Case>()> drawChild) {
@@ -263,7 +263,7 @@ Case breed(const Case &parent, const GeneratorOptions &options, Random &random,
         (child->program == parent.program && child->inputs == parent.inputs))
       continue;
     child->target = options.target;
-    if (child->oracle >= Oracle::Lowering)
+    if (lowersPrograms(child->oracle))
       revealShapes(*child, false);
     Legality legality = checkProgram(child->program, child->target);
     if (!legality.isLegal() ||

@@ -1,7 +1,6 @@
 #include "generators/pipelines/Pipelines.h"
 
-#include "passes/Catalog.h"
-#include "passes/Pipeline.h"
+#include "passes/Lowering.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,6 +9,56 @@ namespace tosafuzz {
 namespace {
 
 using namespace stock;
+using enum IRLevel;
+using Rows = std::vector<PassInfo>;
+
+Rows rowsWhere(llvm::function_ref<bool(const PassInfo &)> wanted) {
+  Rows rows;
+  llvm::copy_if(allPasses(), std::back_inserter(rows), wanted);
+  return rows;
+}
+
+Rows drawnBetween(IRLevel takes, IRLevel leaves) {
+  return rowsWhere([&](const PassInfo &pass) {
+    return pass.weight > 0 && pass.takes == takes && pass.leaves == leaves &&
+           pass.contract != Contract::ChangesTypes;
+  });
+}
+
+const PassInfo &step(llvm::StringRef name) {
+  return *std::ranges::find(loweringSteps(), name, &PassInfo::name);
+}
+
+/// The parts of the pass table that pipelines are drawn from.
+struct Groups {
+  Rows tosa = drawnBetween(Tosa, Tosa);
+  Rows tensors = drawnBetween(Tensors, Tensors);
+  Rows toLoops = drawnBetween(Buffers, Loops);
+  Rows loops = drawnBetween(Loops, Loops);
+  /// These are tried only where there is a type for them to change.
+  Rows retyping = rowsWhere([](const PassInfo &pass) {
+    return pass.contract == Contract::ChangesTypes;
+  });
+  Rows lowering = rowsWhere([](const PassInfo &pass) {
+    return pass.takes == Tosa && !pass.lowers.empty();
+  });
+  const PassInfo &canonicalize = *findPass(kCanonicalize);
+  const PassInfo &resolveSizes =
+      *findPass("resolve-ranked-shaped-type-result-dims");
+  const PassInfo &toMlProgram = step("tosa-to-mlprogram");
+  const PassInfo &toScf = step("tosa-to-scf");
+  const PassInfo &decompose = step("tosa-optional-decompositions");
+  const PassInfo &toNamed = step("tosa-to-linalg-named");
+  const PassInfo &toLinalg = step("tosa-to-linalg");
+  const PassInfo &toTensor = step("tosa-to-tensor");
+  const PassInfo &toArith = step("tosa-to-arith");
+  const PassInfo &bufferize = step("one-shot-bufferize");
+};
+
+const Groups &groups() {
+  static const Groups kGroups;
+  return kGroups;
+}
 
 class PipelineDrawer {
 public:
@@ -19,13 +68,13 @@ public:
   Pass tosaPass(bool changeTypes) {
     if (changeTypes)
       for (int attempt = 0; attempt < 3; ++attempt)
-        if (const PassInfo &pass = random.pick(kTypePasses);
-            suits(pass, content))
+        if (const PassInfo &pass = random.pick(groups().retyping);
+            pass.suits(content))
           return withDrawnOptions(pass, 0.5);
     bool relevant = random.chance(policy::kRelevantPass);
     for (;;)
-      if (const PassInfo &pass = drawEntry(kTosaPasses, random);
-          !relevant || suits(pass, content))
+      if (const PassInfo &pass = drawEntry(groups().tosa, random);
+          !relevant || pass.suits(content))
         return withDrawnOptions(pass);
   }
 
@@ -41,11 +90,11 @@ public:
     if (random.chance(policy::kPassesBeforeLowering))
       for (int count = random.between(1, 2); count > 0; --count)
         passes.push_back(tosaPass(false));
-    // The one asks TOSA's results for their sizes, and the other their
-    // operators.
+    // Lowering a reshape makes `tensor.dim` of TOSA results. Resolving those
+    // then asks each TOSA operator to compute its sizes.
     if ((content & HiddenShapes) && random.chance(0.1))
       passes.insert(passes.end(),
-                    {kToTensor.text.str(), kResolveSizes.text.str()});
+                    {groups().toTensor.text, groups().resolveSizes.text});
     size_t start = passes.size();
     auto insertAnywhere = [&](const PassInfo &pass) {
       passes.insert(passes.begin() + random.between(start, passes.size()),
@@ -53,22 +102,22 @@ public:
     };
     if ((content & TransposedConvolutions) ||
         ((content & Decomposable) && random.chance(0.4)))
-      passes.push_back(kDecompose.text.str());
+      passes.emplace_back(groups().decompose.text);
     if (content & Named)
-      passes.push_back(withDrawnOptions(kToNamed));
-    for (const PassInfo &pass : {kToMlProgram, kToScf})
-      if (suits(pass, content))
+      passes.push_back(withDrawnOptions(groups().toNamed));
+    for (const PassInfo &pass : {groups().toMlProgram, groups().toScf})
+      if (pass.suits(content))
         insertAnywhere(pass);
     // An early conversion hands the later ones operands of other dialects.
-    for (const PassInfo &pass : {kToTensor, kToArith, kCanonicalize})
+    for (const PassInfo &pass : {groups().toTensor, groups().toArith, groups().canonicalize})
       if (random.chance(0.04))
         insertAnywhere(pass);
     start = passes.size() + 1;
-    for (const PassInfo &pass : {kToLinalg, kToTensor})
+    for (const PassInfo &pass : {groups().toLinalg, groups().toTensor})
       passes.push_back(withDrawnOptions(pass));
     if (random.chance(0.04))
-      insertAnywhere(kCanonicalize);
-    passes.push_back(withDrawnOptions(kToArith));
+      insertAnywhere(groups().canonicalize);
+    passes.push_back(withDrawnOptions(groups().toArith));
     return passes;
   }
 
@@ -77,23 +126,23 @@ public:
     // Constants of TOSA that are dead must not reach bufferization.
     passes.emplace_back("cse");
     for (int count = random.between(0, 4); count > 0; --count)
-      passes.push_back(withDrawnOptions(drawEntry(kTensorPasses, random)));
+      passes.push_back(withDrawnOptions(drawEntry(groups().tensors, random)));
     if (!random.chance(policy::kBufferize))
       return passes;
-    passes.push_back(kBufferize.str());
+    passes.emplace_back(groups().bufferize.text);
     if (random.chance(0.4))
       passes.insert(passes.end(), std::begin(kDeallocation),
                     std::end(kDeallocation));
-    passes.push_back(drawEntry(kLoopForms, random).text.str());
+    passes.emplace_back(drawEntry(groups().toLoops, random).text);
     for (int count = random.between(0, 2); count > 0; --count)
-      passes.push_back(drawEntry(kLoopPasses, random).text.str());
+      passes.emplace_back(drawEntry(groups().loops, random).text);
     return passes;
   }
 
 private:
   Pass withDrawnOptions(const PassInfo &pass,
                         double chance = policy::kPassOption) {
-    return spell(pass, [&] { return random.chance(chance); });
+    return pass.spell([&] { return random.chance(chance); });
   }
 
   unsigned content;
@@ -102,36 +151,36 @@ private:
 
 Passes standardLowering(unsigned content, bool withAllOptions) {
   Passes passes;
-  for (const PassInfo &pass : kLowering)
-    if (suits(pass, content) || (withAllOptions && (content & Decomposable) &&
-                                 pass.text == kDecompose.text))
-      passes.push_back(spell(pass, [&] { return withAllOptions; }));
+  for (const PassInfo &pass : groups().lowering)
+    if (pass.suits(content) || (withAllOptions && (content & Decomposable) &&
+                                 pass.text == groups().decompose.text))
+      passes.push_back(pass.spell([&] { return withAllOptions; }));
   return passes;
 }
 
 /// Canonicalization is last, on what all the others leave.
 Passes allRewrites(unsigned content) {
   Passes passes;
-  for (const PassInfo &pass : llvm::reverse(kTosaPasses))
-    if (suits(pass, content))
-      passes.push_back(pass.text.str());
+  for (const PassInfo &pass : llvm::reverse(groups().tosa))
+    if (pass.suits(content))
+      passes.emplace_back(pass.text);
   return passes;
 }
 
 std::vector<Passes> standardRewrites(unsigned content) {
   std::vector<Passes> pipelines;
 
-  for (const PassInfo &pass : kTosaPasses) {
-    pipelines.push_back({pass.text.str()});
+  for (const PassInfo &pass : groups().tosa) {
+    pipelines.push_back({pass.text});
     if (!pass.options.empty())
-      pipelines.push_back({spell(pass, [] { return true; })});
+      pipelines.push_back({pass.spell([] { return true; })});
   }
-  for (const PassInfo &pass : kTypePasses) {
-    if (!suits(pass, content))
+  for (const PassInfo &pass : groups().retyping) {
+    if (!pass.suits(content))
       continue;
-    pipelines.push_back({pass.text.str()});
+    pipelines.push_back({pass.text});
     if (!pass.options.empty())
-      pipelines.push_back({spell(pass, [] { return true; })});
+      pipelines.push_back({pass.spell([] { return true; })});
   }
   pipelines.push_back(allRewrites(content));
   return pipelines;
@@ -139,33 +188,26 @@ std::vector<Passes> standardRewrites(unsigned content) {
 
 } // namespace
 
-bool isDrawnPass(llvm::StringRef name) {
-  auto isNamed = [&](const PassInfo &pass) {
-    return Pass(pass.text).name() == name;
-  };
-  return llvm::any_of(kTosaPasses, isNamed) ||
-         llvm::any_of(kTypePasses, isNamed) || llvm::any_of(kLowering, isNamed);
-}
-
 void drawPipeline(Case &testCase, const GeneratorOptions &options,
                   Random &random) {
   Oracle oracle = testCase.oracle;
+  std::optional<IRLevel> level = infoOf(oracle).runsAt;
   testCase.passes.clear();
   testCase.userPasses = testCase.anyLevel =
       options.passes && comparesValues(oracle);
   testCase.optLevel =
-      oracle == Oracle::Codegen && random.chance(policy::kOptimized)
+      level == Llvm && random.chance(policy::kOptimized)
           ? random.between(1, 3)
           : 0;
   testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
   if (testCase.userPasses)
     testCase.passes = *options.passes;
-  else if (oracle == Oracle::Rewrite)
+  else if (level == Tosa)
     testCase.passes = drawer.rewrite();
-  else if (oracle == Oracle::Lowering)
+  else if (level == Tensors)
     testCase.passes = drawer.lowering();
-  else if (oracle == Oracle::Codegen)
+  else if (level)
     testCase.passes = drawer.codegen();
 }
 
@@ -176,7 +218,7 @@ void useAllRewrites(Case &testCase) {
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,
                     Random &random) {
   Passes &passes = testCase.passes;
-  if (testCase.oracle != Oracle::Rewrite || options.passes ||
+  if (infoOf(testCase.oracle).runsAt != Tosa || options.passes ||
       testCase.userPasses || passes.empty() || passes.size() > 6)
     return drawPipeline(testCase, options, random);
   Pass pass = PipelineDrawer(testCase.program, random).tosaPass(true);
@@ -200,20 +242,20 @@ void refitPipeline(Case &testCase, const GeneratorOptions &options,
   unsigned content = contentOf(testCase.program);
   auto has = [&](const PassInfo &pass) {
     return llvm::any_of(testCase.passes, [&](const Pass &given) {
-      return given.name() == Pass(pass.text).name();
+      return given.name() == pass.name();
     });
   };
   bool fits = false;
   if (options.passes || testCase.userPasses)
     fits = testCase.userPasses && testCase.passes == options.passes;
-  else if (testCase.oracle >= Oracle::Lowering)
-    fits = llvm::all_of(kLowering, [&](const PassInfo &pass) {
-      return !suits(pass, content) || has(pass);
+  else if (lowersPrograms(testCase.oracle))
+    fits = llvm::all_of(groups().lowering, [&](const PassInfo &pass) {
+      return !pass.suits(content) || has(pass);
     });
-  else if (testCase.oracle == Oracle::Rewrite)
+  else if (comparesValues(testCase.oracle))
     fits = !testCase.passes.empty() &&
-           llvm::none_of(kTypePasses, [&](const PassInfo &pass) {
-             return has(pass) && !suits(pass, content);
+           llvm::none_of(groups().retyping, [&](const PassInfo &pass) {
+             return has(pass) && !pass.suits(content);
            });
   if (!fits)
     drawPipeline(testCase, options, random);
@@ -223,15 +265,15 @@ std::vector<Passes> standardPipelines(Oracle oracle, const Program &program) {
   unsigned content = contentOf(program);
   if (!comparesValues(oracle))
     return {{}};
-  if (oracle == Oracle::Rewrite)
+  if (!lowersPrograms(oracle))
     return standardRewrites(content);
   Passes plain = standardLowering(content, false);
-  if (oracle == Oracle::Lowering)
+  if (infoOf(oracle).runsAt == Tensors)
     return {plain, standardLowering(content, true)};
   Passes optimized = plain;
-  for (const PassInfo &pass : kTensorPasses)
-    optimized.push_back(pass.text.str());
-  optimized.push_back(kBufferize.str());
+  for (const PassInfo &pass : groups().tensors)
+    optimized.emplace_back(pass.text);
+  optimized.emplace_back(groups().bufferize.text);
   optimized.insert(optimized.end(), std::begin(kDeallocation),
                    std::end(kDeallocation));
   return {plain, optimized};

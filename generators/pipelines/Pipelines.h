@@ -26,7 +26,4 @@ void mutatePipeline(Case &testCase, const GeneratorOptions &options,
 void refitPipeline(Case &testCase, const GeneratorOptions &options,
                    Random &random);
 
-/// Whether a pipeline that nobody named can hold the pass of this name.
-bool isDrawnPass(llvm::StringRef name);
-
 } // namespace tosafuzz

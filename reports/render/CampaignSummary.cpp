@@ -2,41 +2,49 @@
 
 #include "reports/render/Describe.h"
 #include "reports/render/HtmlCharts.h"
-#include "reports/render/Quoting.h"
 #include "support/Files.h"
 
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace fs = llvm::sys::fs;
 
 namespace tosafuzz {
 
-llvm::StringRef statusOf(const Sightings &sightings) {
-  return sightings.fixed ? "fixed" : sightings.known ? "known" : "new";
+size_t CampaignSummary::count(FindingState state) const {
+  return llvm::count_if(findings, [&](const StoredFinding &stored) {
+    return stateOf(stored.sightings) == state;
+  });
 }
 
-size_t CampaignSummary::countWithStatus(llvm::StringRef status) const {
-  return llvm::count_if(findings, [&](const StoredFinding &stored) {
-    return statusOf(stored.sightings) == status;
-  });
+std::string untriagedNotice(const Stats &stats) {
+  if (stats.awaitingTriage == 0)
+    return "";
+  std::vector<std::string> kinds;
+  for (const auto &[kind, count] : stats.awaitingByKind)
+    kinds.push_back(groupedNumber(count) + " " + kind);
+  return groupedNumber(stats.awaitingTriage) +
+         (stats.awaitingTriage == 1 ? " failure awaits" : " failures await") +
+         " triage" +
+         (kinds.empty() ? "" : " (" + llvm::join(kinds, ", ") + ")") +
+         ", so this is no pass. Run the campaign again to triage them.";
 }
 
 llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
   CampaignSummary campaign;
-  bool hasStats = fs::exists(joinPath(folder, "stats.json"));
+  bool hasStats = pathExists(joinPath(folder, "stats.json"));
   if (hasStats)
     if (llvm::Error error = readStats(folder).moveInto(campaign.stats))
       return error;
   std::string below = joinPath(folder, "findings");
-  bool nested = fs::is_directory(below);
+  bool nested = isFolder(below);
   llvm::Expected<std::vector<std::string>> paths =
       listFolder(nested ? below : folder);
   if (!paths)
     return paths.takeError();
   for (const std::string &path : *paths) {
-    if (nested ? !fs::is_directory(path) : !isFindingFolder(path))
+    if (nested ? !isFolder(path) : !isFindingFolder(path))
       continue;
     if (llvm::Expected<StoredFinding> stored = readReducedFinding(path))
       campaign.findings.push_back(std::move(*stored));
@@ -55,28 +63,28 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
 }
 
 std::string toMarkdown(const CampaignSummary &campaign) {
-  std::string text = llvm::formatv(
-      "## tosafuzz: {0} new, {1} known, {2} fixed\n\n"
-      "{3:N} cases in {4} of CPU time reached {5:N} of {6:N} blocks.\n",
-      campaign.countWithStatus("new"), campaign.countWithStatus("known"),
-      campaign.countWithStatus("fixed"), campaign.stats.caseCount(),
-      durationText(campaign.stats.cpuSeconds),
-      campaign.stats.totalCoverage().hit, campaign.stats.totalCoverage().total);
-  llvm::StringRef header = "\n| Status | Kind | What goes wrong | Pass | Hits "
-                           "| Folder |\n|-|-|-|-|-:|-|\n";
-  for (const auto &stored : campaign.findings)
-    if (statusOf(stored.sightings) != "known")
-      text +=
-          llvm::formatv("{0}| {1} | {2} | {3} | {4} | {5:N} | {6} |\n",
-                        std::exchange(header, ""), statusOf(stored.sightings),
-                        nameOf(stored.finding.failure.kind),
-                        markdownText(summaryOf(stored.finding)),
-                        markdownCode(nameOf(stored.finding.blame.step)),
-                        stored.sightings.hits,
-                        markdownCode(llvm::sys::path::filename(stored.folder)));
-  for (const std::string &error : campaign.unreadable)
-    text += "\nNot readable: " + markdownText(error) + "\n";
-  return text;
+  const Stats &stats = campaign.stats;
+  TemplateData findings = TemplateData::array();
+  for (const StoredFinding &stored : campaign.findings)
+    if (stateOf(stored.sightings) != FindingState::Known)
+      findings.push_back({{"status", nameOf(stateOf(stored.sightings))},
+                          {"kind", nameOf(stored.finding.failure.kind)},
+                          {"summary", summaryOf(stored.finding)},
+                          {"step", nameOf(stored.finding.blame.step)},
+                          {"hits", groupedNumber(stored.sightings.hits)},
+                          {"folder", fileNameOf(stored.folder)}});
+  return renderTemplate(
+      "summary.md", {{"new", campaign.count(FindingState::New)},
+                     {"known", campaign.count(FindingState::Known)},
+                     {"fixed", campaign.count(FindingState::Fixed)},
+                     {"cases", groupedNumber(stats.caseCount())},
+                     {"cpu_time", durationText(stats.cpuSeconds)},
+                     {"blocks", groupedNumber(stats.totalCoverage().hit)},
+                     {"all_blocks", groupedNumber(stats.totalCoverage().total)},
+                     {"untriaged", untriagedNotice(stats)},
+                     {"has_findings", !findings.empty()},
+                     {"findings", findings},
+                     {"unreadable", campaign.unreadable}});
 }
 
 } // namespace tosafuzz

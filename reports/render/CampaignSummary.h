@@ -14,11 +14,12 @@ struct CampaignSummary {
   /// An error for each finding that could not be read.
   std::vector<std::string> unreadable;
 
-  size_t countWithStatus(llvm::StringRef status) const;
+  size_t count(FindingState state) const;
 };
 
-/// "new", "known" or "fixed".
-llvm::StringRef statusOf(const Sightings &sightings);
+/// What every output says of failures that have no signature yet; empty if
+/// there are none.
+std::string untriagedNotice(const Stats &stats);
 
 /// A folder with findings but no `stats.json`, as `reduce` writes, will do.
 llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder);

@@ -132,8 +132,8 @@ std::vector<std::string> caveatsOf(const Finding &finding) {
   return caveats;
 }
 
-std::vector<Mismatch> mismatchesOf(const Finding &finding) {
-  std::vector<Mismatch> mismatches;
+std::vector<MismatchRow> mismatchesOf(const Finding &finding) {
+  std::vector<MismatchRow> mismatches;
   if (finding.failure.wrong.empty())
     return mismatches;
   const Program &program = finding.reduced.program;

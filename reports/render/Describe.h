@@ -21,7 +21,7 @@ std::string ruleOf(const Finding &finding);
 /// What a reader must keep in mind, a sentence each.
 std::vector<std::string> caveatsOf(const Finding &finding);
 
-struct Mismatch {
+struct MismatchRow {
   /// "result 0 [1, 2]".
   std::string where;
   std::string allowed;
@@ -29,7 +29,7 @@ struct Mismatch {
 };
 
 /// The first wrong elements, and the wrong shapes.
-std::vector<Mismatch> mismatchesOf(const Finding &finding);
+std::vector<MismatchRow> mismatchesOf(const Finding &finding);
 
 /// The guilty step as diffLines gives it; empty if the step did not end.
 std::vector<std::string> guiltyStep(const Blame &blame);

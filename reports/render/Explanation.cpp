@@ -36,17 +36,17 @@ static void printLines(llvm::raw_ostream &out, llvm::StringRef text,
 }
 
 static void printMismatches(llvm::raw_ostream &out,
-                            std::vector<Mismatch> mismatches) {
+                            std::vector<MismatchRow> mismatches) {
   if (mismatches.empty())
     return;
   mismatches.insert(mismatches.begin(), {"element", "allowed", "actual"});
   size_t whereWidth = 0, actualWidth = 0;
-  for (const Mismatch &mismatch : mismatches) {
+  for (const MismatchRow &mismatch : mismatches) {
     whereWidth = std::max(whereWidth, mismatch.where.size());
     actualWidth = std::max(actualWidth, mismatch.actual.size());
   }
   out << '\n';
-  for (const Mismatch &mismatch : mismatches)
+  for (const MismatchRow &mismatch : mismatches)
     out << "  " << llvm::left_justify(mismatch.where, whereWidth + 3)
         << llvm::left_justify(mismatch.actual, actualWidth + 3)
         << mismatch.allowed << '\n';

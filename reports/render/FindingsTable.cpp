@@ -1,12 +1,11 @@
-// A regression corpus as Markdown, one row per root cause.
+#include "reports/render/FindingsTable.h"
 
 #include "reports/render/Quoting.h"
-#include "reports/store/Replay.h"
+#include "reports/render/Template.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
 namespace tosafuzz {
@@ -26,7 +25,7 @@ static std::string linkOf(llvm::StringRef link) {
 /// The entries that share a summary: one root cause, met in several ways.
 using Cause = llvm::SmallVector<const Regression *, 1>;
 
-static std::string rowOf(const Cause &cause) {
+static TemplateData rowOf(const Cause &cause) {
   const Regression &entry = *cause.front();
   auto idOf = [](const Regression *each) {
     return markdownCode(llvm::StringRef(each->folder).rsplit('-').second);
@@ -34,16 +33,16 @@ static std::string rowOf(const Cause &cause) {
   llvm::SmallVector<std::string> statuses;
   for (const Expectation &status : entry.statuses)
     statuses.push_back((status.open ? "open in " : "fixed in ") +
-                       markdownText(status.compiler));
+                       status.compiler);
   llvm::SmallSetVector<llvm::StringRef, 4> ops(entry.ops.begin(),
                                                entry.ops.end());
-  return llvm::formatv("| {0} | {1} | {2}{3} | {4} | {5} | {6} |\n",
-                       markdownCode(nameOf(entry.blamed)),
-                       llvm::join(llvm::map_range(ops, markdownCode), ", "),
-                       markdownText(entry.summary),
-                       entry.beyondSpec ? " (beyond spec)" : "",
-                       llvm::join(statuses, ", "), linkOf(entry.link),
-                       llvm::join(llvm::map_range(cause, idOf), " "));
+  return {{"step", nameOf(entry.blamed)},
+          {"ops", llvm::join(llvm::map_range(ops, markdownCode), ", ")},
+          {"summary", entry.summary},
+          {"beyond_spec", entry.beyondSpec},
+          {"statuses", llvm::join(statuses, ", ")},
+          {"link", linkOf(entry.link)},
+          {"ids", llvm::join(llvm::map_range(cause, idOf), " ")}};
 }
 
 std::string withFindingsTable(llvm::StringRef page,
@@ -55,28 +54,20 @@ std::string withFindingsTable(llvm::StringRef page,
   llvm::MapVector<llvm::StringRef, Cause> causes;
   for (const Regression &entry : entries)
     causes[entry.summary].push_back(&entry);
-  std::string counts, sections;
+  TemplateData kinds;
   for (Kind kind : allKinds()) {
-    size_t count = 0;
-    std::string rows;
+    TemplateData rows;
     for (const Cause &cause : llvm::make_second_range(causes))
-      if (cause.front()->kind == kind) {
-        ++count;
-        rows += rowOf(cause);
-      }
-    if (count == 0)
-      continue;
-    counts += llvm::formatv("| [{0}](#{0}) | {1} |\n", nameOf(kind), count);
-    sections += llvm::formatv("\n## {0}\n\n| Pass | Operators | What goes "
-                              "wrong | Status | Upstream | Entry |\n"
-                              "|-|-|-|-|-|-|\n{1}",
-                              nameOf(kind), rows);
+      if (cause.front()->kind == kind)
+        rows.push_back(rowOf(cause));
+    if (!rows.empty())
+      kinds.push_back(
+          {{"kind", nameOf(kind)}, {"count", rows.size()}, {"causes", rows}});
   }
   llvm::StringRef prose = page.split(kMarker).first.rtrim();
-  return llvm::formatv(
-      "{0}{1}{2}\n\n| Kind | Root causes |\n|-|-:|\n{3}| All | {4} |\n{5}",
-      prose, prose.empty() ? "" : "\n\n", kMarker, counts, causes.size(),
-      sections);
+  return (prose + (prose.empty() ? "" : "\n\n") + kMarker + "\n\n").str() +
+         renderTemplate("findings-table.md",
+                        {{"kinds", kinds}, {"total", causes.size()}});
 }
 
 } // namespace tosafuzz

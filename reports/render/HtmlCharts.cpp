@@ -1,6 +1,5 @@
 #include "reports/render/HtmlCharts.h"
 
-#include "reports/render/Quoting.h"
 #include "tosa/spec/Operators.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -32,7 +31,7 @@ static double tickStep(double range) {
         return step;
 }
 
-std::string plotHtml(const Stats &stats, uint64_t Stats::Sample::*figure) {
+TemplateData plotOf(const Stats &stats, uint64_t Stats::Sample::*figure) {
   constexpr double kLeft = 52, kRight = 560, kTop = 8, kBottom = 128;
   double end = std::max(stats.seconds, 1.0), highest = 1;
   for (const Stats::Sample &sample : stats.history) {
@@ -46,21 +45,18 @@ std::string plotHtml(const Stats &stats, uint64_t Stats::Sample::*figure) {
     return kBottom - (kBottom - kTop) * value / (step * steps);
   };
 
-  std::string svg = R"(<svg viewBox="0 0 580 150" role="img">)";
+  TemplateData levels, times;
   for (int tick = 0; tick <= steps; ++tick)
-    svg += formatv(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
-                   R"(<text x="{3}" y="{4}" text-anchor="end">{5}</text>)",
-                   kLeft, kRight, y(tick * step), kLeft - 8, y(tick * step) + 4,
-                   groupedNumber(uint64_t(tick * step)));
-  double unit = end < 300 ? 1 : end < 18000 ? 60 : 3600;
+    levels.push_back(
+        {{"y", y(tick * step)}, {"label", groupedNumber(uint64_t(tick * step))}});
+  auto [unit, unitName] = end < 300     ? std::pair(1.0, " s")
+                          : end < 18000 ? std::pair(60.0, " min")
+                                        : std::pair(3600.0, " h");
   double interval = tickStep(end / unit) * unit;
   for (int tick = 0; tick * interval <= end; ++tick)
-    svg += formatv(
-        R"(<text x="{0}" y="{1}" text-anchor="middle">{2} {3}</text>)",
-        x(tick * interval), kBottom + 18, int64_t(tick * interval / unit),
-        unit == 1    ? "s"
-        : unit == 60 ? "min"
-                     : "h");
+    times.push_back(
+        {{"x", x(tick * interval)},
+         {"label", std::to_string(int64_t(tick * interval / unit)) + unitName}});
   std::string points = formatv("{0},{1}", x(0), y(0));
   double last = 0;
   for (const Stats::Sample &sample : stats.history) {
@@ -68,9 +64,8 @@ std::string plotHtml(const Stats &stats, uint64_t Stats::Sample::*figure) {
     points += formatv(" {0},{1}", x(sample.seconds), y(last));
   }
   points += formatv(" {0},{1}", x(end), y(last));
-  svg += formatv(R"(<polygon points="{0} {1},{2}"/><polyline points="{0}"/>)",
-                 points, x(end), y(0));
-  return svg + "</svg>";
+  return {{"left", kLeft},    {"right", kRight}, {"bottom", kBottom},
+          {"levels", levels}, {"times", times},  {"points", points}};
 }
 
 namespace {
@@ -122,39 +117,38 @@ static std::map<Element, Cell> cellsOf(Op op, const Stats &stats) {
   return cells;
 }
 
-static std::string cellHtml(const Cell &cell) {
+static TemplateData cellData(const Cell &cell) {
   llvm::StringRef style = "untried";
   for (const CellState &state : kStates)
     if (cell.total.*state.count > 0)
       style = state.style;
-  return formatv(R"(<td class="{0}" title="{1}"></td>)", style,
-                 markupText(llvm::StringRef(cell.tooltip).rtrim()));
+  return {{"style", style}, {"tooltip", llvm::StringRef(cell.tooltip).rtrim()}};
 }
 
-std::string heatMapHtml(const Stats &stats) {
-  std::string html = R"(<table class="heat"><thead><tr><th></th>)";
+TemplateData heatMapOf(const Stats &stats) {
+  TemplateData map;
   std::vector<std::map<Element, Cell>> columns;
   for (Op op : allOps()) {
     std::map<Element, Cell> cells = cellsOf(op, stats);
     if (cells.empty())
       continue;
     columns.push_back(std::move(cells));
-    html += formatv("<th><span>{0}</span></th>", nameOf(op));
+    map["operators"].push_back(nameOf(op));
   }
-  html += "</tr></thead><tbody>\n";
   for (Element element : allElements()) {
-    std::string line;
-    for (const std::map<Element, Cell> &cells : columns)
-      line +=
-          cells.contains(element) ? cellHtml(cells.at(element)) : "<td></td>";
-    if (llvm::StringRef(line).contains("class"))
-      html += formatv("<tr><th>{0}</th>{1}</tr>\n", nameOf(element), line);
+    TemplateData cells;
+    bool used = false;
+    for (const std::map<Element, Cell> &column : columns) {
+      used |= column.contains(element);
+      cells.push_back(column.contains(element) ? cellData(column.at(element))
+                                               : TemplateData{{"style", ""}});
+    }
+    if (used)
+      map["rows"].push_back({{"element", nameOf(element)}, {"cells", cells}});
   }
-  html +=
-      R"(</tbody></table><div class="legend"><i class="untried"></i>not tried)";
   for (const CellState &state : kStates)
-    html += formatv(R"(<i class="{0}"></i>{1})", state.style, state.label);
-  return html + "</div>";
+    map["legend"].push_back({{"style", state.style}, {"label", state.label}});
+  return map;
 }
 
 } // namespace tosafuzz

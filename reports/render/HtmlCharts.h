@@ -1,16 +1,17 @@
-// The pictures on a campaign's page, as HTML with inline SVG.
+// The pictures on a campaign's page, as data for its templates.
 
 #pragma once
 
+#include "reports/render/Template.h"
 #include "reports/store/Stats.h"
 
 namespace tosafuzz {
 
 /// One of the history's figures against time.
-std::string plotHtml(const Stats &stats, uint64_t Stats::Sample::*figure);
+TemplateData plotOf(const Stats &stats, uint64_t Stats::Sample::*figure);
 
 /// What became of each operator with each type of first operand.
-std::string heatMapHtml(const Stats &stats);
+TemplateData heatMapOf(const Stats &stats);
 
 /// "12,345".
 std::string groupedNumber(uint64_t number);

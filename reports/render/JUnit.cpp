@@ -1,10 +1,10 @@
-// The results of a replay in the form that CI systems display.
+#include "reports/render/JUnit.h"
 
 #include "reports/render/Quoting.h"
-#include "reports/store/Replay.h"
+#include "reports/render/Template.h"
+#include "support/Files.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 namespace tosafuzz {
 
@@ -21,35 +21,31 @@ static llvm::StringRef elementFor(Replayed result) {
 
 std::string toJUnit(llvm::ArrayRef<ReplayResult> results,
                     llvm::StringRef compiler) {
-  std::string cases;
+  auto timeText = [](double seconds) {
+    return llvm::formatv("{0:F3}", seconds).str();
+  };
+  TemplateData cases = TemplateData::array();
   double seconds = 0;
   for (const ReplayResult &result : results) {
     seconds += result.seconds;
-    llvm::StringRef element = elementFor(result.result);
-    std::string message =
-        markupText(nameOf(result.result).str() + ": " + oneLine(result.detail));
-    cases += llvm::formatv(
-        R"(    <testcase classname="tosafuzz.replay" name="{0}" time="{1:F3}">)",
-        markupText(llvm::sys::path::filename(result.folder)), result.seconds);
-    if (element.empty())
-      cases += "<system-out>" + message + "</system-out>";
-    else
-      cases += llvm::formatv(R"(<{0} message="{1}"/>)", element, message);
-    cases += "</testcase>\n";
+    cases.push_back({{"name", fileNameOf(result.folder)},
+                     {"time", timeText(result.seconds)},
+                     {"element", elementFor(result.result)},
+                     {"message", nameOf(result.result).str() + ": " +
+                                     oneLine(result.detail)}});
   }
   auto count = [&](llvm::StringRef element) {
     return llvm::count_if(results, [&](const ReplayResult &result) {
       return elementFor(result.result) == element;
     });
   };
-  return llvm::formatv(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites>
-  <testsuite name="tosafuzz replay on {0}" tests="{1}" failures="{2}" errors="{3}" skipped="{4}" time="{5:F3}">
-{6}  </testsuite>
-</testsuites>
-)",
-                       markupText(compiler), results.size(), count("failure"),
-                       count("error"), count("skipped"), seconds, cases);
+  return renderTemplate("junit.xml", {{"compiler", compiler},
+                                      {"tests", results.size()},
+                                      {"failures", count("failure")},
+                                      {"errors", count("error")},
+                                      {"skipped", count("skipped")},
+                                      {"time", timeText(seconds)},
+                                      {"cases", cases}});
 }
 
 } // namespace tosafuzz

@@ -73,7 +73,7 @@ std::string renderTemplate(llvm::StringRef name, const TemplateData &data) {
   llvm::mustache::MustacheContext context(allocator, saver);
   llvm::mustache::Template parsed(file->text, context);
   // The data is escaped already.
-  parsed.overrideEscapeCharacters({});
+  parsed.overrideEscapeCharacters(llvm::DenseMap<char, std::string>());
   for (const TemplateFile &other : kFiles)
     if (file->text.contains("{{>" + other.name.str() + "}}"))
       parsed.registerPartial(other.name.str(), other.text.str());

@@ -19,6 +19,15 @@
 
 #include <nlohmann/json.hpp>
 
+/// Lets LLVM's strings stand in template data as they are.
+template <std::derived_from<llvm::StringRef> String>
+struct nlohmann::adl_serializer<String> {
+  // NOLINTNEXTLINE(readability-identifier-naming): the library's name for it.
+  static void to_json(nlohmann::json &json, llvm::StringRef text) {
+    json = text.str();
+  }
+};
+
 namespace tosafuzz {
 
 using TemplateData = nlohmann::json;

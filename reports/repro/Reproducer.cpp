@@ -10,6 +10,7 @@
 #include "passes/Pipeline.h"
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
+#include "reports/repro/ReproScript.h"
 #include "tosa/spec/Legality.h"
 #include "tosa/spec/TrueShapes.h"
 
@@ -75,8 +76,8 @@ public:
     result.program = invocation.text;
     result.pipeline = joinPipeline(invocation.passes);
     size_t split =
-        llvm::count_if(loweringSteps(), [](const LoweringStep &step) {
-          return step.triggers.starts_with("tosa.");
+        llvm::count_if(loweringSteps(), [](const PassInfo &step) {
+          return step.lowers.starts_with("tosa.");
         });
     result.lowering = joinPipeline(llvm::ArrayRef(lowering).take_front(split));
     // Without signs, the casts between unsigned and signless types do nothing.

@@ -63,8 +63,4 @@ struct Reproducer {
 Reproducer makeReproducer(Compiler &compiler, const Finding &finding,
                           const CompilerOptions &options);
 
-/// The text of repro.sh, from the other fields of `reproducer`.
-std::string reproScript(const Finding &finding, const Reproducer &reproducer,
-                        const CompilerOptions &options);
-
 } // namespace tosafuzz

@@ -8,6 +8,7 @@
 #include "reports/store/Records.h"
 #include "support/Files.h"
 #include "triage/Triage.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,12 +20,30 @@ namespace tosafuzz {
 
 static constexpr int kFindingFormatVersion = 1;
 
+FindingState stateOf(const Sightings &sightings) {
+  return sightings.fixed   ? FindingState::Fixed
+         : sightings.known ? FindingState::Known
+                           : FindingState::New;
+}
+
+llvm::StringRef nameOf(FindingState state) {
+  switch (state) {
+  case FindingState::New:
+    return "new";
+  case FindingState::Known:
+    return "known";
+  case FindingState::Fixed:
+    return "fixed";
+  }
+  llvm_unreachable("unknown state");
+}
+
 static std::string recordPath(llvm::StringRef folder) {
   return joinPath(folder, "finding.json");
 }
 
 bool isFindingFolder(llvm::StringRef path) {
-  return llvm::sys::fs::exists(recordPath(path));
+  return pathExists(recordPath(path));
 }
 
 std::string folderName(llvm::StringRef signature) {
@@ -114,10 +133,10 @@ static Record toRecord(const Finding &finding, const Sightings &sightings,
   putSightings(record, sightings);
   record["flaky"] = finding.flaky;
   record["beyond_spec"] = finding.failure.beyondSpec;
-  record["compiler"] = {{"id", finding.compiler},
-                        {"opt", compiler.spec.commandIf(CompilerKind::Opt)},
-                        {"run", compiler.spec.commandIf(CompilerKind::Run)},
-                        {"timeout_s", compiler.timeoutSeconds}};
+  record["compiler"]["id"] = finding.compiler;
+  for (const CompilerInfo &info : externalCompilers())
+    record["compiler"][info.name.str()] = compiler.spec.commandIf(info.kind);
+  record["compiler"]["timeout_s"] = compiler.timeoutSeconds;
   record["failure"] = toRecord(finding.failure);
   return record;
 }
@@ -138,20 +157,17 @@ static void takeFinding(const Record &record, StoredFinding &stored) {
                       record.at("first_seen_s"), record.at("fixed")};
   const Record &compiler = record.at("compiler");
   compiler.at("id").get_to(finding.compiler);
-  for (auto [field, kind] : {std::pair("opt", CompilerKind::Opt),
-                             std::pair("run", CompilerKind::Run)})
-    if (auto command = compiler.at(field).get<std::string>(); !command.empty())
-      stored.compiler.spec = {kind, command};
+  for (const CompilerInfo &info : externalCompilers())
+    if (std::string command = compiler.value(info.name.str(), "");
+        !command.empty())
+      stored.compiler.spec = {info.kind, command};
   compiler.at("timeout_s").get_to(stored.compiler.timeoutSeconds);
 }
 
 /// Options that mean the same from any working folder.
 static CompilerOptions forTheRecord(CompilerOptions options) {
   options.coverage = nullptr;
-  llvm::SmallString<128> path(options.spec.command);
-  if (path.str().contains('/') && llvm::sys::fs::can_execute(path) &&
-      !llvm::sys::fs::make_absolute(path))
-    options.spec.command = path.str();
+  options.spec = withAbsoluteCommand(options.spec);
   return options;
 }
 

@@ -16,6 +16,12 @@ struct Sightings {
   bool fixed = false;
 };
 
+enum class FindingState : uint8_t { New, Known, Fixed };
+
+FindingState stateOf(const Sightings &sightings);
+/// "new", "known" or "fixed".
+llvm::StringRef nameOf(FindingState state);
+
 struct StoredFinding {
   std::string folder;
   Finding finding;

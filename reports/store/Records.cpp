@@ -57,7 +57,7 @@ static void sweepStaging(llvm::StringRef parent) {
   std::error_code code;
   for (fs::directory_iterator entry(parent, code), end; !code && entry != end;
        entry.increment(code)) {
-    llvm::StringRef name = llvm::sys::path::filename(entry->path());
+    llvm::StringRef name = fileNameOf(entry->path());
     pid_t writer = 0;
     if (name.consume_front(kStaging) && !name.getAsInteger(10, writer) &&
         (writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH)))
@@ -66,7 +66,7 @@ static void sweepStaging(llvm::StringRef parent) {
 }
 
 llvm::Error replaceFolder(llvm::StringRef folder, const FolderContents &files) {
-  llvm::StringRef parent = llvm::sys::path::parent_path(folder);
+  llvm::StringRef parent = parentFolderOf(folder);
   sweepStaging(parent);
   std::string staging =
       joinPath(parent, kStaging.str() + std::to_string(getpid()));
@@ -79,7 +79,7 @@ llvm::Error replaceFolder(llvm::StringRef folder, const FolderContents &files) {
   if (renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, folder.str().c_str(),
                 RENAME_EXCHANGE) == 0)
     return llvm::Error::success();
-  if (!fs::exists(folder)) {
+  if (!pathExists(folder)) {
     std::error_code code = fs::rename(staging, folder);
     return code ? llvm::createFileError(folder, code) : llvm::Error::success();
   }

@@ -25,7 +25,7 @@ static std::string entryPath(llvm::StringRef folder) {
 }
 
 bool isRegressionEntry(llvm::StringRef path) {
-  return fs::exists(entryPath(path));
+  return pathExists(entryPath(path));
 }
 
 /// The release that "22.1.8" or "23.0.0git" names.
@@ -91,7 +91,7 @@ static llvm::Error collectEntries(llvm::StringRef path,
                                   std::vector<std::string> &found) {
   // A folder with only a case is a damaged entry, which must not go unnoticed.
   if (isRegressionEntry(path) || isFindingFolder(path) ||
-      fs::exists(joinPath(path, "case.json"))) {
+      pathExists(joinPath(path, "case.json"))) {
     found.push_back(path.str());
     return llvm::Error::success();
   }
@@ -99,7 +99,7 @@ static llvm::Error collectEntries(llvm::StringRef path,
   if (!children)
     return children.takeError();
   for (const std::string &child : *children)
-    if (fs::is_directory(child))
+    if (isFolder(child))
       if (llvm::Error error = collectEntries(child, found))
         return error;
   return llvm::Error::success();
@@ -164,7 +164,7 @@ std::string aliasesFolder(llvm::StringRef entryFolder) {
 llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry) {
   std::vector<std::string> folders;
   if (std::string parent = aliasesFolder(entry.folder);
-      fs::is_directory(parent))
+      isFolder(parent))
     if (llvm::Error error = collectEntries(parent, folders))
       return error;
   std::vector<Regression> aliases;

@@ -4,19 +4,11 @@
 #pragma once
 
 #include "triage/Finding.h"
+#include "reports/store/DataFolder.h"
 
 #include <set>
 
 namespace tosafuzz {
-
-/// The folder that holds the shipped `regressions/` and `seeds/`, found from
-/// the running program's path; empty if there is none. In a build tree it is
-/// the checkout's `corpus/`, or a copy of that once the checkout is gone.
-std::string dataFolder();
-
-/// The folder of that name in dataFolder, or empty if it does not exist.
-std::string shippedRegressions();
-std::string shippedSeeds();
 
 /// Whether a compiler has the bug.
 struct Expectation {

@@ -4,6 +4,7 @@
 #include "support/Enums.h"
 #include "tosa/spec/Legality.h"
 #include "triage/Triage.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/Support/Errno.h"
 

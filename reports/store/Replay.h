@@ -68,14 +68,4 @@ std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
                                     unsigned jobs,
                                     const ReplayOptions &options = {});
 
-/// JUnit XML: a regression is a failure, what cannot be judged is an error, and
-/// an open entry that still fails is skipped.
-std::string toJUnit(llvm::ArrayRef<ReplayResult> results,
-                    llvm::StringRef compiler);
-
-/// `page` with a table of the entries in place of all that follows its marker
-/// line, which is added if it is missing.
-std::string withFindingsTable(llvm::StringRef page,
-                              std::vector<Regression> entries);
-
 } // namespace tosafuzz

@@ -45,7 +45,7 @@ struct Stats {
   Counts discoveries;
   uint64_t corpusEntries = 0;
 
-  /// Failing cases, by signature.
+  /// FailingCase cases, by signature.
   Counts hits;
   /// Different failures that have no signature yet: their number, and their
   /// numbers by kind. A campaign that has any is no pass.

@@ -43,7 +43,7 @@ llvm::json::Object objectIn(const std::string &folder, llvm::StringRef file) {
 }
 
 int64_t casesIn(const std::string &folder) {
-  if (!llvm::sys::fs::exists(joinPath(folder, "stats.json")))
+  if (!pathExists(joinPath(folder, "stats.json")))
     return 0;
   llvm::json::Object stats = objectIn(folder, "stats.json");
   int64_t sum = 0;
@@ -59,7 +59,7 @@ std::vector<std::string> namesIn(const std::string &folder,
       llvm::expectedToOptional(listFolder(joinPath(folder, sub)))
           .value_or(Arguments());
   for (std::string &name : names)
-    name = llvm::sys::path::filename(name).str();
+    name = fileNameOf(name).str();
   return names;
 }
 

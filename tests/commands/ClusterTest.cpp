@@ -2,6 +2,7 @@
 
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
+#include "support/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -39,7 +40,7 @@ TEST(Slurm, TwoShardsMergeIntoOneReport) {
   EXPECT_GT(casesOf(out + "/shards/2"), 0);
   EXPECT_EQ(casesOf(out + "/merged"),
             casesOf(out + "/shards/1") + casesOf(out + "/shards/2"));
-  EXPECT_TRUE(llvm::sys::fs::exists(out + "/merged/report.html"));
+  EXPECT_TRUE(pathExists(out + "/merged/report.html"));
 }
 
 TEST(Slurm, RefusesOneSeedForAllShards) {

@@ -3,6 +3,7 @@
 #include "corpus/CaseReader.h"
 #include "support/Random.h"
 #include "tests/commands/Campaigns.h"
+#include "support/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -39,7 +40,7 @@ protected:
           objectIn(out, sub + name);
   }
   bool logHas(llvm::StringRef text) {
-    return llvm::sys::fs::exists(log) &&
+    return pathExists(log) &&
            llvm::StringRef(contentsOf(log)).contains(text);
   }
 

@@ -151,7 +151,7 @@ TEST_F(Fuzz, BadFlagsAreNamedAndCreateNothing) {
     CommandResult result = runTool({"fuzz", "--out", out, flags[0], flags[1]});
     EXPECT_EQ(result.status, 2) << flags[0];
     EXPECT_NE(result.err.find(flags[1]), std::string::npos) << result.err;
-    EXPECT_FALSE(llvm::sys::fs::exists(out));
+    EXPECT_FALSE(pathExists(out));
   }
 }
 

@@ -65,7 +65,7 @@ TEST_F(Install, FuzzesAndReplaysFromAnyFolderAfterAMove) {
       0, runElsewhere({tool, "fuzz", "--out", "campaign", "--runs", "20",
                        "--jobs", "1", "--seed", "1", "--ops", "bitwise_not",
                        "--passes", "cse", "--from-scratch"})));
-  EXPECT_TRUE(llvm::sys::fs::exists(dir.path("campaign/stats.json")));
+  EXPECT_TRUE(pathExists(dir.path("campaign/stats.json")));
   expectUsesItsOwnData(tool, prefix);
 }
 

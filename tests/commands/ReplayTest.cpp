@@ -189,7 +189,7 @@ TEST(Replay, NamesWhatItCannotRead) {
   expectRun({"replay", dir.path("missing")}, 2, {"missing"});
   expectRun({"promote", dir.path(), "--to", dir.path("to")}, 2,
             {"no finding.json"});
-  EXPECT_FALSE(llvm::sys::fs::exists(dir.path("to")));
+  EXPECT_FALSE(pathExists(dir.path("to")));
 }
 
 TEST(Replay, ListsACorpusBelowAPagesOwnText) {

@@ -6,6 +6,7 @@
 #include "compiler/mlir/Text.h"
 #include "support/sandbox/Sandbox.h"
 #include "tests/compiler/Programs.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <csignal>
 

@@ -1,6 +1,6 @@
 // What `--opt` reads and writes as text, and how it runs programs.
 
-#include "compiler/External.h"
+#include "compiler/run/RunCompiler.h"
 #include "compiler/diagnostics/Messages.h"
 #include "compiler/opt/GenericText.h"
 #include "compiler/opt/Trace.h"
@@ -67,10 +67,10 @@ TEST(Messages, DividesTheErrorsOfABatch) {
       "<unknown>:0: error: anybody's\n"
       "// -----// IR Dump After Inliner Failed (inline) //----- //\n",
       {1, 10, 20, 30});
-  EXPECT_EQ(complaintIn(parts[0]).op, "tosa.add");
+  EXPECT_EQ(firstDiagnostic(parts[0]).op, "tosa.add");
   EXPECT_EQ(parts[1], "");
-  EXPECT_EQ(complaintIn(parts[2]).message, "failed");
-  EXPECT_EQ(complaintIn(parts[2]).failedPass, "cse");
+  EXPECT_EQ(firstDiagnostic(parts[2]).message, "failed");
+  EXPECT_EQ(firstDiagnostic(parts[2]).failedPass, "cse");
   EXPECT_FALSE(parts[2].contains("inline"));
   EXPECT_EQ(parts[3], "");
 }

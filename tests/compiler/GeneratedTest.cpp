@@ -3,6 +3,7 @@
 #include "compiler/Compiler.h"
 #include "generators/Generator.h"
 #include "generators/mutate/Mutation.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -2,6 +2,7 @@
 
 #include "compiler/opt/Translate.h"
 #include "tests/helpers/Wrappers.h"
+#include "compiler/Compilers.h"
 
 #include <gtest/gtest.h>
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/Compiler.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -12,7 +12,7 @@ TEST(Channel, BothEndsCanSendMoreThanTheSocketHolds) {
   std::string large(4 << 20, 'x');
   for (Channel &end : ends) {
     end.send(NewEntry{large});
-    end.send(Suspect{.key = 7});
+    end.send(WaitingFailure{.key = 7});
   }
   std::vector<Message> received;
   for (int turn = 0; turn < 1000; ++turn) {
@@ -23,5 +23,5 @@ TEST(Channel, BothEndsCanSendMoreThanTheSocketHolds) {
   }
   ASSERT_EQ(received.size(), 2U);
   EXPECT_TRUE(std::get<NewEntry>(received[0]).bytes == large);
-  EXPECT_EQ(std::get<Suspect>(received[1]).key, 7U);
+  EXPECT_EQ(std::get<WaitingFailure>(received[1]).key, 7U);
 }

@@ -10,10 +10,10 @@ static bool fails(const std::vector<std::string> &failOn, Kind kind,
   StoredFinding stored{.sightings = sightings};
   stored.finding.failure.kind = kind;
   stored.finding.flaky = flaky;
-  return llvm::cantFail(Policy::parse(failOn)).failsOn(stored);
+  return llvm::cantFail(FailOn::parse(failOn)).failsOn(stored);
 }
 
-TEST(Policy, ByDefaultFailsOnSolidNewFindings) {
+TEST(FailOn, ByDefaultFailsOnSolidNewFindings) {
   EXPECT_TRUE(fails({}, Kind::Crash));
   EXPECT_FALSE(fails({}, Kind::LoweringMissing));
   EXPECT_FALSE(fails({}, Kind::Crash, /*flaky=*/true));
@@ -21,32 +21,32 @@ TEST(Policy, ByDefaultFailsOnSolidNewFindings) {
   EXPECT_FALSE(fails({}, Kind::Crash, false, {.fixed = true}));
 }
 
-TEST(Policy, FailOnChoosesTheKinds) {
+TEST(FailOn, FailOnChoosesTheKinds) {
   EXPECT_FALSE(fails({"miscompile"}, Kind::Crash));
   EXPECT_TRUE(fails({"hang", "lowering-missing"}, Kind::LoweringMissing));
   EXPECT_TRUE(fails({"flaky"}, Kind::Crash, /*flaky=*/true));
   EXPECT_TRUE(fails({"all"}, Kind::LoweringMissing, /*flaky=*/true));
   EXPECT_FALSE(fails({"none"}, Kind::Miscompile));
-  EXPECT_NE(toString(Policy::parse({"typo"}).takeError()).find("miscompile"),
+  EXPECT_NE(toString(FailOn::parse({"typo"}).takeError()).find("miscompile"),
             std::string::npos);
 }
 
-TEST(Policy, ARunThatJudgedLittleIsNotHealthy) {
+TEST(FailOn, ARunThatJudgedLittleIsNotHealthy) {
   Stats run;
-  EXPECT_NE(toString(Policy().checkHealth(run)), "");
+  EXPECT_NE(toString(FailOn().checkHealth(run)), "");
   run.cases = {{"rewrite", 100}};
   run.verdicts = {{"pass", 30}, {"unsupported", 70}};
-  EXPECT_EQ(toString(Policy().checkHealth(run)), "");
+  EXPECT_EQ(toString(FailOn().checkHealth(run)), "");
   run.verdicts = {{"pass", 10}, {"unsupported", 90}};
   run.unsupported = {{"rare", 1}, {"no such pass", 89}};
-  EXPECT_NE(toString(Policy().checkHealth(run)).find("no such pass"),
+  EXPECT_NE(toString(FailOn().checkHealth(run)).find("no such pass"),
             std::string::npos);
 }
 
-TEST(Policy, AFailureOfTheToolIsNotHealthy) {
+TEST(FailOn, AFailureOfTheToolIsNotHealthy) {
   Stats run{.cases = {{"rewrite", 100}}};
   run.toolErrors = {{"cannot fork", 1}};
-  EXPECT_NE(toString(Policy().checkHealth(run)).find("cannot fork"),
+  EXPECT_NE(toString(FailOn().checkHealth(run)).find("cannot fork"),
             std::string::npos);
 }
 

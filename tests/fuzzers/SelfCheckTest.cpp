@@ -1,4 +1,5 @@
 #include "fuzzers/campaign/SelfCheck.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -54,7 +54,7 @@ TEST(TriageQueue, KeepsToItsShareAndLosesNoKey) {
   while (clock < 600) {
     queue.earn(0.5);
     clock += 0.5;
-    queue.chargeGuess(spend(0.02));
+    queue.chargeBucketing(spend(0.02));
     queue.add({.key = ++added, .group = added % 10});
     if (queue.takeIfAffordable()) {
       ++taken;
@@ -75,7 +75,7 @@ TEST(TriageQueue, OnlyUnexploredGroupsGetTheOpeningShare) {
     for (uint64_t key = 0; key < 500; ++key) {
       queue.earn(0.1);
       queue.add({.key = key, .group = newGroups ? key : 0});
-      if (std::optional<Suspect> taken = queue.takeIfAffordable()) {
+      if (std::optional<WaitingFailure> taken = queue.takeIfAffordable()) {
         queue.memory.learn(taken->key, taken->group, {"a"});
         queue.chargeTriage(0.1);
         spent += 0.1;

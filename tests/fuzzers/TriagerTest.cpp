@@ -1,6 +1,7 @@
 #include "fuzzers/worker/Triager.h"
 
 #include "oracles/Oracles.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 
@@ -46,49 +47,49 @@ Case maximumOfAbs() {
 
 } // namespace
 
-TEST(Investigator, AnUnderstudyWithTheSameBugSparesTheCompiler) {
+TEST(Triager, AnUnderstudyWithTheSameBugSparesTheCompiler) {
   WrongCompiler alone(Op::Minimum), helped(Op::Minimum),
-      understudy(Op::Minimum);
+      linked(Op::Minimum);
   std::vector<Finding> expected =
-      Investigator(alone, nullptr).investigate(maximumOfAbs());
+      Triager(alone, nullptr).triageCase(maximumOfAbs());
   ASSERT_EQ(expected.size(), 1U);
-  Investigator investigator(helped, &understudy);
-  investigator.investigate(maximumOfAbs());
+  Triager investigator(helped, &linked);
+  investigator.triageCase(maximumOfAbs());
   helped.jobs = 0;
-  std::vector<Finding> found = investigator.investigate(maximumOfAbs());
+  std::vector<Finding> found = investigator.triageCase(maximumOfAbs());
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].signature, expected[0].signature);
   EXPECT_EQ(found[0].original, maximumOfAbs());
   EXPECT_LT(helped.jobs * 4, alone.jobs);
 }
 
-TEST(Investigator, AnUnderstudyWithAnotherBugHasNoSay) {
-  WrongCompiler compiler(Op::Minimum), understudy(Op::Add);
+TEST(Triager, AnUnderstudyWithAnotherBugHasNoSay) {
+  WrongCompiler compiler(Op::Minimum), linked(Op::Add);
   std::vector<Finding> found =
-      Investigator(compiler, &understudy).investigate(maximumOfAbs());
+      Triager(compiler, &linked).triageCase(maximumOfAbs());
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].compiler, "minimum");
-  EXPECT_EQ(understudy.jobs, 1);
+  EXPECT_EQ(linked.jobs, 1);
 }
 
-TEST(Investigator, SaysWhatTheUnderstudyDoesNotShare) {
+TEST(Triager, SaysWhatTheUnderstudyDoesNotShare) {
   WrongCompiler compiler(Op::Minimum), twin(Op::Minimum), sound(Op::Maximum);
   Failure failure = *judgeCase(compiler, maximumOfAbs()).failure;
   EXPECT_FALSE(
-      Investigator(compiler, &twin).guess(maximumOfAbs(), failure).isPeculiar);
+      Triager(compiler, &twin).bucket(maximumOfAbs(), failure).isExternalOnly);
   EXPECT_TRUE(
-      Investigator(compiler, &sound).guess(maximumOfAbs(), failure).isPeculiar);
+      Triager(compiler, &sound).bucket(maximumOfAbs(), failure).isExternalOnly);
 }
 
-TEST(Investigator, ReusesAGuessForADiagnosticButNotForWrongValues) {
+TEST(Triager, ReusesAGuessForADiagnosticButNotForWrongValues) {
   // A comparison cannot give i32, so the verifier refuses it.
   for (Op mistake : {Op::Equal, Op::Minimum}) {
     WrongCompiler compiler(mistake);
     Failure failure = *judgeCase(compiler, maximumOfAbs()).failure;
-    Investigator investigator(compiler, nullptr);
-    uint64_t key = investigator.guess(maximumOfAbs(), failure).key;
+    Triager investigator(compiler, nullptr);
+    uint64_t key = investigator.bucket(maximumOfAbs(), failure).key;
     compiler.jobs = 0;
-    EXPECT_EQ(investigator.guess(maximumOfAbs(), failure).key, key);
+    EXPECT_EQ(investigator.bucket(maximumOfAbs(), failure).key, key);
     EXPECT_EQ(compiler.jobs != 0, mistake == Op::Minimum);
   }
 }

@@ -216,7 +216,7 @@ TEST(Generator, ASwarmLeavesOperatorsOut) {
 
 TEST(Generator, OnlyRewriteAndShapesCasesHideRanks) {
   forEachCase(2000, {}, [](const Case &testCase) {
-    if (testCase.oracle >= Oracle::Lowering)
+    if (lowersPrograms(testCase.oracle))
       for (const Type &type : testCase.program.types)
         EXPECT_TRUE(type.ranked);
   });

@@ -2,8 +2,9 @@
 // test dictates and against the linked MLIR.
 
 #include "compiler/mlir/reader/Reader.h"
-#include "oracles/Shapes.h"
+#include "oracles/Oracles.h"
 #include "oracles/Verifier.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 
@@ -173,7 +174,7 @@ TEST(VerifierOracle, TheSizeLimitBindsControlFlow) {
 }
 
 TEST(VerifierOracle, ARegionThatHidesSizesIsNotValidated) {
-  EXPECT_TRUE(verifierJob(branchOver("2xi32", "?xi32")).passes.empty());
+  EXPECT_TRUE(firstJobOfVerifier(branchOver("2xi32", "?xi32")).passes.empty());
 }
 
 TEST(VerifierOracle, ASpelledOutDefaultNeedNotSurviveARoundTrip) {
@@ -187,13 +188,13 @@ TEST(VerifierOracle, ASpelledOutDefaultNeedNotSurviveARoundTrip) {
 }
 
 TEST(VerifierOracle, OnlyLegalProgramsRoundTripAndBeyondSpecIsNotValidated) {
-  Job conforming = verifierJob(unary("abs", "2xf32", "2xf32"));
+  Job conforming = firstJobOfVerifier(unary("abs", "2xf32", "2xf32"));
   EXPECT_EQ(conforming.passes, validationPasses({}));
   EXPECT_EQ(conforming.finish, Finish::RoundTrip);
-  Job beyond = verifierJob(unary("abs", "?xf32", "?xf32"));
+  Job beyond = firstJobOfVerifier(unary("abs", "?xf32", "?xf32"));
   EXPECT_TRUE(beyond.passes.empty());
   EXPECT_EQ(beyond.finish, Finish::RoundTrip);
-  EXPECT_EQ(verifierJob(unary("abs", "2xf32", "3xf32")).finish,
+  EXPECT_EQ(firstJobOfVerifier(unary("abs", "2xf32", "3xf32")).finish,
             Finish::Nothing);
 }
 

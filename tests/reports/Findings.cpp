@@ -2,6 +2,7 @@
 
 #include "compiler/mlir/reader/Reader.h"
 #include "support/Files.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -62,8 +62,8 @@ TEST(FindingFolder, IsReplacedAsAWhole) {
       dir.write("it's $here/.staging-2147483646/case.json", "");
   finding.blame.after.clear();
   EXPECT_EQ(writeIn(dir, finding), folder);
-  EXPECT_FALSE(llvm::sys::fs::exists(joinPath(folder, "after.mlir")));
-  EXPECT_FALSE(llvm::sys::fs::exists(leftover));
+  EXPECT_FALSE(pathExists(joinPath(folder, "after.mlir")));
+  EXPECT_FALSE(pathExists(leftover));
 }
 
 TEST(FindingFolder, ErrorsNameTheFileAndTheCause) {

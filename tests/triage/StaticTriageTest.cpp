@@ -4,6 +4,7 @@
 #include "compiler/mlir/reader/Reader.h"
 #include "oracles/Oracles.h"
 #include "triage/Triage.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

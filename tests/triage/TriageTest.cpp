@@ -6,6 +6,7 @@
 #include "generators/grow/Inputs.h"
 #include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
+#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 
@@ -195,12 +196,12 @@ TEST_F(Triage, AVerifiersCrashIsItsOwnAfterASoundFoldToo) {
 
 TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
   auto guess = [&](const Case &testCase) {
-    return guessCause(*compiler, testCase,
+    return bucketOf(*compiler, testCase,
                       *judgeCase(*compiler, testCase).failure);
   };
-  Guess first =
+  Bucket first =
       guess(caseOf(timesZero("2x", "f32", "0x7FC00000", 1), Oracle::Rewrite));
-  Guess second =
+  Bucket second =
       guess(caseOf(timesZero("4x3x", "f32", "0x7F800000", 9), Oracle::Rewrite));
   EXPECT_EQ(first.key, second.key);
   ASSERT_TRUE(first.culprit);

@@ -7,6 +7,7 @@
 #include "tools/commands/ProgressBar.h"
 #include "tools/commands/Subjects.h"
 #include "tools/flags/OptNotice.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

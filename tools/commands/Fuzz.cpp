@@ -11,6 +11,8 @@
 #include "tools/flags/Command.h"
 #include "tools/flags/OptNotice.h"
 #include "tosa/spec/Legality.h"
+#include "compiler/Compilers.h"
+#include "reports/store/DataFolder.h"
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
@@ -28,7 +30,7 @@ struct FuzzFlags {
   std::optional<std::string> time;
   std::optional<uint64_t> seed;
   std::vector<std::string> ops, types, known, failOn, startFrom;
-  double minJudged = Policy().minJudged;
+  double minJudged = FailOn().minJudged;
   bool fromScratch = false;
   bool noFeedback = false;
   CompilerFlags compiler;
@@ -50,7 +52,7 @@ llvm::Error applyLimits(const FuzzFlags &flags, CampaignOptions &options) {
   if (options.jobs == 0)
     options.jobs = llvm::hardware_concurrency().compute_thread_count();
   options.seed = flags.seed.value_or(std::random_device()());
-  if (llvm::Error error = Policy::parse(flags.failOn).moveInto(options.policy))
+  if (llvm::Error error = FailOn::parse(flags.failOn).moveInto(options.policy))
     return error;
   options.policy.minJudged = options.runs == 0 ? 0 : flags.minJudged;
   return llvm::Error::success();
@@ -173,7 +175,7 @@ int runFuzz(const FuzzFlags &flags) {
     return reportError(result.takeError(), kExitUnjudged);
 
   int status = kExitPass;
-  Policy policy = options->policy;
+  FailOn policy = options->policy;
   if (result->interrupted && result->stats.caseCount() == 0)
     policy.minJudged = 0;
   if (llvm::Error error = policy.checkHealth(result->stats))

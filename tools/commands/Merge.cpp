@@ -32,7 +32,7 @@ llvm::Error merge(CampaignFolder &into, llvm::ArrayRef<CampaignFolder> sources,
 }
 
 int runMerge(const MergeFlags &flags) {
-  llvm::Expected<Policy> policy = Policy::parse(flags.failOn);
+  llvm::Expected<FailOn> policy = FailOn::parse(flags.failOn);
   if (!policy)
     return reportError(policy.takeError());
   std::vector<CampaignFolder> sources;

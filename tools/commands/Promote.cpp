@@ -6,6 +6,8 @@
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"
+#include "compiler/Compilers.h"
+#include "reports/store/DataFolder.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -34,7 +36,7 @@ llvm::Expected<Regression> entryFor(const Regression &given,
       return given;
     // An installation's data belongs to its package.
     if (dataFolder().empty() ||
-        !llvm::sys::fs::exists(joinPath(dataFolder(), "Case.h")))
+        !pathExists(joinPath(dataFolder(), "Case.h")))
       return llvm::createStringError("this tosafuzz has no checkout to add to; "
                                      "name a corpus with --to DIR");
     corpus = joinPath(dataFolder(), "regressions");
@@ -58,8 +60,8 @@ llvm::Expected<Regression> entryFor(const Regression &given,
 }
 
 llvm::Error refuseAlias(llvm::StringRef folder) {
-  llvm::StringRef parent = llvm::sys::path::parent_path(folder.rtrim('/'));
-  llvm::StringRef entry = llvm::sys::path::parent_path(parent);
+  llvm::StringRef parent = parentFolderOf(folder.rtrim('/'));
+  llvm::StringRef entry = parentFolderOf(parent);
   if (parent != aliasesFolder(entry) || !isRegressionEntry(entry))
     return llvm::Error::success();
   return llvm::createStringError(

@@ -5,6 +5,10 @@
 #include "support/Files.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
+#include "compiler/Compilers.h"
+#include "reports/store/DataFolder.h"
+#include "reports/render/JUnit.h"
+#include "reports/render/FindingsTable.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -52,7 +56,7 @@ llvm::Error writePage(llvm::StringRef path,
             readRegression(folder).moveInto(entries.emplace_back()))
       return error;
   std::string page;
-  if (llvm::sys::fs::exists(path))
+  if (pathExists(path))
     if (llvm::Error error = readFile(path).moveInto(page))
       return error;
   return writeFile(path, withFindingsTable(page, std::move(entries)));
@@ -94,7 +98,7 @@ int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
   int status = kExitPass;
   for (const ReplayResult &result : results) {
     llvm::outs() << llvm::left_justify(nameOf(result.result).str() + " ", 18)
-                 << oneLine(llvm::sys::path::filename(result.folder)) << '\n';
+                 << oneLine(fileNameOf(result.folder)) << '\n';
     bool unjudged = result.result == Replayed::Unjudged;
     if (!unjudged && !isRegression(result.result))
       continue;

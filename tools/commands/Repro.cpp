@@ -7,6 +7,8 @@
 #include "reports/store/Replay.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
+#include "compiler/Compilers.h"
+#include "support/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -34,15 +36,15 @@ struct Recorded {
 };
 
 llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
-  llvm::StringRef name = llvm::sys::path::filename(path);
+  llvm::StringRef name = fileNameOf(path);
   if (name == "finding.json" || name == "entry.json" || name == "case.json") {
-    llvm::StringRef parent = llvm::sys::path::parent_path(path);
+    llvm::StringRef parent = parentFolderOf(path);
     llvm::StringRef folder = parent.empty() ? "." : parent;
     if (isFindingFolder(folder) || isRegressionEntry(folder))
       path = folder;
   }
   Recorded recorded;
-  if (!llvm::sys::fs::is_directory(path)) {
+  if (!isFolder(path)) {
     if (llvm::Error error = readCase(path).moveInto(recorded.testCase))
       return error;
     return recorded;

@@ -2,6 +2,7 @@
 
 #include "passes/Pipeline.h"
 #include "tools/flags/PipelineProbe.h"
+#include "compiler/Compilers.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -35,17 +36,16 @@ CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
 
 void CompilerFlags::addTo(CLI::App &app) {
   const std::string group = "The compiler under test";
-  CLI::Option *opt =
-      addCompilerFlag(app, "--opt", CompilerKind::Opt, options.spec,
-                      "Run the passes in this mlir-opt-like program, not in "
-                      "the linked MLIR")
-          ->type_name("PATH")
-          ->group(group);
-  addCompilerFlag(app, "--run", CompilerKind::Run, options.spec,
-                  "Compile and run whole programs with this command")
-      ->type_name("CMD")
-      ->excludes(opt)
-      ->group(group);
+  std::vector<CLI::Option *> earlier;
+  for (const CompilerInfo &info : externalCompilers()) {
+    CLI::Option *flag = addCompilerFlag(app, "--" + info.name.str(), info.kind,
+                                        options.spec, info.help.str())
+                            ->type_name(info.argument.str())
+                            ->group(group);
+    for (CLI::Option *other : earlier)
+      flag->excludes(other);
+    earlier.push_back(flag);
+  }
   app.add_option("--baseline-opt", baselineOpt,
                  "Report only what this other program does not get wrong too")
       ->type_name("PATH")
@@ -154,9 +154,8 @@ void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
   addNamesFlag(app, "--types", types, parseElement, "element type");
 }
 
-/// A compiler that shows no steps can only be asked for a program's results.
 static bool canAsk(Oracle oracle, const Capabilities &capabilities) {
-  return capabilities.showsSteps || oracle == Oracle::Codegen;
+  return capabilities.showsSteps || !infoOf(oracle).needsSteps;
 }
 
 static llvm::Expected<Passes> usablePipeline(llvm::StringRef text,

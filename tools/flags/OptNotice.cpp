@@ -1,9 +1,8 @@
 #include "tools/flags/OptNotice.h"
 
-#include "compiler/External.h"
-#include "generators/pipelines/Pipelines.h"
+#include "compiler/opt/OptProgram.h"
 #include "oracles/Verifier.h"
-#include "passes/Pipeline.h"
+#include "passes/Catalog.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,7 +11,7 @@ namespace tosafuzz {
 void listUntestedPasses(const Compiler &compiler,
                         const CompilerOptions &options) {
   std::vector<std::string> untested = tosaPassesOf(options);
-  llvm::erase_if(untested, isDrawnPass);
+  llvm::erase_if(untested, findPass);
   for (const Pass &pass : validationPasses({}))
     llvm::erase(untested, pass.name());
   if (!untested.empty())

@@ -2,7 +2,7 @@
 
 #include "compiler/diagnostics/Refusals.h"
 #include "compiler/opt/GenericText.h"
-#include "generators/pipelines/Pipelines.h"
+#include "passes/Catalog.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -76,10 +76,10 @@ llvm::Error checkAnchors(Compiler &compiler, const Pass &pass,
   std::vector<std::string> texts = compiler.run(job).texts;
   if (!texts.empty() && hasNest(texts.back(), anchors))
     return llvm::Error::success();
-  // The passes that we draw make no new anchors. Any other may, for some
+  // The passes of the table make no new anchors. Any other may, for some
   // programs only: it might outline each convolution into a `gpu.module`.
   if (llvm::all_of(earlier,
-                   [](const Pass &other) { return isDrawnPass(other.name()); }))
+                   [](const Pass &other) { return findPass(other.name()) != nullptr; }))
     return llvm::createStringError(
         neverRuns + ": a program is a module of '" + kFunction +
         "' operations, and no earlier pass makes what this is nested under");

@@ -1,5 +1,7 @@
 #include "tosa/ops/Definition.h"
 
+#include "tosa/ops/Families.h"
+
 #include <algorithm>
 
 namespace tosafuzz {

@@ -42,7 +42,7 @@ bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
 
 class Reducer {
 public:
-  Reducer(Compiler &compiler, Failing failing)
+  Reducer(Compiler &compiler, FailingCase failing)
       : compiler(compiler), wasCustom(failing.testCase.userPasses),
         current(cutPipeline(compiler, std::move(failing))) {}
 
@@ -62,7 +62,7 @@ public:
     current = cutPipeline(compiler, std::move(current));
     blame = blameStep(compiler, current, /*withIR=*/false);
     simplify();
-    if (yieldToAPart())
+    if (preferInvalidPart())
       simplify();
     if (standardizeOracle())
       simplify();
@@ -85,7 +85,7 @@ private:
         !seen.insert(llvm::xxh3_64bits(toWire(candidate)) >> 1).second)
       return false;
     ++attempts;
-    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
+    std::optional<FailingCase> failing = tryCase(compiler, std::move(candidate));
     if (!failing)
       return false;
     hangs += failing->failure.kind == Kind::Hang ? 1 : 0;
@@ -104,9 +104,9 @@ private:
   /// operators a conversion's pattern is only a guess, and no pattern at all is
   /// less. So is a pattern that merely came before a fold whose IR cannot be
   /// printed.
-  bool corrects(const Failing &failing, const Blame &now) const {
+  bool corrects(const FailingCase &failing, const Blame &now) const {
     bool wasGuess = blame->pattern.empty() ||
-                    (isLoweringPass(now.step.pass) && now.pattern != kFold &&
+                    (lowersTosa(now.step.pass) && now.pattern != kFold &&
                      blame->pattern != kFold) ||
                     (now.pattern == kFold && blame->pattern != kFold &&
                      failing.failure.kind == Kind::InvalidIR &&
@@ -118,7 +118,7 @@ private:
     return wasGuess && isNearer && now.step == blame->step;
   }
 
-  bool keepsBlame(Failing &failing) {
+  bool keepsBlame(FailingCase &failing) {
     failing = cutPipeline(compiler, std::move(failing));
     if (!looksAlike(failing.failure, current.failure, swapping))
       return false;
@@ -148,7 +148,7 @@ private:
   /// whichever others are around. So if a part of what is left gives invalid IR
   /// by itself, it is the better report, and the rest is likely to go with it.
   /// Wrong values of a part explain nothing, and a crash only another.
-  bool yieldToAPart() {
+  bool preferInvalidPart() {
     Kind kind = current.failure.kind;
     if (!comparesValues(current.testCase.oracle) || kind > Kind::InvalidIR ||
         current.failure.step == Stage::Verify)
@@ -158,9 +158,9 @@ private:
              (failure.kind == Kind::Crash && kind == Kind::Crash &&
               failure.step == current.failure.step);
     };
-    std::optional<Failing> smallest;
+    std::optional<FailingCase> smallest;
     searchSubgraphs(current.testCase, /*thorough=*/true, [&](Case part) {
-      std::optional<Failing> failing = tryCase(compiler, std::move(part));
+      std::optional<FailingCase> failing = tryCase(compiler, std::move(part));
       if (!failing || !explains(failing->failure))
         return false;
       smallest = std::move(failing);
@@ -275,18 +275,18 @@ private:
       return false;
     candidate.anyLevel = false;
     // Many passes share the folds, the canonical patterns and their driver.
-    if (blame->step.pass != "canonicalize" && !candidate.passes.empty() &&
+    if (blame->step.pass != stock::kCanonicalize && !candidate.passes.empty() &&
         current.failure.kind != Kind::LoweringMissing) {
       Case plain = candidate;
       plain.oracle = Oracle::Rewrite;
-      plain.passes.back() = "canonicalize";
-      Step step = std::exchange(blame->step, Step::ofPass("canonicalize"));
-      if (llvm::none_of(plain.passes, isLoweringPass) &&
+      plain.passes.back() = stock::kCanonicalize;
+      Step step = std::exchange(blame->step, Step::ofPass(stock::kCanonicalize));
+      if (llvm::none_of(plain.passes, lowersTosa) &&
           offer(std::move(plain)))
         return true;
       blame->step = step;
     }
-    if (blame->step.pass != "tosa-infer-shapes" || !moveTo(Oracle::Shapes))
+    if (blame->step.pass != stock::kInferShapes || !moveTo(Oracle::Shapes))
       return false;
     blame = blameStep(compiler, current, /*withIR=*/false);
     return true;
@@ -300,7 +300,7 @@ private:
       return false;
     Case candidate{testCase.program, testCase.inputs, oracle};
     candidate.target = testCase.target;
-    std::optional<Failing> failing = tryCase(compiler, std::move(candidate));
+    std::optional<FailingCase> failing = tryCase(compiler, std::move(candidate));
     if (failing)
       current = std::move(*failing);
     return failing.has_value();
@@ -309,7 +309,7 @@ private:
   Compiler &compiler;
   /// The passes are a user's, so no other pass may take their place.
   bool wasCustom;
-  Failing current;
+  FailingCase current;
   std::optional<Blame> blame;
   bool swapping = false;
   llvm::DenseSet<uint64_t> seen;
@@ -319,7 +319,7 @@ private:
 
 } // namespace
 
-Reduction reduce(Compiler &compiler, Failing failing) {
+Reduction reduce(Compiler &compiler, FailingCase failing) {
   return Reducer(compiler, std::move(failing)).run();
 }
 

@@ -8,12 +8,12 @@
 namespace tosafuzz {
 
 struct Reduction {
-  Failing failing;
+  FailingCase failing;
   /// The positions, in the original body, of the operators that it came from.
   std::vector<size_t> origin;
 };
 
 /// The same case always reduces to the same one.
-Reduction reduce(Compiler &compiler, Failing failing);
+Reduction reduce(Compiler &compiler, FailingCase failing);
 
 } // namespace tosafuzz

@@ -60,11 +60,11 @@ Census::Census(mlir::Operation *module) {
 }
 
 bool Census::matches(llvm::StringRef triggers) const {
-  if (triggers == LoweringStep::kTensors)
+  if (triggers == PassInfo::kTensors)
     return tensors;
-  if (triggers == LoweringStep::kTensorArithmetic)
+  if (triggers == PassInfo::kTensorArithmetic)
     return tensorArithmetic;
-  if (triggers == LoweringStep::kFp8)
+  if (triggers == PassInfo::kFp8)
     return fp8;
   return llvm::any_of(llvm::split(triggers, ' '), [&](llvm::StringRef prefix) {
     return llvm::any_of(operations, [&](mlir::OperationName name) {
@@ -153,16 +153,16 @@ static bool lowerToLLVM(JobState &state, PassRunner &passes) {
     retype(module, storageType);
     census = Census(module);
   }
-  for (const LoweringStep &step : loweringSteps()) {
-    if (!census.matches(step.triggers))
+  for (const PassInfo &step : loweringSteps()) {
+    if (!census.matches(step.lowers))
       continue;
-    bool lowersTosa = step.triggers.starts_with("tosa.");
+    bool lowersTosa = step.lowers.starts_with("tosa.");
     if (!lowersTosa && census.matches("tosa."))
       break;
     if (!lowersTosa && census.unsignedValues)
       retype(module, signless);
     // Later passes crash on invalid IR, and TOSA's are those that leave it.
-    if (!passes.run(step.pass, state, Status::Unsupported) ||
+    if (!passes.run(step.text, state, Status::Unsupported) ||
         (lowersTosa && !verify(state, Status::InvalidIR)))
       return false;
     census = Census(module);

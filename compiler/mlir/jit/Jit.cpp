@@ -7,6 +7,7 @@
 #include "compiler/mlir/JobState.h"
 #include "compiler/mlir/jit/Buffers.h"
 #include "compiler/mlir/jit/JitModule.h"
+#include "support/Files.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm-c/Core.h"
@@ -60,8 +61,8 @@ Jit::Engine::Engine() {
   // Without one of them, only the programs that call into it cannot be linked.
   for (const char *path : kRuntimeLibraries) {
     // A program that was moved to a machine without LLVM brings its own copies.
-    if (!llvm::sys::fs::exists(path))
-      path = llvm::sys::path::filename(path).data();
+    if (!pathExists(path))
+      path = fileNameOf(path).data();
     LLVMOrcDefinitionGeneratorRef library = nullptr;
     if (!llvm::errorToBool(
             llvm::unwrap(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(

@@ -37,7 +37,7 @@ struct Reply {
   std::vector<std::string> functions;
 };
 
-struct Complaint {
+struct Diagnostic {
   std::string message;
   unsigned line = 0;
 };
@@ -52,12 +52,12 @@ public:
   Reply read(bool verify, Breadcrumbs &breadcrumbs);
 
 private:
-  std::optional<Complaint> parse();
+  std::optional<Diagnostic> parse();
   bool parseText(llvm::StringRef source);
-  std::optional<Complaint> complaintAbout(mlir::Operation *operation);
-  std::optional<Complaint>
+  std::optional<Diagnostic> complaintAbout(mlir::Operation *operation);
+  std::optional<Diagnostic>
   complaintAbout(llvm::ArrayRef<mlir::Operation *> all);
-  Source refusal(const Complaint &complaint) const {
+  Source refusal(const Diagnostic &complaint) const {
     return {.location = locationIn(file, complaint.line),
             .error = complaint.message};
   }
@@ -121,7 +121,7 @@ static std::string explain(llvm::StringRef message) {
   return message.str();
 }
 
-std::optional<Complaint> PartReader::parse() {
+std::optional<Diagnostic> PartReader::parse() {
   module = mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
   FirstError error(context);
   if (isBytecode(part.text)) {
@@ -129,7 +129,7 @@ std::optional<Complaint> PartReader::parse() {
     if (mlir::failed(mlir::readBytecodeFile(
             *buffer, module->getBody(),
             mlir::ParserConfig(&context, /*verifyAfterParse=*/false))))
-      return Complaint{"cannot read the bytecode (" + error.message +
+      return Diagnostic{"cannot read the bytecode (" + error.message +
                        "); if another version of MLIR wrote it, print it as "
                        "text with that version"};
     module->walk([&](mlir::Operation *operation) {
@@ -138,7 +138,7 @@ std::optional<Complaint> PartReader::parse() {
     return std::nullopt;
   }
   if (unsigned line = lineNestedPast(part.text, kMaxBracketDepth))
-    return Complaint{"brackets are nested past the limit of " +
+    return Diagnostic{"brackets are nested past the limit of " +
                          std::to_string(kMaxBracketDepth),
                      part.firstLine + line - 1};
   if (parseText(part.text))
@@ -151,24 +151,24 @@ std::optional<Complaint> PartReader::parse() {
     // Any other error may well be that of a wrong guess.
     if (isAboutForeignSyntax(second.message) ||
         second.message.starts_with("custom op 'tosa."))
-      return Complaint{explain(second.message), second.line};
+      return Diagnostic{explain(second.message), second.line};
   }
-  return Complaint{explain(error.message),
+  return Diagnostic{explain(error.message),
                    std::max(error.line, part.firstLine)};
 }
 
-std::optional<Complaint>
+std::optional<Diagnostic>
 PartReader::complaintAbout(mlir::Operation *operation) {
   FirstError error(context);
   if (mlir::succeeded(mlir::verify(operation)))
     return std::nullopt;
-  return Complaint{error.message, error.line};
+  return Diagnostic{error.message, error.line};
 }
 
-std::optional<Complaint>
+std::optional<Diagnostic>
 PartReader::complaintAbout(llvm::ArrayRef<mlir::Operation *> all) {
   for (mlir::Operation *operation : all)
-    if (std::optional<Complaint> complaint = complaintAbout(operation))
+    if (std::optional<Diagnostic> complaint = complaintAbout(operation))
       return complaint;
   return std::nullopt;
 }
@@ -191,8 +191,8 @@ static std::string oldSyntaxSign(mlir::Operation *operation) {
   return "";
 }
 
-static std::optional<Complaint> findOldSyntax(mlir::Operation *function) {
-  std::optional<Complaint> found;
+static std::optional<Diagnostic> findOldSyntax(mlir::Operation *function) {
+  std::optional<Diagnostic> found;
   for (mlir::Operation *part : withCallees(function))
     part->walk([&](mlir::Operation *operation) {
       std::string sign =
@@ -213,7 +213,7 @@ static llvm::StringRef textOf(mlir::Operation *function, llvm::StringRef key) {
 Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
   Reply reply;
   breadcrumbs.enterStage(0, "parser");
-  if (std::optional<Complaint> complaint = parse()) {
+  if (std::optional<Diagnostic> complaint = parse()) {
     if (part.text.contains(options.entry))
       reply.sources.push_back(refusal(*complaint));
     return reply;
@@ -226,7 +226,7 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
       functions.push_back(operation);
   });
   breadcrumbs.enterStage(0, "verifier");
-  std::optional<Complaint> overall =
+  std::optional<Diagnostic> overall =
       verify ? complaintAbout(*module) : std::nullopt;
   // One bad function does not spoil the others.
   bool isShared = overall && !complaintAbout(functions);
@@ -239,7 +239,7 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
                               : name != options.entry)
       continue;
     breadcrumbs.enterStage(0, "verifier");
-    std::optional<Complaint> complaint =
+    std::optional<Diagnostic> complaint =
         !overall || isShared ? overall : complaintAbout(withCallees(function));
     if (auto old = complaint ? findOldSyntax(function) : std::nullopt) {
       reply.sources.emplace_back(refusal(*old)).function = name;

@@ -1,15 +1,11 @@
-// The two kinds of compiler that are programs of the user's.
+// The compiler behind `--run`: a command that takes a program and its inputs
+// and gives results, with nothing to see in between.
 
 #pragma once
 
 #include "compiler/Compiler.h"
 
 namespace tosafuzz {
-
-/// Runs the passes in `options.spec.command`, and has the linked MLIR read and
-/// run what it prints.
-llvm::Expected<std::unique_ptr<Compiler>>
-makeOptCompiler(const CompilerOptions &options);
 
 /// Runs `options.spec.command` with one more argument, a folder. That holds
 /// `program.mlir` and `input-0.npy` and so on, and the command adds
@@ -23,8 +19,5 @@ inline constexpr int kRunUnsupported = 77;
 /// The words of a `--run` command. Quotes and backslashes work as in a shell,
 /// but nothing is expanded. The name of an existing file is one word.
 std::vector<std::string> runCommandWords(llvm::StringRef command);
-
-/// The `tosa-*` passes and pipelines that `options.spec.command` lists.
-std::vector<std::string> tosaPassesOf(const CompilerOptions &options);
 
 } // namespace tosafuzz

@@ -1,0 +1,44 @@
+#include "compiler/Compilers.h"
+
+#include "compiler/opt/OptCompiler.h"
+#include "compiler/run/RunCompiler.h"
+#include "support/Files.h"
+
+namespace tosafuzz {
+
+static constexpr CompilerInfo kExternal[] = {
+    {CompilerKind::Opt, "opt", "PATH",
+     "Run the passes in this mlir-opt-like program, not in the linked MLIR",
+     makeOptCompiler},
+    {CompilerKind::Run, "run", "CMD",
+     "Compile and run whole programs with this command", makeRunCompiler},
+};
+
+llvm::ArrayRef<CompilerInfo> externalCompilers() { return kExternal; }
+
+static const CompilerInfo &rowOf(const CompilerSpec &external) {
+  return *std::ranges::find(kExternal, external.kind, &CompilerInfo::kind);
+}
+
+llvm::Expected<std::unique_ptr<Compiler>>
+makeCompiler(const CompilerOptions &options) {
+  if (options.spec.isExternal())
+    return rowOf(options.spec).make(options);
+  return makeLinkedCompiler(options);
+}
+
+CompilerSpec withAbsoluteCommand(CompilerSpec spec) {
+  if (llvm::StringRef(spec.command).contains('/') &&
+      isExecutableFile(spec.command))
+    spec.command = absolutePath(spec.command);
+  return spec;
+}
+
+std::string describe(const CompilerSpec &spec) {
+  if (!spec.isExternal())
+    return "the linked MLIR";
+  return "--" + rowOf(spec).name.str() + " " +
+         withAbsoluteCommand(spec).command;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,55 @@
+#include "passes/Content.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz::stock {
+
+static unsigned contentOf(const Node &node) {
+  switch (node.op) {
+  case Op::Call:
+    return Calls;
+  case Op::WhileLoop:
+    return WhileLoops | Structured;
+  case Op::CondIf:
+  case Op::Scatter:
+    return Structured;
+  case Op::Transpose:
+    return Transposes | Named;
+  case Op::TransposeConv2D:
+    return TransposedConvolutions | Decomposable | Named;
+  case Op::DepthwiseConv2D:
+    return Decomposable | Named;
+  case Op::Conv2D:
+  case Op::Conv3D:
+  case Op::MatMul:
+  case Op::AvgPool2D:
+  case Op::MaxPool2D:
+    return Named;
+  case Op::Const:
+    return node.attrs.text(Attr::Form) == "ARITH" ? ArithConstants : 0;
+  default:
+    return 0;
+  }
+}
+
+unsigned contentOf(const Program &program) {
+  unsigned content = Anything | (program.variables.empty() ? 0 : Variables);
+  llvm::BitVector constant(program.types.size());
+  walk(program.body, [&](const Node &node) {
+    content |= contentOf(node);
+    if (isConstant(node.op))
+      constant.set(node.results[0]);
+    else if (llvm::all_of(node.operands,
+                          [&](ValueId id) { return constant[id]; }))
+      content |= ConstantOperators;
+  });
+  for (const Type &type : program.types)
+    content |= (type.isStatic() ? 0 : HiddenShapes) |
+               (type.element == Element::I64 ? WideIntegers : 0) |
+               (type.element == Element::F64 ? WideFloats : 0) |
+               (isUnsigned(type.element) ? UnsignedIntegers : 0);
+  return content;
+}
+
+} // namespace tosafuzz::stock

@@ -1,0 +1,17 @@
+// The text of repro.sh. Whatever varies enters as the quoted value of a shell
+// variable, and never as code.
+
+#pragma once
+
+#include "reports/repro/Reproducer.h"
+
+namespace tosafuzz {
+
+/// From every field of `reproducer` but Reproducer::script.
+std::string reproScript(const Finding &finding, const Reproducer &reproducer,
+                        const CompilerOptions &options);
+
+/// The section of repro-checks.sh and of lit-test.mlir that shows the finding.
+llvm::StringRef sectionFor(const Finding &finding, Evidence evidence);
+
+} // namespace tosafuzz
