@@ -7,11 +7,11 @@
 #include "support/Files.h"
 #include "support/process/Usage.h"
 #include "compiler/Compilers.h"
+#include "support/TemporaryFolder.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -166,7 +166,7 @@ llvm::Expected<Stats> runCampaigns(llvm::StringRef scratch, unsigned seconds,
   std::vector<std::pair<std::string, sys::ProcessInfo>> running;
   for (unsigned count : jobs) {
     std::string folder = joinPath(scratch, std::to_string(running.size()));
-    std::ignore = sys::fs::remove_directories(folder);
+    consumeError(removePath(folder));
     running.emplace_back(
         folder,
         start({TOSAFUZZ, "fuzz", "--from-scratch", "--out", folder, "--time",
@@ -226,11 +226,8 @@ int main(int argc, char **argv) {
   llvm::ExitOnError check("bench-speed: error: ", 2);
   outs().SetUnbuffered();
 
-  llvm::SmallString<128> scratch;
-  check(llvm::errorCodeToError(
-      sys::fs::createUniqueDirectory("tosafuzz-bench", scratch)));
-  llvm::scope_exit cleanUp(
-      [&] { std::ignore = sys::fs::remove_directories(scratch); });
+  TemporaryFolder temporary = check(TemporaryFolder::create("tosafuzz-bench"));
+  const std::string &scratch = temporary.path();
 
   std::vector<Oracle> oracles = allOracles();
   llvm::erase_if(oracles, [&](Oracle oracle) {

@@ -6,17 +6,16 @@
 #include "corpus/CaseFormat.h"
 
 #include "support/Files.h"
+#include "support/Json.h"
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 /// Deeper than level `none` lets regions nest, at four levels each.
 constexpr int kMaxDepth = 1100;

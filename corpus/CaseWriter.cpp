@@ -5,17 +5,16 @@
 #include "corpus/CaseFormat.h"
 
 #include "support/CborWriter.h"
+#include "support/Json.h"
 
 #include "llvm/ADT/SmallString.h"
 
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 int lowestVersionFor(const Case &testCase) {
   auto isEncoded = [](const Type &type) { return !type.encoding.empty(); };
@@ -170,7 +169,7 @@ void CaseWriter::addMembers(const Case &testCase) {
 /// Keeps what fits on one line there, and lists of numbers however long, so
 /// that a node or a tensor reads as one line.
 void layOut(const Json &json, size_t indent, std::string &out) {
-  std::string flat = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string flat = jsonText(json);
   if (!json.is_structured() || json.empty() || flat.size() + indent <= 120 ||
       (json.is_array() && !json.front().is_structured() &&
        flat.size() < 24 * json.size())) {

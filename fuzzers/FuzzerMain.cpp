@@ -15,7 +15,6 @@
 #include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <unordered_set>

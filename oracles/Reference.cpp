@@ -29,14 +29,17 @@ std::optional<Reference> consultReference(const Case &testCase,
 
 /// What sort of thing the compiler got wrong.
 static Symptom symptomOf(const WrongResult &wrong) {
-  if (wrong.elements.empty())
+  switch (wrong.mismatch) {
+  case Mismatch::Type:
     return Symptom::Shape;
-  llvm::StringRef allowed = wrong.elements.front().allowed;
-  if (allowed == "nan")
+  case Mismatch::LostNaN:
     return Symptom::LostNaN;
-  if (allowed.ltrim("+-") == "inf")
+  case Mismatch::LostInfinity:
     return Symptom::LostInfinity;
-  return Symptom::Values;
+  case Mismatch::Values:
+    return Symptom::Values;
+  }
+  llvm_unreachable("not a Mismatch");
 }
 
 void compareResults(const Reference &reference, std::vector<Tensor> results,

@@ -5,10 +5,9 @@
 #pragma once
 
 #include "oracles/Reference.h"
+#include "oracles/Oracles.h"
 
 namespace tosafuzz {
-
-Job firstJobOfValues(const Case &testCase);
 
 /// Judges what `job` gives by the case's program and inputs. The job is
 /// firstJobOfValues, or a variation such as IR from the middle of a pass.
@@ -22,8 +21,5 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
 /// it, or nothing if there is no such mismatch to confirm.
 std::string confirmWithJit(Compiler &compiler, const Case &testCase,
                            const Failure &failure);
-
-/// Whether a pass leaves the TOSA dialect.
-bool lowersTosa(const Pass &pass);
 
 } // namespace tosafuzz

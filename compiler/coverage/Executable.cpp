@@ -6,7 +6,6 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Object/ELFObjectFile.h"
-#include "llvm/Support/Path.h"
 
 #include <link.h>
 
@@ -57,7 +56,7 @@ SymbolTable readSymbols(const object::ELFObjectFileBase &elf) {
     // The linker makes hidden symbols local, inline functions among them.
     symbol.weak |= (entry.getOther() & 3) == STV_HIDDEN;
     if (type == STT_FILE)
-      file = sys::path::filename(symbol.name);
+      file = symbol.name.substr(symbol.name.rfind('/') + 1);
     else if (type == STT_FUNC && symbol.size != 0)
       table.functions.push_back(symbol);
     else if (symbol.name.consume_front("tosafuzz.file."))

@@ -8,8 +8,6 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace tosafuzz {
@@ -33,7 +31,7 @@ llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
   std::vector<Tensor> results;
   for (auto [index, id] : llvm::enumerate(program.body.results)) {
     std::string path = npyPath(folder, "result", index);
-    llvm::StringRef name = fileNameOf(path);
+    std::string name = fileNameOf(path);
     auto bytes = llvm::expectedToOptional(readFile(path));
     if (!bytes)
       return llvm::createStringError("the command succeeded, but wrote no " +
@@ -77,7 +75,7 @@ public:
 
   void restart() override {}
   std::string id() const override {
-    return name.empty() ? fileNameOf(words.front()).str() : name;
+    return name.empty() ? fileNameOf(words.front()) : name;
   }
   Capabilities capabilities() const override {
     return {.showsSteps = false,

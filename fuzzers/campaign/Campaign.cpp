@@ -120,7 +120,7 @@ llvm::Error Supervisor::launch(unsigned index) {
   }
   for (const auto &[key, waiting] : folder.waiting) {
     if (waiting.worker % options.jobs == index)
-      plan.suspects.push_back(waiting.suspect);
+      plan.suspects.push_back(waiting.failure);
     else
       plan.claimed.push_back(key);
   }
@@ -171,8 +171,8 @@ llvm::Error Supervisor::serve(unsigned index) {
             [&](const auto &body) { return recorder.record(body, index); },
             message))
       return error;
-    if (auto *suspect = std::get_if<WaitingFailure>(&message))
-      suspect->bytes.clear();
+    if (auto *failure = std::get_if<WaitingFailure>(&message))
+      failure->bytes.clear();
     else if (auto *resolution = std::get_if<Resolution>(&message))
       resolution->findings.clear();
     else if (!std::holds_alternative<NewEntry>(message))

@@ -2,12 +2,12 @@
 
 #include "fuzzers/worker/Tally.h"
 #include "support/Files.h"
+#include "support/Json.h"
+#include "fuzzers/campaign/CampaignState.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SHA1.h"
 
 #include <fcntl.h>
@@ -19,11 +19,6 @@ namespace fs = std::filesystem;
 namespace tosafuzz {
 
 static constexpr size_t kMaxSetAside = 20;
-
-static bool exists(const std::string &path) {
-  std::error_code ignored;
-  return pathExists(path, ignored);
-}
 
 static void removeQuietly(const fs::path &path) {
   std::error_code ignored;
@@ -61,12 +56,12 @@ llvm::Error CampaignFolder::checkFormat() const {
   llvm::Expected<std::string> text = readFile(file);
   if (!text)
     return text.takeError();
-  llvm::Expected<llvm::json::Value> document = llvm::json::parse(*text);
-  if (!document)
-    return llvm::createFileError(file, document.takeError());
-  const llvm::json::Object *object = document->getAsObject();
-  std::optional<int64_t> format =
-      object ? object->getInteger("format") : std::nullopt;
+  std::optional<int64_t> format;
+  if (llvm::Error error = readJson(*text, [&](const Json &json) {
+        if (json.contains("format"))
+          format = json.at("format").get<int64_t>();
+      }))
+    return llvm::createFileError(file, std::move(error));
   if (!format)
     return llvm::createStringError("'" + file + "' names no format");
   if (*format > kCampaignFormatVersion)
@@ -103,7 +98,7 @@ llvm::Error CampaignFolder::lock() {
 llvm::Expected<CampaignFolder> CampaignFolder::open(llvm::StringRef path) {
   CampaignFolder folder;
   folder.path = path;
-  bool resumed = exists(folder.pathOf("campaign.json"));
+  bool resumed = pathExists(folder.pathOf("campaign.json"));
   if (resumed)
     if (llvm::Error error = folder.checkFormat())
       return error;
@@ -129,7 +124,7 @@ llvm::Expected<CampaignFolder> CampaignFolder::open(llvm::StringRef path) {
 llvm::Expected<CampaignFolder> CampaignFolder::read(llvm::StringRef path) {
   CampaignFolder folder;
   folder.path = path;
-  if (!exists(folder.pathOf("campaign.json")))
+  if (!pathExists(folder.pathOf("campaign.json")))
     return llvm::createStringError(
         "'" + path + "' is not a campaign's folder: it has no campaign.json");
   if (llvm::Error error = folder.checkFormat())
@@ -230,7 +225,7 @@ std::string CampaignFolder::entryPath(llvm::StringRef bytes) const {
 
 llvm::Error CampaignFolder::addEntry(llvm::StringRef bytes) {
   std::string file = entryPath(bytes);
-  if (exists(file))
+  if (pathExists(file))
     return llvm::Error::success();
   ++corpusEntries;
   return writeFile(file, bytes);
@@ -245,51 +240,52 @@ void CampaignFolder::removeEntry(llvm::StringRef entryPath) {
 llvm::Expected<std::string>
 CampaignFolder::setAside(llvm::StringRef bytes) const {
   std::string file = joinPath(pathOf("set-aside"), contentName(bytes));
-  if (list("set-aside").size() >= kMaxSetAside && !exists(file))
+  if (list("set-aside").size() >= kMaxSetAside && !pathExists(file))
     file = joinPath(pathOf("set-aside"), "latest");
   if (llvm::Error error = writeFile(file, bytes))
     return error;
   return file;
 }
 
-std::string CampaignFolder::waitingPath(const WaitingFailure &suspect) const {
+std::string CampaignFolder::waitingPath(const WaitingFailure &failure) const {
   return joinPath(
       pathOf("waiting"),
-      llvm::formatv("{0:x-16}-{1:x-16}{2}{3}", suspect.key, suspect.group,
-                    suspect.onBaseline ? "-baseline" : "",
-                    suspect.weight == 1 ? ""
-                                        : "+" + std::to_string(suspect.weight))
+      llvm::formatv("{0:x-16}-{1:x-16}{2}{3}", failure.key, failure.group,
+                    failure.onBaseline ? "-baseline" : "",
+                    failure.weight == 1 ? ""
+                                        : "+" + std::to_string(failure.weight))
           .str());
 }
 
 void CampaignFolder::loadWaiting() {
   for (const std::string &file : list("waiting")) {
-    auto [name, weight] = fileNameOf(file).split('+');
-    WaitingFailure suspect{.onBaseline = name.consume_back("-baseline")};
+    std::string fileName = fileNameOf(file);
+auto [name, weight] = llvm::StringRef(fileName).split('+');
+    WaitingFailure failure{.onBaseline = name.consume_back("-baseline")};
     auto [key, group] = name.split('-');
     std::optional<std::string> bytes = llvm::expectedToOptional(readFile(file));
     if (!bytes ||
-        (!weight.empty() && weight.getAsInteger(10, suspect.weight)) ||
-        key.getAsInteger(16, suspect.key) ||
-        group.getAsInteger(16, suspect.group))
+        (!weight.empty() && weight.getAsInteger(10, failure.weight)) ||
+        key.getAsInteger(16, failure.key) ||
+        group.getAsInteger(16, failure.group))
       continue;
-    suspect.bytes = std::move(*bytes);
-    waiting[suspect.key] = {suspect, static_cast<unsigned>(waiting.size())};
+    failure.bytes = std::move(*bytes);
+    waiting[failure.key] = {failure, static_cast<unsigned>(waiting.size())};
   }
   std::erase_if(waitingHits,
                 [&](const auto &hit) { return !waiting.contains(hit.first); });
 }
 
-llvm::Error CampaignFolder::addWaiting(const WaitingFailure &suspect,
+llvm::Error CampaignFolder::addWaiting(const WaitingFailure &failure,
                                        unsigned worker) {
-  if (!waiting.try_emplace(suspect.key, Waiting{suspect, worker}).second)
+  if (!waiting.try_emplace(failure.key, Waiting{failure, worker}).second)
     return llvm::Error::success();
-  return writeFile(waitingPath(suspect), suspect.bytes);
+  return writeFile(waitingPath(failure), failure.bytes);
 }
 
 void CampaignFolder::removeWaiting(uint64_t key) {
   if (auto removed = waiting.extract(key))
-    removeQuietly(waitingPath(removed.mapped().suspect));
+    removeQuietly(waitingPath(removed.mapped().failure));
   waitingHits.erase(key);
 }
 

@@ -33,7 +33,7 @@ public:
   /// returns its path. Only the first few are kept.
   llvm::Expected<std::string> setAside(llvm::StringRef bytes) const;
 
-  llvm::Error addWaiting(const WaitingFailure &suspect, unsigned worker);
+  llvm::Error addWaiting(const WaitingFailure &failure, unsigned worker);
   void removeWaiting(uint64_t key);
 
   /// The counts of each `fuzz` command have a file of their own, so that a
@@ -62,7 +62,7 @@ public:
   TriageMemory memory;
   CoverageRecord coverage;
   struct Waiting {
-    WaitingFailure suspect;
+    WaitingFailure failure;
     /// The worker that is to triage it.
     unsigned worker = 0;
   };
@@ -75,16 +75,12 @@ private:
   llvm::Error checkFormat() const;
   void load();
   void loadWaiting();
-  std::string waitingPath(const WaitingFailure &suspect) const;
+  std::string waitingPath(const WaitingFailure &failure) const;
 
   std::optional<llvm::scope_exit<std::function<void()>>> unlock;
 };
 
 /// Reads what CampaignFolder::writeRun wrote.
 llvm::Expected<Stats> readRun(llvm::StringRef file);
-
-/// The text of `state.json`: what a campaign has learned and could learn again.
-std::string stateToJson(const CampaignFolder &folder);
-llvm::Error parseState(llvm::StringRef text, CampaignFolder &folder);
 
 } // namespace tosafuzz

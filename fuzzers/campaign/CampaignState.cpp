@@ -1,73 +1,47 @@
-// The part of a CampaignFolder that `state.json` holds.
+#include "fuzzers/campaign/CampaignState.h"
 
-#include "fuzzers/campaign/CampaignFolder.h"
-
-#include "llvm/Support/JSON.h"
-
-namespace json = llvm::json;
+#include "support/Json.h"
 
 namespace tosafuzz {
 
+using KeysBySignature = std::map<std::string, std::vector<uint64_t>>;
+
 std::string stateToJson(const CampaignFolder &folder) {
-  std::map<std::string, std::vector<uint64_t>> keys;
+  KeysBySignature keys;
   for (const auto &[key, signature] : folder.memory.signatureOfKey)
     keys[signature].push_back(key);
-  json::Object keysBySignature;
-  for (const auto &[signature, list] : keys)
-    keysBySignature[signature] = list;
-  json::Array groups;
+  Json groups = Json::array();
   for (const auto &[id, group] : folder.memory.groups)
     groups.push_back({id, group.triaged, group.found});
-  json::Array hits;
-  for (const auto &[key, count] : folder.waitingHits)
-    hits.push_back({key, count});
-
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  stream.SetBuffered();
-  stream << json::Value(
-      json::Object{{"format", kCampaignFormatVersion},
+  return jsonText({{"format", kCampaignFormatVersion},
                    {"fingerprint", folder.fingerprint},
-                   {"keys", std::move(keysBySignature)},
-                   {"groups", std::move(groups)},
-                   {"waiting_hits", std::move(hits)},
+                   {"keys", keys},
+                   {"groups", groups},
+                   {"waiting_hits", folder.waitingHits},
                    {"layout", folder.coverage.layout},
-                   {"blocks", json::Array(folder.coverage.reached)}});
-  stream.flush();
-  return text + "\n";
+                   {"blocks", folder.coverage.reached}}) +
+         "\n";
 }
 
 llvm::Error parseState(llvm::StringRef text, CampaignFolder &folder) {
-  llvm::Expected<json::Value> document = json::parse(text);
-  if (!document)
-    return document.takeError();
-  using Numbers = std::vector<uint64_t>;
-  std::string fingerprint;
-  std::map<std::string, Numbers> keys;
-  std::vector<Numbers> groups, hits;
-  uint64_t layout = 0;
-  Numbers blocks;
-  json::Path::Root root("state");
-  json::ObjectMapper mapper(*document, root);
-  if (!mapper || !mapper.map("fingerprint", fingerprint) ||
-      !mapper.map("keys", keys) || !mapper.map("groups", groups) ||
-      !mapper.map("waiting_hits", hits) || !mapper.map("layout", layout) ||
-      !mapper.map("blocks", blocks))
-    return root.getError();
+  return readJson(text, [&](const Json &state) {
+    std::string fingerprint = state.at("fingerprint");
+    KeysBySignature keys = state.at("keys");
+    std::vector<std::array<uint64_t, 3>> groups = state.at("groups");
+    std::map<uint64_t, uint64_t> hits = state.at("waiting_hits");
+    uint64_t layout = state.at("layout");
+    std::vector<uint32_t> blocks = state.at("blocks");
 
-  folder.fingerprint = fingerprint;
-  for (const auto &[signature, list] : keys)
-    for (uint64_t key : list)
-      folder.memory.signatureOfKey[key] = signature;
-  for (const Numbers &group : groups)
-    if (group.size() == 3)
-      folder.memory.groups[group[0]] = {group[1], group[2]};
-  for (const Numbers &hit : hits)
-    if (hit.size() == 2)
-      folder.waitingHits[hit[0]] = hit[1];
-  folder.coverage.layout = layout;
-  folder.coverage.reached.insert(blocks.begin(), blocks.end());
-  return llvm::Error::success();
+    folder.fingerprint = fingerprint;
+    for (const auto &[signature, list] : keys)
+      for (uint64_t key : list)
+        folder.memory.signatureOfKey[key] = signature;
+    for (auto [id, triaged, found] : groups)
+      folder.memory.groups[id] = {triaged, found};
+    folder.waitingHits = hits;
+    folder.coverage.layout = layout;
+    folder.coverage.reached.insert(blocks.begin(), blocks.end());
+  });
 }
 
 } // namespace tosafuzz

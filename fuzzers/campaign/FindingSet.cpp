@@ -4,7 +4,6 @@
 #include "support/Files.h"
 #include "triage/Triage.h"
 
-#include "llvm/Support/Path.h"
 
 #include <filesystem>
 

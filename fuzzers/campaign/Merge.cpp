@@ -7,14 +7,13 @@
 #include "triage/ShortTimeouts.h"
 #include "compiler/mlir/LinkedCompiler.h"
 
-#include "llvm/Support/Path.h"
 
 namespace tosafuzz {
 
 static llvm::Error absorbRuns(CampaignFolder &into,
                               const CampaignFolder &from) {
   for (const std::string &file : from.list("runs")) {
-    llvm::StringRef name = fileNameOf(file);
+    std::string name = fileNameOf(file);
     std::optional<Stats> theirs = expectedToOptional(readRun(file));
     std::optional<Stats> ours =
         expectedToOptional(readRun(joinPath(into.pathOf("runs"), name)));
@@ -66,7 +65,7 @@ llvm::Error absorbCampaign(CampaignFolder &into, const CampaignFolder &from) {
 
   absorbState(into, from);
   for (const auto &[key, waiting] : from.waiting)
-    if (llvm::Error error = into.addWaiting(waiting.suspect, 0))
+    if (llvm::Error error = into.addWaiting(waiting.failure, 0))
       return error;
   for (const auto &[key, hits] : from.waitingHits)
     into.waitingHits[key] = std::max(into.waitingHits[key], hits);

@@ -5,22 +5,23 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Chrono.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 #include <random>
+#include <filesystem>
 
 namespace tosafuzz {
 
 /// Changes when a program is rebuilt, which its version often does not.
 static std::string stampOf(llvm::StringRef program) {
-  llvm::sys::fs::file_status status;
-  if (program.empty() || llvm::sys::fs::status(program, status))
+  std::error_code code;
+  auto changed = std::filesystem::last_write_time(program.str(), code);
+  if (code)
     return program.str();
-  return llvm::formatv(
-      "{0} {1}", status.getSize(),
-      status.getLastModificationTime().time_since_epoch().count());
+  return llvm::formatv("{0} {1}",
+                       std::filesystem::file_size(program.str(), code),
+                       int64_t(changed.time_since_epoch().count()));
 }
 
 static std::string fingerprintOf(const Compiler &compiler,
@@ -136,8 +137,8 @@ llvm::Error Recorder::record(const DeadEntry &entry, unsigned /*worker*/) {
   return llvm::Error::success();
 }
 
-llvm::Error Recorder::record(const WaitingFailure &suspect, unsigned worker) {
-  return folder.addWaiting(suspect, worker);
+llvm::Error Recorder::record(const WaitingFailure &failure, unsigned worker) {
+  return folder.addWaiting(failure, worker);
 }
 
 llvm::Error Recorder::record(const Resolution &resolution,

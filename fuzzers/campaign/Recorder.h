@@ -21,11 +21,11 @@ public:
   llvm::Error record(const Progress &progress, unsigned worker);
   llvm::Error record(const NewEntry &entry, unsigned worker);
   llvm::Error record(const DeadEntry &entry, unsigned worker);
-  llvm::Error record(const WaitingFailure &suspect, unsigned worker);
+  llvm::Error record(const WaitingFailure &failure, unsigned worker);
   llvm::Error record(const Resolution &resolution, unsigned worker);
   llvm::Error record(const SetupFailure &failure, unsigned worker);
 
-  /// Writes the counts. A finding, an entry or a suspect is written at once.
+  /// Writes the counts. A finding, an entry or a failure is written at once.
   llvm::Error save();
 
   /// The counts of this run, and the cases of each worker.

@@ -15,7 +15,7 @@ static constexpr double kMaxDebt = 20;
 /// So that weights also order the groups that have had no triage.
 static constexpr double kFirstEffort = 0.1;
 
-/// Past this wear, a suspect is most likely one more of the same.
+/// Past this wear, a failure is most likely one more of the same.
 static constexpr double kRoutineEffort = 2;
 
 static double oddsOf(double share) { return share / (1 - share); }
@@ -41,7 +41,7 @@ TriageQueue::TriageQueue(TriageMemory memory, bool isExternal)
 TriageQueue::Sighting TriageQueue::see(uint64_t key, uint64_t group) {
   if (waiting.size() >= kMaxWaiting && !sightings.contains(key) &&
       llvm::any_of(waiting, [&](const Waiting &each) {
-        return each.suspect.group == group;
+        return each.failure.group == group;
       }))
     return Sighting::Repeat;
   uint64_t count = ++sightings[key];
@@ -53,15 +53,15 @@ TriageQueue::Sighting TriageQueue::see(uint64_t key, uint64_t group) {
                                                             : Sighting::Repeat;
 }
 
-void TriageQueue::add(WaitingFailure suspect, Sighting sighting) {
-  claim(suspect.key);
+void TriageQueue::add(WaitingFailure failure, Sighting sighting) {
+  claim(failure.key);
   bool isSample = sighting != Sighting::New;
   if (isSample && samples++ == kMaxSamples) {
     waiting.erase(llvm::find_if(
         waiting, [](const Waiting &each) { return each.isSample; }));
     --samples;
   }
-  waiting.push_back({std::move(suspect), isSample});
+  waiting.push_back({std::move(failure), isSample});
 }
 
 double TriageQueue::share() const {
@@ -92,11 +92,11 @@ void TriageQueue::chargeTriage(double seconds) {
 
 /// How much triage its group has had for what it gave.
 double TriageQueue::effortOf(const Waiting &each) const {
-  auto found = memory.groups.find(each.suspect.group);
+  auto found = memory.groups.find(each.failure.group);
   TriageMemory::Group group =
       found == memory.groups.end() ? TriageMemory::Group() : found->second;
   double wear =
-      (group.triaged + kFirstEffort) / (group.found + 1) / each.suspect.weight;
+      (group.triaged + kFirstEffort) / (group.found + 1) / each.failure.weight;
   return each.isSample ? 4 * wear + 1 : wear;
 }
 
@@ -104,16 +104,16 @@ std::optional<WaitingFailure> TriageQueue::takeBest() {
   if (waiting.empty())
     return std::nullopt;
   auto rank = [&](const Waiting &each) {
-    return std::tuple(!each.suspect.urgent, effortOf(each),
-                      each.suspect.bytes.size());
+    return std::tuple(!each.failure.urgent, effortOf(each),
+                      each.failure.bytes.size());
   };
   auto best = llvm::min_element(
       waiting, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
-  isRoutine = !best->suspect.urgent && effortOf(*best) > kRoutineEffort;
+  isRoutine = !best->failure.urgent && effortOf(*best) > kRoutineEffort;
   samples -= best->isSample;
-  WaitingFailure suspect = std::move(best->suspect);
+  WaitingFailure failure = std::move(best->failure);
   waiting.erase(best);
-  return suspect;
+  return failure;
 }
 
 std::optional<WaitingFailure> TriageQueue::takeIfAffordable() {

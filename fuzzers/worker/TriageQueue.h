@@ -68,7 +68,7 @@ public:
   };
   /// Counts a failure. The caller must add a new one, and may add a sample.
   Sighting see(uint64_t key, uint64_t group);
-  void add(WaitingFailure suspect, Sighting sighting = Sighting::New);
+  void add(WaitingFailure failure, Sighting sighting = Sighting::New);
   /// Another worker has queued this key.
   void claim(uint64_t key) { sightings.try_emplace(key, 1); }
 
@@ -77,7 +77,7 @@ public:
   void chargeBucketing(double seconds);
   void chargeTriage(double seconds);
 
-  /// The suspect whose group has had the least triage for what it gave, if
+  /// The failure whose group has had the least triage for what it gave, if
   /// triage is within its share.
   std::optional<WaitingFailure> takeIfAffordable();
   /// The same among new keys, whatever it costs.
@@ -87,7 +87,7 @@ public:
 
 private:
   struct Waiting {
-    WaitingFailure suspect;
+    WaitingFailure failure;
     bool isSample = false;
   };
   double effortOf(const Waiting &each) const;
@@ -97,7 +97,7 @@ private:
   bool isExternal;
   std::vector<Waiting> waiting;
   size_t samples = 0;
-  /// The suspect that was taken last is of a group that is worn out.
+  /// The failure that was taken last is of a group that is worn out.
   bool isRoutine = false;
   std::unordered_map<uint64_t, uint64_t> sightings;
   double elapsed = 0;

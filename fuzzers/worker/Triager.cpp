@@ -39,7 +39,7 @@ static uint64_t appearanceOf(Oracle oracle, const Failure &failure) {
       failure.rule, nameOf(failure.symptom), llvm::hash_combine_range(stack));
 }
 
-/// Whether its appearance says enough for a known suspect not to be standing
+/// Whether its appearance says enough for a known failure not to be standing
 /// by.
 static bool isDistinctive(const Failure &failure) {
   return failure.kind != Kind::Miscompile &&

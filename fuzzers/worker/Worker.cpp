@@ -70,7 +70,7 @@ private:
   void test(const Prepared &prepared);
   const Node *sight(const Prepared &prepared, const Failure &failure,
                     bool onBaseline);
-  void resolve(const WaitingFailure &suspect);
+  void resolve(const WaitingFailure &failure);
 
   const CampaignOptions &options;
   WorkerPlan plan;
@@ -116,8 +116,8 @@ void Worker::start() {
                : CoverageMap{"an external compiler gives no block coverage"});
   compilers.emplace(options, coverage.get(), std::bind_front(&Worker::make, this));
 
-  for (WaitingFailure &suspect : plan.suspects)
-    queue.add(std::move(suspect));
+  for (WaitingFailure &failure : plan.suspects)
+    queue.add(std::move(failure));
   for (uint64_t key : plan.claimed)
     queue.claim(key);
   if (options.search.feedback)
@@ -175,8 +175,8 @@ void Worker::keepInTouch() {
   for (Message &message : channel.receive()) {
     if (auto *entry = std::get_if<NewEntry>(&message))
       replays.push_back({.bytes = std::move(entry->bytes)});
-    else if (auto *suspect = std::get_if<WaitingFailure>(&message))
-      queue.claim(suspect->key);
+    else if (auto *failure = std::get_if<WaitingFailure>(&message))
+      queue.claim(failure->key);
     else if (auto *done = std::get_if<Resolution>(&message))
       queue.memory.learn(done->key, done->group, done->signatures);
   }
@@ -256,21 +256,21 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                         (culprit ? nameOf(culprit->op) : failure.op) +
                         nameOf(failure.symptom) + failure.rule)
                            .str();
-  WaitingFailure suspect{
+  WaitingFailure failure{
       mixBits(bucket.key, onBaseline),
       mixBits(llvm::xxh3_64bits(family) + bucket.isExternalOnly, onBaseline),
       onBaseline};
-  suspect.weight = (bucket.isExternalOnly ? kPeculiarWeight : 1) *
+  failure.weight = (bucket.isExternalOnly ? kPeculiarWeight : 1) *
                    (failure.kind == Kind::Miscompile ? kMiscompileWeight : 1);
   using Sighting = TriageQueue::Sighting;
-  Sighting sighting = queue.see(suspect.key, suspect.group);
+  Sighting sighting = queue.see(failure.key, failure.group);
   if (sighting == Sighting::New || prepared.candidate.origin != Origin::Replay)
-    progress.hits.push_back(suspect.key);
+    progress.hits.push_back(failure.key);
   if (sighting == Sighting::Repeat)
     return culprit;
 
-  suspect.bytes = prepared.bytes;
-  suspect.urgent =
+  failure.bytes = prepared.bytes;
+  failure.urgent =
       compilers->baseline &&
       (onBaseline || !judgeCase(*compilers->baseline, testCase).failure);
   if (sighting == Sighting::New) {
@@ -279,10 +279,10 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
     if (std::exchange(lastNewKey, cases) + kCasesBetweenNewKeys > cases &&
         ready.size() == 1)
       compilers->compiler->restart();
-    channel.send(suspect);
+    channel.send(failure);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }
-  queue.add(std::move(suspect), sighting);
+  queue.add(std::move(failure), sighting);
   return culprit;
 }
 
@@ -332,12 +332,12 @@ void Worker::test(const Prepared &prepared) {
   ++cases;
 }
 
-void Worker::resolve(const WaitingFailure &suspect) {
-  hold(suspect.bytes, suspect.key);
-  std::optional<Case> testCase = expectedToOptional(parseCase(suspect.bytes));
+void Worker::resolve(const WaitingFailure &failure) {
+  hold(failure.bytes, failure.key);
+  std::optional<Case> testCase = expectedToOptional(parseCase(failure.bytes));
   Resolution done =
-      testCase ? compilers->resolve(suspect, *testCase)
-               : Resolution{suspect.key, suspect.group, suspect.onBaseline};
+      testCase ? compilers->resolve(failure, *testCase)
+               : Resolution{failure.key, failure.group, failure.onBaseline};
   if (size_t found = queue.memory.learn(done.key, done.group, done.signatures))
     explorer.scheduler.reward(testCase->oracle, kSignatureReward * found);
   queue.chargeTriage(book("triage"));
@@ -353,15 +353,15 @@ void Worker::run() {
   target.mutate = [&](const Parents &parents) -> std::string {
     keepInTouch();
     if (plan.runs && cases >= *plan.runs) {
-      while (std::optional<WaitingFailure> suspect = queue.takeNew())
-        resolve(*suspect);
+      while (std::optional<WaitingFailure> failure = queue.takeNew())
+        resolve(*failure);
       finish();
     }
     if (ready.empty()) {
       // A short run that opened with a long triage would judge no case at all.
-      if (std::optional<WaitingFailure> suspect =
+      if (std::optional<WaitingFailure> failure =
               cases == 0 ? std::nullopt : queue.takeIfAffordable())
-        resolve(*suspect);
+        resolve(*failure);
       prepare(parents);
     }
     const std::string &bytes = ready.front().bytes;

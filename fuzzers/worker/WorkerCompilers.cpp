@@ -70,20 +70,20 @@ Bucket WorkerCompilers::bucket(const Case &testCase, const Failure &failure,
   return (onBaseline ? ofBaseline : ofCompiler)->bucket(testCase, failure);
 }
 
-Resolution WorkerCompilers::resolve(const WaitingFailure &suspect, const Case &testCase) {
-  Resolution done{suspect.key, suspect.group, suspect.onBaseline};
+Resolution WorkerCompilers::resolve(const WaitingFailure &failure, const Case &testCase) {
+  Resolution done{failure.key, failure.group, failure.onBaseline};
   std::optional<Triager> &guilty =
-      suspect.onBaseline ? ofBaseline : ofCompiler;
+      failure.onBaseline ? ofBaseline : ofCompiler;
   // An earlier run may have had a baseline.
   if (!guilty)
     return done;
-  Compiler *other = suspect.onBaseline ? &ofCompiler->compiler : baseline.get();
+  Compiler *other = failure.onBaseline ? &ofCompiler->compiler : baseline.get();
   for (Finding &finding : guilty->triageCase(testCase)) {
     done.signatures.push_back(finding.signature);
     Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
     bool shared =
         second.failure && second.failure->kind == finding.failure.kind;
-    if (suspect.onBaseline ? second.verdict == Verdict::Pass : !shared)
+    if (failure.onBaseline ? second.verdict == Verdict::Pass : !shared)
       done.findings.push_back(std::move(finding));
   }
   return done;

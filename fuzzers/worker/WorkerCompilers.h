@@ -26,8 +26,8 @@ public:
   Outcome judge(const Case &testCase);
 
   Bucket bucket(const Case &testCase, const Failure &failure, bool onBaseline);
-  /// Triages a suspect. Its findings are those that only the guilty side has.
-  Resolution resolve(const WaitingFailure &suspect, const Case &testCase);
+  /// Triages a failure. Its findings are those that only the guilty side has.
+  Resolution resolve(const WaitingFailure &failure, const Case &testCase);
 
   std::unique_ptr<Compiler> compiler;
   std::unique_ptr<Compiler> baseline;

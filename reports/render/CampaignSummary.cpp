@@ -4,11 +4,7 @@
 #include "reports/render/HtmlCharts.h"
 #include "support/Files.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-
-namespace fs = llvm::sys::fs;
 
 namespace tosafuzz {
 

@@ -3,6 +3,7 @@
 #include "reports/render/Quoting.h"
 
 #include "llvm/Support/Mustache.h"
+#include "llvm/Support/JSON.h"
 
 namespace tosafuzz {
 namespace {

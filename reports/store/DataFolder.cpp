@@ -22,7 +22,7 @@ std::string dataFolder() {
        {bin / "../share/tosafuzz/checkout", bin / "../share/tosafuzz",
         bin / "share/tosafuzz",
         fs::path(tosafuzzPackageData ? tosafuzzPackageData : "")})
-    if (isFolder(candidate, code))
+    if (fs::is_directory(candidate, code))
       return fs::canonical(candidate, code);
   return "";
 }
@@ -30,7 +30,7 @@ std::string dataFolder() {
 static std::string shipped(const char *name, const char *consequence) {
   fs::path data = dataFolder(), folder = data / name;
   std::error_code code;
-  if (!data.empty() && isFolder(folder, code) &&
+  if (!data.empty() && fs::is_directory(folder, code) &&
       !fs::is_empty(folder, code) && !code)
     return folder;
   llvm::errs() << "tosafuzz: warning: share/tosafuzz/" << name

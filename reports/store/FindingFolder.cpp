@@ -11,7 +11,6 @@
 #include "compiler/Compilers.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
 
 #include <nlohmann/json.hpp>
@@ -62,17 +61,17 @@ std::string folderName(llvm::StringRef signature) {
          llvm::utohexstr(llvm::xxh3_64bits(signature) >> 32, true, 8);
 }
 
-static void putSightings(Record &record, const Sightings &sightings) {
+static void putSightings(Json &record, const Sightings &sightings) {
   record["known"] = sightings.known;
   record["hits"] = sightings.hits;
   record["first_seen_s"] = sightings.firstSeenSeconds;
   record["fixed"] = sightings.fixed;
 }
 
-static Record toRecord(const Failure &failure) {
-  Record wrong = Record::array();
+static Json toRecord(const Failure &failure) {
+  Json wrong = Json::array();
   for (const WrongResult &result : failure.wrong) {
-    Record elements = Record::array();
+    Json elements = Json::array();
     for (const WrongElement &element : result.elements)
       elements.push_back({{"index", element.index},
                           {"allowed", element.allowed},
@@ -95,7 +94,7 @@ static Record toRecord(const Failure &failure) {
           {"wrong", wrong}};
 }
 
-static void takeFailure(const Record &record, Failure &failure) {
+static void takeFailure(const Json &record, Failure &failure) {
   failure.step = parseStep(record.at("stage").get<std::string>());
   record.at("pass_index").get_to(failure.pass);
   record.at("pattern").get_to(failure.pattern);
@@ -104,23 +103,23 @@ static void takeFailure(const Record &record, Failure &failure) {
   record.at("message").get_to(failure.message);
   failure.symptom = parseSymptom(record.at("symptom").get<std::string>());
   record.at("note").get_to(failure.note);
-  for (const Record &pass : record.at("passes"))
+  for (const Json &pass : record.at("passes"))
     failure.passes.emplace_back(pass.get<std::string>());
   record.at("stack").get_to(failure.stack);
-  for (const Record &wrong : record.at("wrong")) {
+  for (const Json &wrong : record.at("wrong")) {
     WrongResult &result = failure.wrong.emplace_back();
     wrong.at("result").get_to(result.result);
     wrong.at("type_mismatch").get_to(result.typeMismatch);
     wrong.at("count").get_to(result.count);
-    for (const Record &element : wrong.at("elements"))
+    for (const Json &element : wrong.at("elements"))
       result.elements.push_back(
           {element.at("index"), element.at("allowed"), element.at("actual")});
   }
 }
 
-static Record toRecord(const Finding &finding, const Sightings &sightings,
+static Json toRecord(const Finding &finding, const Sightings &sightings,
                        const CompilerOptions &compiler) {
-  Record record = {{"version", kFindingFormatVersion},
+  Json record = {{"version", kFindingFormatVersion},
                    {"signature", finding.signature},
                    {"signature_version", kSignatureVersion},
                    {"summary", summaryOf(finding)},
@@ -141,7 +140,7 @@ static Record toRecord(const Finding &finding, const Sightings &sightings,
   return record;
 }
 
-static void takeFinding(const Record &record, StoredFinding &stored) {
+static void takeFinding(const Json &record, StoredFinding &stored) {
   Finding &finding = stored.finding;
   record.at("signature").get_to(finding.signature);
   record.at("signature_version").get_to(stored.signatureVersion);
@@ -155,7 +154,7 @@ static void takeFinding(const Record &record, StoredFinding &stored) {
   takeFailure(record.at("failure"), finding.failure);
   stored.sightings = {record.at("known"), record.at("hits"),
                       record.at("first_seen_s"), record.at("fixed")};
-  const Record &compiler = record.at("compiler");
+  const Json &compiler = record.at("compiler");
   compiler.at("id").get_to(finding.compiler);
   for (const CompilerInfo &info : externalCompilers())
     if (std::string command = compiler.value(info.name.str(), "");
@@ -207,7 +206,7 @@ llvm::Error updateSightings(llvm::StringRef folder,
                             const Sightings &sightings) {
   std::string text;
   if (llvm::Error error = readRecord(recordPath(folder), kFindingFormatVersion,
-                                     [&](Record &record) {
+                                     [&](Json &record) {
                                        putSightings(record, sightings);
                                        text = toText(record);
                                      }))
@@ -219,7 +218,7 @@ llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder) {
   StoredFinding stored{folder.str()};
   if (llvm::Error error =
           readRecord(recordPath(folder), kFindingFormatVersion,
-                     [&](Record &record) { takeFinding(record, stored); }))
+                     [&](Json &record) { takeFinding(record, stored); }))
     return error;
   Finding &finding = stored.finding;
   if (llvm::Error error =

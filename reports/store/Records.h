@@ -4,24 +4,21 @@
 #pragma once
 
 #include "oracles/Verdict.h"
-
-#include <nlohmann/json_fwd.hpp>
+#include "support/Json.h"
 
 #include <map>
 
 namespace tosafuzz {
 
-using Record = nlohmann::ordered_json;
-
 /// Parses a record of at most the given format version and hands it to `take`,
 /// whose complaints about missing or ill-typed fields become the error.
 llvm::Error readRecord(llvm::StringRef path, int newestVersion,
-                       llvm::function_ref<void(Record &)> take);
+                       llvm::function_ref<void(Json &)> take);
 
-std::string toText(const Record &record);
+std::string toText(const Json &record);
 
 /// The "kind" field, for `take`.
-Kind kindIn(const Record &record);
+Kind kindIn(const Json &record);
 
 /// By name. Those that end in ".sh" are executable.
 using FolderContents = std::map<std::string, std::string>;

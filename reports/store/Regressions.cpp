@@ -9,12 +9,9 @@
 #include "support/Files.h"
 #include "triage/Triage.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/VersionTuple.h"
 
 #include <nlohmann/json.hpp>
-
-namespace fs = llvm::sys::fs;
 
 namespace tosafuzz {
 
@@ -112,12 +109,12 @@ llvm::Expected<std::vector<std::string>> listRegressions(llvm::StringRef path) {
   return found;
 }
 
-static void takeEntry(const Record &record, Regression &entry) {
+static void takeEntry(const Json &record, Regression &entry) {
   record.at("signature").get_to(entry.signature);
   record.at("signature_version").get_to(entry.signatureVersion);
   record.at("summary").get_to(entry.summary);
   entry.link = record.value("link", "");
-  for (const Record &status : record.at("status")) {
+  for (const Json &status : record.at("status")) {
     std::string state = status.at("state");
     if (state != "open" && state != "fixed")
       throw std::invalid_argument("a state is 'open' or 'fixed', not '" +
@@ -147,7 +144,7 @@ llvm::Expected<Regression> readRegression(llvm::StringRef folder) {
     entry.signatureVersion = stored->signatureVersion;
   } else if (llvm::Error error = readRecord(
                  entryPath(folder), kEntryFormatVersion,
-                 [&](Record &record) { takeEntry(record, entry); })) {
+                 [&](Json &record) { takeEntry(record, entry); })) {
     return error;
   } else if (llvm::Error error = readCase(joinPath(folder, "case.json"))
                                      .moveInto(entry.reduced)) {
@@ -185,7 +182,7 @@ bool answersTo(const Regression &entry, llvm::StringRef signature) {
 }
 
 llvm::Error writeRegression(const Regression &entry) {
-  Record statuses = Record::array();
+  Json statuses = Json::array();
   for (const Expectation &status : entry.statuses)
     statuses.push_back({{"compiler", status.compiler},
                         {"state", status.open ? "open" : "fixed"}});

@@ -1,15 +1,14 @@
 #include "reports/store/Stats.h"
 
 #include "support/Files.h"
+#include "support/Json.h"
 
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 constexpr size_t kMaxSamples = 400;
 
@@ -90,7 +89,7 @@ concept Map = requires { typename T::mapped_type; };
 template <typename T>
 concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 template <typename T>
-concept Record = std::tuple_size_v<decltype(kFields<T>)> != 0;
+concept Json = std::tuple_size_v<decltype(kFields<T>)> != 0;
 
 template <typename T>
 Json write(const T &value) {
@@ -223,8 +222,7 @@ std::string toJson(const Stats &stats, bool indented) {
   Json document = {{"format", kStatsFormatVersion},
                    {"sharpness", write(stats.sharpness())}};
   document.update(write(stats));
-  return document.dump(indented ? 1 : -1, ' ', false,
-                       Json::error_handler_t::replace) +
+  return jsonText(document, indented ? 1 : -1) +
          "\n";
 }
 

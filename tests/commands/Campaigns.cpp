@@ -2,8 +2,6 @@
 
 #include "support/Files.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <csignal>
 #include <fstream>
@@ -33,23 +31,17 @@ Arguments cleanCampaign(const std::string &folder, const Arguments &more) {
   return campaign(folder, "bitwise_and,bitwise_or", "i32", more);
 }
 
-llvm::json::Object objectIn(const std::string &folder, llvm::StringRef file) {
-  std::string path = joinPath(folder, file);
-  auto document = llvm::expectedToOptional(llvm::json::parse(contentsOf(path)));
-  if (document && document->getAsObject())
-    return *document->getAsObject();
-  ADD_FAILURE() << path << " holds no JSON object";
-  return {};
+Json objectIn(const std::string &folder, llvm::StringRef file) {
+  return Json::parse(contentsOf(joinPath(folder, file)));
 }
 
 int64_t casesIn(const std::string &folder) {
   if (!pathExists(joinPath(folder, "stats.json")))
     return 0;
-  llvm::json::Object stats = objectIn(folder, "stats.json");
+  Json stats = objectIn(folder, "stats.json");
   int64_t sum = 0;
-  if (const llvm::json::Object *cases = stats.getObject("cases"))
-    for (const auto &[oracle, count] : *cases)
-      sum += count.getAsInteger().value_or(0);
+  for (int64_t count : stats.at("cases"))
+    sum += count;
   return sum;
 }
 
@@ -59,17 +51,17 @@ std::vector<std::string> namesIn(const std::string &folder,
       llvm::expectedToOptional(listFolder(joinPath(folder, sub)))
           .value_or(Arguments());
   for (std::string &name : names)
-    name = fileNameOf(name).str();
+    name = fileNameOf(name);
   return names;
 }
 
-std::map<std::string, llvm::json::Object>
+std::map<std::string, Json>
 findingsIn(const std::string &folder) {
-  std::map<std::string, llvm::json::Object> findings;
+  std::map<std::string, Json> findings;
   for (const std::string &name : namesIn(folder, "findings")) {
-    llvm::json::Object finding =
+    Json finding =
         objectIn(folder, "findings/" + name + "/finding.json");
-    findings[finding.getString("signature").value_or("").str()] = finding;
+    findings[finding.at("signature")] = finding;
   }
   return findings;
 }
@@ -88,7 +80,7 @@ BackgroundTool::BackgroundTool(const Arguments &arguments,
   std::string tool = buildPath("bin/tosafuzz");
   std::vector<llvm::StringRef> words = {tool};
   llvm::append_range(words, arguments);
-  std::ignore = llvm::sys::fs::remove(log);
+  consumeError(removePath(log));
   process = llvm::sys::ExecuteNoWait(tool, words, std::nullopt, {"", log, log});
 }
 

@@ -5,9 +5,9 @@
 
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
+#include "support/Json.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Program.h"
 
 #include <map>
@@ -20,11 +20,11 @@ using Arguments = std::vector<std::string>;
 Arguments buggyCampaign(const std::string &folder, const Arguments &more);
 Arguments cleanCampaign(const std::string &folder, const Arguments &more);
 
-llvm::json::Object objectIn(const std::string &folder, llvm::StringRef file);
+Json objectIn(const std::string &folder, llvm::StringRef file);
 /// The sum of "cases" in `stats.json`, or 0 if there is none yet.
 int64_t casesIn(const std::string &folder);
 /// Each `finding.json`, by signature.
-std::map<std::string, llvm::json::Object> findingsIn(const std::string &folder);
+std::map<std::string, Json> findingsIn(const std::string &folder);
 /// The names in a sub-folder.
 std::vector<std::string> namesIn(const std::string &folder,
                                  llvm::StringRef sub);

@@ -4,9 +4,9 @@
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 #include "tosa/io/Npy.h"
+#include "tests/commands/Campaigns.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 #include <gtest/gtest.h>
 
@@ -25,10 +25,10 @@ constexpr const char *kAbs =
 }
 )";
 
-std::vector<llvm::json::Object> jsonLines(llvm::StringRef text) {
-  std::vector<llvm::json::Object> lines;
+std::vector<Json> jsonLines(llvm::StringRef text) {
+  std::vector<Json> lines;
   for (llvm::StringRef line : llvm::split(text.rtrim(), '\n'))
-    lines.push_back(*llvm::cantFail(llvm::json::parse(line)).getAsObject());
+    lines.push_back(Json::parse(line));
   return lines;
 }
 
@@ -61,16 +61,16 @@ TEST(Check, EachKnownBugGivesAFindingOfItsKindThatNoOtherHas) {
   EXPECT_EQ(result.status, 1);
   std::map<std::string, int> filesWith;
   std::map<std::string, std::set<std::string>> ofRightKind;
-  for (const llvm::json::Object &line : jsonLines(result.out)) {
-    std::string file = line.getString("file")->str();
-    for (const llvm::json::Value &value : *line.getArray("findings")) {
-      const llvm::json::Object &finding = *value.getAsObject();
-      std::string signature = finding.getString("signature")->str();
+  for (const Json &line : jsonLines(result.out)) {
+    std::string file = line.at("file");
+    for (const Json &value : line.at("findings")) {
+      const Json &finding = value;
+      std::string signature = finding.at("signature");
       ++filesWith[signature];
-      if (finding.getString("kind") == kindInHeader(file))
+      if (finding.at("kind") == kindInHeader(file))
         ofRightKind[file].insert(signature);
       EXPECT_TRUE(finding.get("oracle") && finding.get("pass") &&
-                  finding.getArray("ops"));
+                  finding.at("ops"));
     }
   }
   for (const std::string &file : files)
@@ -114,7 +114,7 @@ TEST(Check, BadInputGetsFileAndLineAndStopsNothingElse) {
   EXPECT_TRUE(contains(result.err, file + ":6")) << result.err;
   EXPECT_TRUE(contains(result.err, "missing.mlir: error: No such file"))
       << result.err;
-  EXPECT_EQ(jsonLines(result.out).at(2).getString("verdict"), "pass");
+  EXPECT_EQ(jsonLines(result.out).at(2).at("verdict"), "pass");
 }
 
 TEST(Check, BadUsageIsStatusTwo) {

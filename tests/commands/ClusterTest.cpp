@@ -3,9 +3,8 @@
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 #include "support/Files.h"
+#include "tests/commands/Campaigns.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Program.h"
 
 #include <gtest/gtest.h>
@@ -17,7 +16,7 @@ int64_t casesOf(const std::string &campaign) {
   auto stats = llvm::expectedToOptional(
       llvm::json::parse(contentsOf(campaign + "/stats.json")));
   return stats
-             ? *stats->getAsObject()->getObject("cases")->getInteger("rewrite")
+             ? *stats->getAsObject().at("cases").at("rewrite")
              : 0;
 }
 

@@ -7,7 +7,6 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 #include <csignal>
 #include <gtest/gtest.h>
@@ -86,7 +85,7 @@ TEST_F(FuzzFaults, KillingAnyProcessAtAnyMomentLosesNothing) {
   llvm::scope_exit restore([] { prctl(PR_SET_CHILD_SUBREAPER, 0); });
 
   Random random(1);
-  std::map<std::string, llvm::json::Object> findings;
+  std::map<std::string, Json> findings;
   int64_t cases = 0;
   for (unsigned moment = 0; moment < moments;) {
     // Other operators each time, so that there are always findings to write.
@@ -112,9 +111,9 @@ TEST_F(FuzzFaults, KillingAnyProcessAtAnyMomentLosesNothing) {
         << "a process was left behind";
 
     expectEverythingReadable();
-    std::map<std::string, llvm::json::Object> now = findingsIn(out);
+    std::map<std::string, Json> now = findingsIn(out);
     for (const auto &[signature, finding] : findings)
-      EXPECT_GE(now[signature].getInteger("hits"), finding.getInteger("hits"));
+      EXPECT_GE(now[signature].at("hits"), finding.at("hits"));
     std::string printed = contentsOf(log);
     for (llvm::StringRef line : llvm::split(printed, '\n'))
       if (line.consume_front("found "))

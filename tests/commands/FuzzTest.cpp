@@ -4,7 +4,6 @@
 #include "support/Files.h"
 #include "tests/commands/Campaigns.h"
 
-#include "llvm/Support/FileSystem.h"
 
 #include <gtest/gtest.h>
 
@@ -39,7 +38,7 @@ func.func @main(%x: tensor<i32> {tosafuzz.input = dense<1> : tensor<i32>}) -> te
   static std::map<std::string, int64_t> hitsIn(const std::string &folder) {
     std::map<std::string, int64_t> hits;
     for (const auto &[signature, finding] : findingsIn(folder))
-      hits[signature] = *finding.getInteger("hits");
+      hits[signature] = finding.at("hits");
     return hits;
   }
 
@@ -57,11 +56,11 @@ TEST_F(Fuzz, ACleanRunIsGreenAndWritesItsFigures) {
   EXPECT_EQ(result.status, 0) << result.out << result.err;
   EXPECT_EQ(result.out.find('\033'), std::string::npos);
   EXPECT_EQ(casesIn(out), 101);
-  llvm::json::Object stats = objectIn(out, "stats.json");
-  EXPECT_GT(stats.getObject("verdicts")->getInteger("pass"), 90);
-  EXPECT_GT(stats.getNumber("cpu_seconds"), 0);
-  EXPECT_EQ(stats.getNumber("sharpness"), 1);
-  EXPECT_GT(stats.getObject("rules")->size(), 50U);
+  Json stats = objectIn(out, "stats.json");
+  EXPECT_GT(stats.at("verdicts").at("pass"), 90);
+  EXPECT_GT(stats.at("cpu_seconds"), 0);
+  EXPECT_EQ(stats.at("sharpness"), 1);
+  EXPECT_GT(stats.at("rules").size(), 50U);
   EXPECT_FALSE(contentsOf(out + "/report.html").empty());
   ASSERT_FALSE(namesIn(out, "corpus").empty());
   for (const std::string &name : namesIn(out, "corpus"))
@@ -96,7 +95,7 @@ TEST_F(Fuzz, AFindingStaysNewUntilItIsPromoted) {
       runTool(cleanCampaign(out, {"--runs", "1", "--known", second})).status,
       0);
   for (const auto &[signature, finding] : findingsIn(out))
-    EXPECT_EQ(finding.getBoolean("known"), true) << signature;
+    EXPECT_EQ(finding.at("known"), true) << signature;
 }
 
 TEST_F(Fuzz, StopsAtTheFirstFinding) {
@@ -121,11 +120,11 @@ func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
   CommandResult result =
       runTool(cleanCampaign(out, {"--runs", "40", "--start-from", file}));
   EXPECT_NE(result.err.find("not starting from"), std::string::npos);
-  llvm::json::Object stats = objectIn(out, "stats.json");
-  EXPECT_GT(stats.getObject("rows")
-                ->getObject("erf")
-                ->getObject("f32->f32")
-                ->getInteger("tried"),
+  Json stats = objectIn(out, "stats.json");
+  EXPECT_GT(stats.at("rows")
+                .at("erf")
+                .at("f32->f32")
+                .at("tried"),
             20);
 }
 
@@ -161,7 +160,7 @@ TEST_F(Fuzz, AChangeOfCompilerRechecksTheFindings) {
   CommandResult mended = runTool(cleanCampaign(out, {"--runs", "0"}));
   EXPECT_EQ(mended.status, 0) << mended.out << mended.err;
   for (const auto &[signature, finding] : findingsIn(out))
-    EXPECT_EQ(finding.getBoolean("fixed"), true) << signature;
+    EXPECT_EQ(finding.at("fixed"), true) << signature;
 }
 
 TEST_F(Fuzz, ABaselineTellsWhatAChangeBrokeFromWhatItFixed) {

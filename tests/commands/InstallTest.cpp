@@ -3,12 +3,12 @@
 #include "support/Files.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
+#include "tests/commands/Campaigns.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Program.h"
 
 #include <gtest/gtest.h>
+#include <filesystem>
 
 namespace tosafuzz {
 namespace {
@@ -29,7 +29,7 @@ protected:
     ASSERT_TRUE(
         endsWith(0, runCommand({CMAKE_PROGRAM, "--install", buildPath(""),
                                 "--prefix", dir.path("first")})));
-    ASSERT_FALSE(llvm::sys::fs::rename(dir.path("first"), prefix));
+    std::filesystem::rename(dir.path("first"), prefix);
   }
 
   CommandResult runElsewhere(std::vector<std::string> arguments) {
@@ -41,13 +41,12 @@ protected:
   /// if it looks in the installation rather than in the checkout.
   void expectUsesItsOwnData(const std::string &tool, const std::string &root) {
     std::string regressions = joinPath(root, "share/tosafuzz/regressions");
-    ASSERT_FALSE(llvm::sys::fs::remove_directories(regressions));
+    std::filesystem::remove_all(regressions);
     ASSERT_TRUE(endsWith(
         1, runElsewhere({tool, "reduce", "--passes", "func.func(tosa-to-scf)",
                          "--out", "found",
                          sourcePath("tests/data/external/invalid-ir.mlir")})));
-    ASSERT_FALSE(
-        llvm::sys::fs::rename(dir.path("found/findings"), regressions));
+    std::filesystem::rename(dir.path("found/findings"), regressions);
     ASSERT_TRUE(
         endsWith(0, runElsewhere({tool, "replay", "--junit", "r.xml"})));
     EXPECT_EQ(llvm::StringRef(contentsOf(dir.path("r.xml"))).count("<testcase"),
@@ -106,12 +105,8 @@ TEST_F(Install, CatchesTheWrongPassOfTheExampleProject) {
       << fuzz.out;
   EXPECT_EQ(fuzz.out.find("MoveConstantRight/add"), std::string::npos);
 
-  llvm::json::Value stats = llvm::cantFail(
-      llvm::json::parse(contentsOf(dir.path("campaign/stats.json"))));
-  const llvm::json::Object *covered =
-      stats.getAsObject()->getObject("coverage")->getObject("SwapOperands.cpp");
-  ASSERT_NE(covered, nullptr);
-  EXPECT_GT(covered->getInteger("hit"), 0);
+  Json stats = objectIn(dir.path("campaign"), "stats.json");
+  EXPECT_GT(stats.at("coverage").at("SwapOperands.cpp").at("hit"), 0);
   expectUsesItsOwnData(tool, prefix);
 }
 

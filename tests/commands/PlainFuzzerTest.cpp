@@ -3,9 +3,9 @@
 #include "corpus/CaseReader.h"
 #include "tests/commands/Campaigns.h"
 
-#include "llvm/Support/FileSystem.h"
 
 #include <gtest/gtest.h>
+#include <filesystem>
 
 using namespace tosafuzz;
 using namespace tosafuzz::testing;
@@ -21,7 +21,7 @@ protected:
     return runCommand(arguments);
   }
   std::string folder(llvm::StringRef name) {
-    EXPECT_FALSE(llvm::sys::fs::create_directory(scratch.path(name)));
+    std::filesystem::create_directory(scratch.path(name));
     return scratch.path(name);
   }
   static std::string assertionIn(const CommandResult &result) {
@@ -65,7 +65,7 @@ TEST_F(PlainFuzzer, AbortsOnANewFindingWhichItsFileReproduces) {
 
 TEST_F(PlainFuzzer, TakesItsOracleFromItsNameAndMergesACorpus) {
   std::string link = scratch.path("tosa-fuzzer--shapes");
-  ASSERT_FALSE(llvm::sys::fs::create_link(std::exchange(program, link), link));
+  std::filesystem::create_symlink(std::exchange(program, link), link);
   std::string corpus = folder("corpus");
   ASSERT_EQ(fuzzer({"--fail-on=none", "-seed=1", "-runs=40", corpus}).status,
             0);

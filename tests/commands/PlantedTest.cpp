@@ -4,8 +4,8 @@
 #include "support/Files.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
+#include "tests/commands/Campaigns.h"
 
-#include "llvm/Support/JSON.h"
 
 #include <gtest/gtest.h>
 
@@ -21,8 +21,6 @@ CommandResult hunt(const ScratchDir &out, const Pass &pass,
                      "miscompile,invalid-ir", "--passes", pass, "--ops", ops});
 }
 
-llvm::json::Object objectIn(const std::string &path) {
-  return *llvm::cantFail(llvm::json::parse(contentsOf(path))).getAsObject();
 }
 
 struct Planted {
@@ -44,7 +42,7 @@ TEST_P(PlantedTest, IsFoundAndBlamed) {
   for (const std::string &folder :
        llvm::cantFail(listFolder(out.path("findings"))))
     blamed.emplace_back(
-        *objectIn(joinPath(folder, "finding.json")).getString("pattern"));
+        objectIn(folder, "finding.json").at("pattern"));
   EXPECT_TRUE(llvm::is_contained(blamed, GetParam().bug)) << result.out;
 }
 
@@ -53,8 +51,8 @@ TEST_P(PlantedTest, IsNotFoundOnceRepaired) {
   CommandResult result =
       hunt(out, "repaired-" + GetParam().bug, GetParam().ops, 300);
   ASSERT_EQ(result.status, 0) << result.out << result.err;
-  llvm::json::Object stats = objectIn(out.path("stats.json"));
-  EXPECT_GT(stats.getObject("patterns")->getInteger(GetParam().bug), 0);
+  Json stats = objectIn(out.path(), "stats.json");
+  EXPECT_GT(stats.at("patterns").at(GetParam().bug), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -94,12 +92,12 @@ TEST(PlantedVerifier, AcceptsWhatTheStockOneRefuses) {
 TEST(PlantedPasses, AreCoveredLikeTosaItself) {
   ScratchDir out;
   CommandResult result = hunt(out, "repaired-clz-of-zero", "clz", 20);
-  llvm::json::Object stats = objectIn(out.path("stats.json"));
-  const llvm::json::Object &files = *stats.getObject("coverage");
+  Json stats = objectIn(out.path(), "stats.json");
+  const Json &files = stats.at("coverage");
   if (files.empty())
     GTEST_SKIP() << "no block coverage here: " << result.out;
-  ASSERT_TRUE(files.getObject("LoweringBugs.cpp"));
-  EXPECT_GT(files.getObject("LoweringBugs.cpp")->getInteger("hit"), 0);
+  ASSERT_TRUE(files.contains("LoweringBugs.cpp"));
+  EXPECT_GT(files.at("LoweringBugs.cpp").at("hit"), 0);
 }
 
 } // namespace

@@ -4,7 +4,6 @@
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 
-#include "llvm/Support/FileSystem.h"
 
 #include <gtest/gtest.h>
 

@@ -2,9 +2,6 @@
 
 #include "support/Files.h"
 
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem.h"
-
 #include <gtest/gtest.h>
 
 namespace tosafuzz::testing {
@@ -27,18 +24,8 @@ std::string contentsOf(llvm::StringRef path) {
   return "";
 }
 
-ScratchDir::ScratchDir() {
-  llvm::SmallString<128> made;
-  EXPECT_FALSE(llvm::sys::fs::createUniqueDirectory("tosafuzz-test", made));
-  root = made.str();
-}
-
-ScratchDir::~ScratchDir() {
-  EXPECT_FALSE(llvm::sys::fs::remove_directories(root));
-}
-
 std::string ScratchDir::path(llvm::StringRef relative) const {
-  return joinPath(root, relative);
+  return joinPath(root.path(), relative);
 }
 
 std::string ScratchDir::write(llvm::StringRef relative,

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
+#include "support/TemporaryFolder.h"
 
 #include <string>
 
@@ -21,17 +21,12 @@ std::string contentsOf(llvm::StringRef path);
 /// An empty folder that is removed with everything in it.
 class ScratchDir {
 public:
-  ScratchDir();
-  ScratchDir(const ScratchDir &) = delete;
-  ScratchDir &operator=(const ScratchDir &) = delete;
-  ~ScratchDir();
-
   std::string path(llvm::StringRef relative = "") const;
   /// Writes a file, and returns its path.
   std::string write(llvm::StringRef relative, llvm::StringRef contents) const;
 
 private:
-  std::string root;
+  TemporaryFolder root = llvm::cantFail(TemporaryFolder::create("tosafuzz-test"));
 };
 
 } // namespace tosafuzz::testing

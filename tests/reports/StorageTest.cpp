@@ -6,7 +6,6 @@
 #include "tests/reports/Findings.h"
 #include "triage/Triage.h"
 
-#include "llvm/Support/FileSystem.h"
 
 #include <gtest/gtest.h>
 

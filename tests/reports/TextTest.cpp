@@ -39,7 +39,7 @@ TEST(Quoting, MarkdownAndMarkupStayText) {
   EXPECT_EQ(markdownText("a|b <i> [c]\nmax_pool _d"),
             R"(a\|b \<i> \[c\] max_pool \_d)");
   EXPECT_EQ(markdownCode("a`b"), "`` a`b ``");
-  EXPECT_EQ(markdownBlock("c", "```\n"), "````c\n```\n````\n");
+  EXPECT_EQ(markdownFence("```\n"), "````");
   EXPECT_EQ(markupText("<a b=\"&\">\x01\xff"),
             "&lt;a b=&quot;&amp;&quot;&gt; \xef\xbf\xbd");
 }

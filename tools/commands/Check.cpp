@@ -51,7 +51,7 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
   });
   if (examination.verdict == Verdict::Finding && examination.findings.empty())
     examination.verdict = Verdict::Pass;
-  llvm::json::Array fixed;
+  Json fixed = Json::array();
   for (const Finding &finding :
        examineWithBar(baseline, subject, choice).findings) {
     Verdict now = judgeCase(compiler, finding.reduced).verdict;
@@ -68,7 +68,7 @@ void addSharpness(llvm::StringRef field, llvm::StringRef what,
   if (sharpness.compared == 0)
     return;
   double share = double(sharpness.tight) / double(sharpness.compared);
-  summary.fields[field] = share;
+  summary.fields[field.str()] = share;
   if (summary.examination.byOperator.compared != 0 || share < 1)
     summary.lines.push_back(llvm::formatv(
         "{0}, {1:P1} of the compared elements were checked tightly", what,

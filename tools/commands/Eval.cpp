@@ -32,13 +32,13 @@ Evaluation evaluateWithBar(const Case &testCase, bool nominal) {
 }
 
 void describeResults(llvm::ArrayRef<Allowed> results, Summary &summary) {
-  llvm::json::Array described;
+  Json described = Json::array();
   int64_t tight = 0;
   int64_t total = 0;
   for (auto [index, result] : llvm::enumerate(results)) {
     std::string type = toString(Type{result.element(), result.shape()});
     std::string line = llvm::formatv("result {0}: {1} [", index, type);
-    llvm::json::Array elements;
+    Json elements = Json::array();
     for (int64_t i = 0; i < std::min(result.size(), kShownElements); ++i) {
       line += (i == 0 ? "" : ", ") + result.describe(i);
       elements.push_back(result.describe(i));
@@ -46,7 +46,7 @@ void describeResults(llvm::ArrayRef<Allowed> results, Summary &summary) {
     summary.lines.push_back(line +
                             (result.size() > kShownElements ? ", ...]" : "]"));
     described.push_back(
-        llvm::json::Object{{"type", type}, {"allowed", std::move(elements)}});
+        Json{{"type", type}, {"allowed", std::move(elements)}});
     tight += result.tightCount();
     total += result.size();
   }

@@ -9,8 +9,6 @@
 #include "compiler/Compilers.h"
 #include "reports/store/DataFolder.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <CLI/CLI.hpp>
 
@@ -60,8 +58,8 @@ llvm::Expected<Regression> entryFor(const Regression &given,
 }
 
 llvm::Error refuseAlias(llvm::StringRef folder) {
-  llvm::StringRef parent = parentFolderOf(folder.rtrim('/'));
-  llvm::StringRef entry = parentFolderOf(parent);
+  std::string parent = parentFolderOf(folder.rtrim('/'));
+  std::string entry = parentFolderOf(parent);
   if (parent != aliasesFolder(entry) || !isRegressionEntry(entry))
     return llvm::Error::success();
   return llvm::createStringError(

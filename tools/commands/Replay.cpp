@@ -11,9 +11,7 @@
 #include "reports/render/FindingsTable.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Threading.h"
 
 #include <CLI/CLI.hpp>

@@ -10,8 +10,6 @@
 #include "compiler/Compilers.h"
 #include "support/Files.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <CLI/CLI.hpp>
 
@@ -36,10 +34,10 @@ struct Recorded {
 };
 
 llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
-  llvm::StringRef name = fileNameOf(path);
+  std::string name = fileNameOf(path);
   if (name == "finding.json" || name == "entry.json" || name == "case.json") {
-    llvm::StringRef parent = parentFolderOf(path);
-    llvm::StringRef folder = parent.empty() ? "." : parent;
+    std::string parent = parentFolderOf(path);
+    std::string folder = parent.empty() ? "." : parent;
     if (isFindingFolder(folder) || isRegressionEntry(folder))
       path = folder;
   }

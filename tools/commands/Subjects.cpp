@@ -18,17 +18,6 @@
 namespace tosafuzz {
 namespace {
 
-llvm::json::Value text(llvm::StringRef bytes) {
-  return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
-}
-
-llvm::json::Array texts(llvm::ArrayRef<std::string> list) {
-  llvm::json::Array array;
-  for (const std::string &item : list)
-    array.push_back(text(item));
-  return array;
-}
-
 Subject unreadable(llvm::StringRef file, llvm::Error error) {
   Subject subject{file.str()};
   subject.source.location = file;
@@ -114,30 +103,30 @@ double checkedShare(const Subject &subject) {
 
 void printJson(const Subject &subject, Summary summary) {
   const Examination &examination = summary.examination;
-  llvm::json::Array findings;
+  Json findings = Json::array();
   for (const Finding &finding : examination.findings)
     findings.push_back(
-        llvm::json::Object{{"signature", finding.signature},
+        Json{{"signature", finding.signature},
                            {"kind", nameOf(finding.failure.kind)},
                            {"oracle", nameOf(finding.reduced.oracle)},
-                           {"pass", text(nameOf(finding.blame.step))},
-                           {"pattern", text(finding.blame.pattern)},
-                           {"ops", texts(finding.ops)},
-                           {"message", text(finding.failure.message)},
+                           {"pass", nameOf(finding.blame.step)},
+                           {"pattern", finding.blame.pattern},
+                           {"ops", finding.ops},
+                           {"message", finding.failure.message},
                            {"beyond_spec", finding.failure.beyondSpec},
                            {"flaky", finding.flaky}});
-  llvm::json::Object line = std::move(summary.fields);
-  line["file"] = text(subject.file);
-  line["location"] = text(locationOf(subject, examination.line));
-  line["function"] = text(subject.source.function);
+  Json line = std::move(summary.fields);
+  line["file"] = subject.file;
+  line["location"] = locationOf(subject, examination.line);
+  line["function"] = subject.source.function;
   line["verdict"] = nameOf(examination.verdict);
-  line["reason"] = text(examination.reason);
+  line["reason"] = examination.reason;
   line["findings"] = std::move(findings);
   line["beyond_spec"] = examination.beyondSpec;
-  line["skipped"] = texts(examination.skipped);
-  line["warnings"] = texts(subject.source.warnings);
+  line["skipped"] = examination.skipped;
+  line["warnings"] = subject.source.warnings;
   line["checked_share"] = checkedShare(subject);
-  llvm::outs() << llvm::json::Value(std::move(line)) << "\n";
+  llvm::outs() << jsonText(line) << "\n";
 }
 
 void printText(const Subject &subject, const Summary &summary) {

@@ -6,8 +6,8 @@
 #include "compiler/mlir/reader/Reader.h"
 #include "tools/flags/Command.h"
 #include "triage/Examine.h"
+#include "support/Json.h"
 
-#include "llvm/Support/JSON.h"
 
 namespace tosafuzz {
 
@@ -34,7 +34,7 @@ struct Summary {
   Examination examination;
   /// Further lines for people, and further JSON fields.
   std::vector<std::string> lines;
-  llvm::json::Object fields;
+  Json fields = Json::object();
 };
 
 /// Reads each program, has `judge` sum it up, and prints that. A program that

@@ -16,8 +16,6 @@
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <array>
@@ -59,14 +57,14 @@ Jit::Engine::Engine() {
       },
       this);
   // Without one of them, only the programs that call into it cannot be linked.
-  for (const char *path : kRuntimeLibraries) {
+  for (std::string path : kRuntimeLibraries) {
     // A program that was moved to a machine without LLVM brings its own copies.
     if (!pathExists(path))
-      path = fileNameOf(path).data();
+      path = fileNameOf(path);
     LLVMOrcDefinitionGeneratorRef library = nullptr;
     if (!llvm::errorToBool(
             llvm::unwrap(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
-                &library, path, LLVMOrcLLJITGetGlobalPrefix(jit), nullptr,
+                &library, path.c_str(), LLVMOrcLLJITGetGlobalPrefix(jit), nullptr,
                 nullptr))))
       LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), library);
   }
