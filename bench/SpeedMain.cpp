@@ -1,13 +1,13 @@
 // `bench-speed`: cases per CPU second, as ratios to the two-process baseline.
 
 #include "bench/Baseline.h"
+#include "compiler/Compilers.h"
 #include "corpus/CaseWriter.h"
 #include "oracles/Oracles.h"
 #include "reports/store/Stats.h"
 #include "support/Files.h"
-#include "support/process/Usage.h"
-#include "compiler/Compilers.h"
 #include "support/TemporaryFolder.h"
+#include "support/process/Usage.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -233,7 +233,7 @@ int main(int argc, char **argv) {
   llvm::erase_if(oracles, [&](Oracle oracle) {
     return !only.empty() && nameOf(oracle) != only;
   });
-  Baseline baseline(scratch.str().str());
+  Baseline baseline(scratch);
   if (programs != 0)
     check(measureOracles(oracles, programs, baseline));
   if (opt)

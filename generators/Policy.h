@@ -202,11 +202,11 @@ std::optional<size_t> drawWeighted(llvm::ArrayRef<double> weights,
                                    Random &random);
 
 /// A table's entry, drawn in proportion to the member `weight`.
-template <typename Entry, size_t Count>
-const Entry &drawEntry(const Entry (&table)[Count], Random &random) {
-  double weights[Count];
-  for (size_t i = 0; i < Count; ++i)
-    weights[i] = table[i].weight;
+template <typename Table>
+const auto &drawEntry(const Table &table, Random &random) {
+  llvm::SmallVector<double, 32> weights;
+  for (const auto &entry : table)
+    weights.push_back(entry.weight);
   return table[*drawWeighted(weights, random)];
 }
 

@@ -1,5 +1,6 @@
 #include "fuzzers/worker/Worker.h"
 
+#include "compiler/Compilers.h"
 #include "corpus/CaseReader.h"
 #include "corpus/CaseWriter.h"
 #include "fuzzers/worker/Meter.h"
@@ -8,7 +9,6 @@
 #include "oracles/Oracles.h"
 #include "support/Files.h"
 #include "support/process/Usage.h"
-#include "compiler/Compilers.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -114,7 +114,8 @@ void Worker::start() {
   channel.send(
       coverage ? mapOf(*coverage)
                : CoverageMap{"an external compiler gives no block coverage"});
-  compilers.emplace(options, coverage.get(), std::bind_front(&Worker::make, this));
+  compilers.emplace(options, coverage.get(),
+                    std::bind_front(&Worker::make, this));
 
   for (WaitingFailure &failure : plan.suspects)
     queue.add(std::move(failure));
@@ -256,21 +257,21 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
                         (culprit ? nameOf(culprit->op) : failure.op) +
                         nameOf(failure.symptom) + failure.rule)
                            .str();
-  WaitingFailure failure{
+  WaitingFailure waiting{
       mixBits(bucket.key, onBaseline),
       mixBits(llvm::xxh3_64bits(family) + bucket.isExternalOnly, onBaseline),
       onBaseline};
-  failure.weight = (bucket.isExternalOnly ? kPeculiarWeight : 1) *
+  waiting.weight = (bucket.isExternalOnly ? kPeculiarWeight : 1) *
                    (failure.kind == Kind::Miscompile ? kMiscompileWeight : 1);
   using Sighting = TriageQueue::Sighting;
-  Sighting sighting = queue.see(failure.key, failure.group);
+  Sighting sighting = queue.see(waiting.key, waiting.group);
   if (sighting == Sighting::New || prepared.candidate.origin != Origin::Replay)
-    progress.hits.push_back(failure.key);
+    progress.hits.push_back(waiting.key);
   if (sighting == Sighting::Repeat)
     return culprit;
 
-  failure.bytes = prepared.bytes;
-  failure.urgent =
+  waiting.bytes = prepared.bytes;
+  waiting.urgent =
       compilers->baseline &&
       (onBaseline || !judgeCase(*compilers->baseline, testCase).failure);
   if (sighting == Sighting::New) {
@@ -279,10 +280,10 @@ const Node *Worker::sight(const Prepared &prepared, const Failure &failure,
     if (std::exchange(lastNewKey, cases) + kCasesBetweenNewKeys > cases &&
         ready.size() == 1)
       compilers->compiler->restart();
-    channel.send(failure);
+    channel.send(waiting);
     explorer.scheduler.reward(testCase.oracle, kKeyReward);
   }
-  queue.add(std::move(failure), sighting);
+  queue.add(std::move(waiting), sighting);
   return culprit;
 }
 

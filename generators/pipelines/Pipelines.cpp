@@ -26,7 +26,9 @@ Rows drawnBetween(IRLevel takes, IRLevel leaves) {
 }
 
 const PassInfo &step(llvm::StringRef name) {
-  return *std::ranges::find(loweringSteps(), name, &PassInfo::name);
+  return *llvm::find_if(loweringSteps(), [&](const PassInfo &pass) {
+    return pass.name() == name;
+  });
 }
 
 /// The parts of the pass table that pipelines are drawn from.
@@ -109,7 +111,8 @@ public:
       if (pass.suits(content))
         insertAnywhere(pass);
     // An early conversion hands the later ones operands of other dialects.
-    for (const PassInfo &pass : {groups().toTensor, groups().toArith, groups().canonicalize})
+    for (const PassInfo &pass :
+         {groups().toTensor, groups().toArith, groups().canonicalize})
       if (random.chance(0.04))
         insertAnywhere(pass);
     start = passes.size() + 1;
@@ -153,7 +156,7 @@ Passes standardLowering(unsigned content, bool withAllOptions) {
   Passes passes;
   for (const PassInfo &pass : groups().lowering)
     if (pass.suits(content) || (withAllOptions && (content & Decomposable) &&
-                                 pass.text == groups().decompose.text))
+                                pass.text == groups().decompose.text))
       passes.push_back(pass.spell([&] { return withAllOptions; }));
   return passes;
 }
@@ -195,10 +198,9 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
   testCase.passes.clear();
   testCase.userPasses = testCase.anyLevel =
       options.passes && comparesValues(oracle);
-  testCase.optLevel =
-      level == Llvm && random.chance(policy::kOptimized)
-          ? random.between(1, 3)
-          : 0;
+  testCase.optLevel = level == Llvm && random.chance(policy::kOptimized)
+                          ? random.between(1, 3)
+                          : 0;
   testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
   if (testCase.userPasses)

@@ -3,12 +3,10 @@
 #include "support/Files.h"
 #include "support/Json.h"
 
-
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
-
 
 constexpr size_t kMaxSamples = 400;
 
@@ -89,7 +87,7 @@ concept Map = requires { typename T::mapped_type; };
 template <typename T>
 concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 template <typename T>
-concept Json = std::tuple_size_v<decltype(kFields<T>)> != 0;
+concept Record = std::tuple_size_v<decltype(kFields<T>)> != 0;
 
 template <typename T>
 Json write(const T &value) {
@@ -222,14 +220,14 @@ std::string toJson(const Stats &stats, bool indented) {
   Json document = {{"format", kStatsFormatVersion},
                    {"sharpness", write(stats.sharpness())}};
   document.update(write(stats));
-  return jsonText(document, indented ? 1 : -1) +
-         "\n";
+  return jsonText(document, indented ? 1 : -1) + "\n";
 }
 
 llvm::Expected<Stats> parseStats(llvm::StringRef text) {
   try {
     auto document = nlohmann::json::parse(text.begin(), text.end());
-    if (document.is_object() && document.value("format", 0) > kStatsFormatVersion)
+    if (document.is_object() &&
+        document.value("format", 0) > kStatsFormatVersion)
       return llvm::createStringError(
           "these statistics have a newer format than this tosafuzz reads");
     Stats stats;

@@ -1,10 +1,10 @@
 // `check`, `reduce`, `eval` and `gen`, as a user runs them.
 
 #include "support/Files.h"
+#include "tests/commands/Campaigns.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 #include "tosa/io/Npy.h"
-#include "tests/commands/Campaigns.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -63,14 +63,13 @@ TEST(Check, EachKnownBugGivesAFindingOfItsKindThatNoOtherHas) {
   std::map<std::string, std::set<std::string>> ofRightKind;
   for (const Json &line : jsonLines(result.out)) {
     std::string file = line.at("file");
-    for (const Json &value : line.at("findings")) {
-      const Json &finding = value;
+    for (const Json &finding : line.at("findings")) {
       std::string signature = finding.at("signature");
       ++filesWith[signature];
       if (finding.at("kind") == kindInHeader(file))
         ofRightKind[file].insert(signature);
-      EXPECT_TRUE(finding.get("oracle") && finding.get("pass") &&
-                  finding.at("ops"));
+      EXPECT_TRUE(finding.contains("oracle") && finding.contains("pass") &&
+                  finding.contains("ops"));
     }
   }
   for (const std::string &file : files)

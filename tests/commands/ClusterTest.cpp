@@ -1,9 +1,9 @@
 // The Slurm scripts, against a private Slurm, and the GitHub Actions workflow.
 
-#include "tests/helpers/Command.h"
-#include "tests/helpers/Paths.h"
 #include "support/Files.h"
 #include "tests/commands/Campaigns.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
 
 #include "llvm/Support/Program.h"
 
@@ -11,14 +11,6 @@
 
 namespace tosafuzz::testing {
 namespace {
-
-int64_t casesOf(const std::string &campaign) {
-  auto stats = llvm::expectedToOptional(
-      llvm::json::parse(contentsOf(campaign + "/stats.json")));
-  return stats
-             ? *stats->getAsObject().at("cases").at("rewrite")
-             : 0;
-}
 
 TEST(Slurm, TwoShardsMergeIntoOneReport) {
   for (const char *program : {"sbatch", "slurmctld", "slurmd"})
@@ -36,9 +28,9 @@ TEST(Slurm, TwoShardsMergeIntoOneReport) {
   EXPECT_EQ(llvm::StringRef(run.out).count("tosafuzz-shard COMPLETED"), 2U)
       << run.out;
   EXPECT_EQ(llvm::StringRef(run.out).count("tosafuzz-merge COMPLETED"), 1U);
-  EXPECT_GT(casesOf(out + "/shards/2"), 0);
-  EXPECT_EQ(casesOf(out + "/merged"),
-            casesOf(out + "/shards/1") + casesOf(out + "/shards/2"));
+  EXPECT_GT(casesIn(out + "/shards/2"), 0);
+  EXPECT_EQ(casesIn(out + "/merged"),
+            casesIn(out + "/shards/1") + casesIn(out + "/shards/2"));
   EXPECT_TRUE(pathExists(out + "/merged/report.html"));
 }
 

@@ -2,10 +2,9 @@
 // find nothing in their repaired twins. bench/planted.sh tries them all.
 
 #include "support/Files.h"
+#include "tests/commands/Campaigns.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
-#include "tests/commands/Campaigns.h"
-
 
 #include <gtest/gtest.h>
 
@@ -13,14 +12,12 @@ namespace tosafuzz::testing {
 namespace {
 
 /// MLIR's own verifier crashes are findings too, but do not fail the campaign.
-CommandResult hunt(const ScratchDir &out, const Pass &pass,
+CommandResult hunt(const ScratchDir &out, const std::string &pass,
                    const std::string &ops, int runs) {
   return runCommand({buildPath("bin/tosafuzz-planted"), "fuzz", "--out",
                      out.path(), "--from-scratch", "--seed", "1", "--runs",
                      std::to_string(runs), "--stop-at-first", "--fail-on",
                      "miscompile,invalid-ir", "--passes", pass, "--ops", ops});
-}
-
 }
 
 struct Planted {
@@ -41,8 +38,7 @@ TEST_P(PlantedTest, IsFoundAndBlamed) {
   std::vector<std::string> blamed;
   for (const std::string &folder :
        llvm::cantFail(listFolder(out.path("findings"))))
-    blamed.emplace_back(
-        objectIn(folder, "finding.json").at("pattern"));
+    blamed.emplace_back(objectIn(folder, "finding.json").at("pattern"));
   EXPECT_TRUE(llvm::is_contained(blamed, GetParam().bug)) << result.out;
 }
 
