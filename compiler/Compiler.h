@@ -52,6 +52,8 @@ struct Job {
   bool forbidTosa = false;
   /// Also require that the IR after each pass prints and parses again.
   bool reparse = false;
+  /// Without it, Finish::Import can read IR that the verifier would refuse.
+  bool verify = true;
   /// Fill Compilation::texts, and record every Rewrite with its IR.
   bool trace = false;
   /// Skip the rewrite patterns with these names.
@@ -118,7 +120,8 @@ struct Compilation {
   /// the middle is left out.
   std::string output;
   /// For a crash, the compiler's own functions, innermost first, demangled and
-  /// without parameters. None is of this tool, the C library or signal handling.
+  /// without parameters. None is of this tool, the C library or signal
+  /// handling.
   std::vector<std::string> stack;
 
   std::optional<Program> program;

@@ -34,6 +34,27 @@ CompilerSpec withAbsoluteCommand(CompilerSpec spec) {
   return spec;
 }
 
+static constexpr llvm::StringLiteral kLinkedName = "linked";
+
+llvm::StringRef nameOf(CompilerKind kind) {
+  for (const CompilerInfo &info : externalCompilers())
+    if (info.kind == kind)
+      return info.name;
+  return kLinkedName;
+}
+
+std::optional<CompilerKind> parseCompilerKind(llvm::StringRef name) {
+  for (const CompilerInfo &info : externalCompilers())
+    if (info.name == name)
+      return info.kind;
+  return name == kLinkedName ? std::optional(CompilerKind::Linked)
+                             : std::nullopt;
+}
+
+std::unique_ptr<Compiler> linkedBeside(const Compiler &compiler) {
+  return compiler.capabilities().isExternal ? makeLinkedCompiler({}) : nullptr;
+}
+
 std::string describe(const CompilerSpec &spec) {
   if (!spec.isExternal())
     return "the linked MLIR";

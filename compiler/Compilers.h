@@ -21,9 +21,16 @@ struct CompilerInfo {
 /// Every kind but CompilerKind::Linked, which is the default and has no flag.
 llvm::ArrayRef<CompilerInfo> externalCompilers();
 
+/// CompilerInfo::name, or "linked".
+llvm::StringRef nameOf(CompilerKind kind);
+std::optional<CompilerKind> parseCompilerKind(llvm::StringRef name);
+
 /// The compiler that the options name. An external one is probed first.
 llvm::Expected<std::unique_ptr<Compiler>>
 makeCompiler(const CompilerOptions &options);
+
+/// The linked MLIR for TriageOptions::linked; null if that is the compiler.
+std::unique_ptr<Compiler> linkedBeside(const Compiler &compiler);
 
 /// The same, with a command that means the same in any working folder.
 CompilerSpec withAbsoluteCommand(CompilerSpec spec);

@@ -41,6 +41,11 @@ llvm::ArrayRef<Kind> allKinds();
 llvm::StringRef nameOf(Kind kind);
 std::optional<Kind> parseKind(llvm::StringRef name);
 
+/// Whether the compiler never came back with an answer.
+inline bool isFatal(Kind kind) {
+  return kind == Kind::Crash || kind == Kind::Hang;
+}
+
 /// What went wrong, as first seen: before reduction and blame.
 struct Failure {
   Kind kind = Kind::Miscompile;

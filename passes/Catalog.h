@@ -53,6 +53,11 @@ struct PassInfo {
   /// thing.
   llvm::StringLiteral lowers = "";
 
+  /// The trait by which its documentation says that it decides what it may do
+  /// to an operation. If that goes wrong, the operation's declaration is at
+  /// fault.
+  llvm::StringLiteral trusts = "";
+
   static constexpr llvm::StringLiteral kTensors = "<tensors>";
   static constexpr llvm::StringLiteral kTensorArithmetic = "<arith on tensors>";
   static constexpr llvm::StringLiteral kFp8 = "<fp8>";

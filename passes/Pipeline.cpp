@@ -1,6 +1,8 @@
 #include "passes/Pipeline.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/StringSaver.h"
 
 namespace tosafuzz {
 
@@ -26,11 +28,49 @@ static bool flatten(llvm::StringRef text, const std::string &prefix,
   return true;
 }
 
+/// What flags that were pasted from an mlir-opt command line mean:
+/// `--pass-pipeline=...`, `--cse` or `--canonicalize="top-down=false"`.
+static llvm::Expected<std::vector<std::string>>
+pipelinesInFlags(llvm::StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+
+  // The user's own shell may have taken the quotes away, so a word without a
+  // dash goes on with the value before it.
+  std::vector<std::pair<llvm::StringRef, std::string>> flags;
+  for (llvm::StringRef word : words) {
+    if (word.starts_with("-") || flags.empty()) {
+      auto [name, value] = word.ltrim('-').split('=');
+      flags.emplace_back(name, value.str());
+      continue;
+    }
+    auto &[name, value] = flags.back();
+    if (value.empty() && name != "pass-pipeline" && name != "p")
+      return llvm::createStringError("'" + word + "' is no flag of a pass");
+    value += (value.empty() ? "" : " ") + word.str();
+  }
+  std::vector<std::string> pipelines;
+  for (const auto &[name, value] : flags)
+    if (name == "pass-pipeline" || name == "p")
+      pipelines.push_back(value);
+    else
+      pipelines.push_back(name.str() +
+                          (value.empty() ? "" : "{" + value + "}"));
+  return pipelines;
+}
+
 llvm::Expected<Passes> splitPipeline(llvm::StringRef text) {
   Passes passes;
-  if (!flatten(text, "", "", passes))
-    return llvm::createStringError("the brackets of the pipeline '" + text +
-                                   "' do not match");
+  std::vector<std::string> pipelines{text.str()};
+  if (text.ltrim().starts_with("-"))
+    if (llvm::Error error = pipelinesInFlags(text).moveInto(pipelines))
+      return error;
+  for (const std::string &pipeline : pipelines)
+    if (!flatten(pipeline, "", "", passes))
+      return llvm::createStringError("the brackets of the pipeline '" + text +
+                                     "' do not match");
   return passes;
 }
 

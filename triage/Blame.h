@@ -22,14 +22,21 @@ std::optional<FailingCase> tryCase(Compiler &compiler, Case testCase);
 /// to an earlier one, which is then the cause of the first.
 FailingCase cutPipeline(Compiler &compiler, FailingCase failing);
 
-/// Names the pattern or the fold at fault in a pipeline that is cut. The IR
-/// around it costs further runs, so it is there only `withIR`.
-Blame blameStep(Compiler &compiler, const FailingCase &failing, bool withIR);
+/// If the passes leave a sound program that the verifier wrongly refuses, that
+/// program as a case for the `verifier` oracle.
+std::optional<FailingCase> wronglyRefusedOutput(Compiler &compiler,
+                                                const FailingCase &failing);
+
+enum class Effort : uint8_t {
+  /// Enough to tell whether a smaller case has the same cause.
+  Quick,
+  /// Also the IR around the guilty step, and the experiments that confirm it.
+  Full,
+};
+
+/// Names the pattern or the fold at fault in a pipeline that is cut.
+Blame blameStep(Compiler &compiler, const FailingCase &failing, Effort effort);
 
 inline constexpr llvm::StringLiteral kFold = "fold";
-
-/// A pattern's name without its template arguments: what the instances of one
-/// piece of code share.
-llvm::StringRef patternFamily(llvm::StringRef pattern);
 
 } // namespace tosafuzz

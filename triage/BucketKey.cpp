@@ -1,23 +1,25 @@
-// The cheap first guess at a failure's cause: where it showed, and what the few
-// operators are like that are enough to show it.
+#include "triage/BucketKey.h"
 
 #include "corpus/Traits.h"
 #include "oracles/ValueOracles.h"
 #include "triage/ShortTimeouts.h"
 #include "triage/Signature.h"
-#include "triage/Triage.h"
 #include "triage/reduce/Subgraph.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
+#include "compiler/diagnostics/Frames.h"
+#include "compiler/diagnostics/Wording.h"
+#include "triage/Blame.h"
+#include "triage/Cause.h"
 #include <set>
 
 namespace tosafuzz {
 
-/// With more suspects than this, naming them would make every guess new.
-static constexpr size_t kMaxSuspects = 3;
+/// If a failure needs more operators, naming them would make every key new.
+static constexpr size_t kMaxNeeded = 3;
 
 /// The case with no more passes than it needs to fail, and not the JIT unless
 /// only the JIT shows the failure.
@@ -53,7 +55,7 @@ static std::optional<size_t> namedOperator(const Program &program,
   return named.front();
 }
 
-/// The oracles that run nothing name what is wrong themselves, so their guess
+/// The oracles that run nothing name what is wrong themselves, so their key
 /// needs no further job.
 static Bucket staticBucket(const Program &program, const Failure &failure) {
   Bucket bucket;
@@ -68,63 +70,79 @@ static Bucket staticBucket(const Program &program, const Failure &failure) {
   if (named && failure.kind != Kind::AcceptsInvalid) {
     std::vector<const Node *> definedBy = definitions(program);
     bucket.culprit = nodeTraits(program, program.body.nodes[*named],
-                               [&](ValueId id) { return definedBy[id]; });
+                                [&](ValueId id) { return definedBy[id]; });
   }
   return bucket;
 }
 
+/// Those that a signature would have, short of the values that only reduction
+/// can tell from chance.
+static Marks marksOf(const Program &program, Kind kind, llvm::StringRef op) {
+  Marks marks = unusualFormsOf(program);
+  if (kind == Kind::Miscompile || marks.empty())
+    marks.merge(settingsOf(program, op));
+  if (kind == Kind::Miscompile)
+    marks.merge(arithmeticOf(program, op));
+  return marks;
+}
+
 Bucket bucketOf(Compiler &compiler, const Case &testCase,
-                 const Failure &failure) {
+                const Failure &failure) {
   if (!comparesValues(testCase.oracle) &&
       (!failure.op.empty() || failure.kind == Kind::InvalidIR))
     return staticBucket(testCase.program, failure);
+  // What a black box says as it dies names the cause, so no job is needed.
+  if (std::string gist = gistOf(failure.message); failure.kind == Kind::Crash &&
+                                                  failure.step == Stage::Run &&
+                                                  !gist.empty())
+    return {llvm::xxh3_64bits(gist + innermostOwnFunction(failure.stack))};
   ShortTimeoutCompiler quick(compiler);
-  Case suspects = testCase;
+  Case smallest = testCase;
   Symptom symptom = failure.symptom;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {
     // Only the form of its operands counts, so their values need not be known.
-    suspects.oracle = Oracle::Verifier;
-    suspects = subgraphOf(suspects, knownValues(suspects), {*named})
-                   .value_or(suspects);
+    smallest.oracle = Oracle::Verifier;
+    smallest = subgraphOf(smallest, knownValues(smallest), {*named})
+                   .value_or(smallest);
   } else {
     searchSubgraphs(
         cheapestForm(quick, testCase, failure),
         /*thorough=*/false,
         [&](Case part) {
           std::optional<FailingCase> failing = tryCase(quick, std::move(part));
-          if (!failing || failing->failure.kind != failure.kind ||
-              (failure.kind != Kind::Miscompile &&
-               failing->failure.symptom != failure.symptom))
+          if (!failing ||
+              !isSameBug(causeOf(failing->testCase.program, failing->failure),
+                         causeOf(testCase.program, failure)))
             return false;
-          suspects = std::move(failing->testCase);
+          smallest = std::move(failing->testCase);
           symptom = failing->failure.symptom;
           return true;
         },
-        failure.kind == Kind::Crash || failure.kind == Kind::Hang ? nullptr
-                                                                  : &compiler);
+        isFatal(failure.kind) ? nullptr : &compiler);
   }
 
   std::set<std::string> words{nameOf(failure.kind).str(), nameOf(symptom),
                               failure.rule, failure.pattern};
   words.insert(failure.pass >= 0 ? nameOf(failure.step)
                                  : nameOf(testCase.oracle).str());
+  if (failure.kind == Kind::Crash)
+    words.insert(gistOf(failure.message));
   Bucket bucket;
-  const Program &program = suspects.program;
+  const Program &program = smallest.program;
   std::vector<size_t> positions = operatorPositions(program);
-  if (!positions.empty() && positions.size() <= kMaxSuspects) {
-    // The regions of a suspect do not fail on their own, so they do not count.
+  if (!positions.empty() && positions.size() <= kMaxNeeded) {
+    // Their regions do not fail on their own, so they do not count.
     const Node &last = program.body.nodes[positions.back()];
     for (size_t position : positions)
       words.insert(nameOf(program.body.nodes[position].op).str());
     if (failure.kind != Kind::AcceptsInvalid)
-      for (std::string &mark : marksOf(program, failure.kind, nameOf(last.op)))
-        words.insert(std::move(mark));
+      words.merge(marksOf(program, failure.kind, nameOf(last.op)));
     std::vector<const Node *> definedBy = definitions(program);
     for (size_t position : positions)
-      bucket.suspects.push_back(
+      bucket.needed.push_back(
           nodeTraits(program, program.body.nodes[position],
                      [&](ValueId id) { return definedBy[id]; }));
-    bucket.culprit = bucket.suspects.back();
+    bucket.culprit = bucket.needed.back();
   } else {
     words.insert(failure.op);
     // Wrong values may come of any pass.

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "triage/Cause.h"
 #include <map>
 #include <set>
 
@@ -82,6 +83,15 @@ private:
       options.progress(what, share);
   }
 
+  /// Reduction is slow only for a large program, or with another's compiler.
+  void announce(const Case &testCase, const Failure &failure) {
+    bool isSlow =
+        isModel(testCase.program) || compiler.capabilities().isExternal;
+    if (options.onFailure && isSlow && announced.insert(failure.message).second)
+      options.onFailure(failure);
+    report("reducing", 0);
+  }
+
   void record(const Case &testCase, const Outcome &outcome) {
     if (outcome.verdict == Verdict::Unsupported) {
       std::string note = nameOf(testCase.oracle).str() + ": " + outcome.reason;
@@ -97,8 +107,9 @@ private:
       settle(outcome.verdict, outcome.reason);
     if (!outcome.failure)
       return;
-    report("reducing", 0);
-    for (Finding &finding : triage(compiler, testCase, *outcome.failure))
+    announce(testCase, *outcome.failure);
+    for (Finding &finding : triage(compiler, testCase, *outcome.failure,
+                                   {.linked = options.linked}))
       if (signatures.insert(finding.signature).second)
         result.findings.push_back(std::move(finding));
   }
@@ -151,15 +162,18 @@ private:
   /// Examines the operators of a model that a failure needs, and then the rest
   /// of it, so that each further pipeline does not meet the same bug. False if
   /// they cannot be told apart.
-  bool splitAtFailure(const Case &subject, const Case &failing, Kind kind) {
-    report("reducing", 0);
+  bool splitAtFailure(const Case &subject, const Case &failing,
+                      const Failure &first) {
+    announce(failing, first);
+    Cause cause = causeOf(failing.program, first);
     std::optional<Case> culprits;
     std::vector<size_t> positions =
         searchSubgraphs(failing, /*thorough=*/true, [&](Case part) {
           std::optional<Failure> failure = judgeCase(compiler, part).failure;
-          if (failure && failure->kind == kind)
-            culprits = std::move(part);
-          return failure && failure->kind == kind;
+          if (!failure || !isSameBug(causeOf(part.program, *failure), cause))
+            return false;
+          culprits = std::move(part);
+          return true;
         });
     if (!culprits || isModel(culprits->program))
       return false;
@@ -189,7 +203,7 @@ private:
           Reference{testCase, reference.legality, reference.evaluation},
           firstJobOfValues(testCase));
       if (model && outcome.failure &&
-          splitAtFailure(reference.testCase, testCase, outcome.failure->kind))
+          splitAtFailure(reference.testCase, testCase, *outcome.failure))
         return false;
       if (model)
         passedOnModel.insert({testCase.oracle, textsOf(testCase.passes)});
@@ -248,6 +262,7 @@ private:
   const ExamineOptions &options;
   Examination result;
   std::set<std::string> signatures;
+  std::set<std::string> announced;
   std::set<std::pair<Oracle, std::vector<std::string>>> passedOnModel;
   std::set<Oracle> judged;
   std::map<Oracle, std::string> skippedBy;

@@ -14,6 +14,10 @@ struct ExamineOptions {
   std::optional<Passes> passes;
   /// Called with what is about to be done, and the share that is done.
   std::function<void(llvm::StringRef, double)> progress;
+  /// Called with each failure before it is reduced, which may take minutes.
+  std::function<void(const Failure &)> onFailure;
+  /// TriageOptions::linked.
+  Compiler *linked = nullptr;
 };
 
 /// How many result elements were compared, and how many of those were tight.

@@ -6,19 +6,6 @@
 
 namespace tosafuzz {
 
-struct Blame {
-  /// The first pass after which the program is wrong, or another stage.
-  Step step;
-  /// The rewrite pattern, "fold" for a fold, or empty if there is none.
-  std::string pattern;
-  /// The operator that it was applied to, as nameOf(Op) spells it.
-  std::string op;
-  /// The IR just before and after the guilty step, in generic form. `after` is
-  /// empty when the step did not end.
-  std::string before;
-  std::string after;
-};
-
 /// One thing that triage tried in order to find the guilty step.
 struct Experiment {
   /// In words: "skip the pattern ConcatSliceOptimization".
@@ -26,6 +13,31 @@ struct Experiment {
   /// Whether the case still failed.
   bool fails = false;
 };
+
+struct Blame {
+  /// The first pass after which the program is wrong, or another stage.
+  Step step;
+  /// The rewrite pattern, "fold" for a fold, the trait that a pass
+  /// wrongly trusted, or empty if there is none.
+  std::string pattern;
+  /// The operator that it was applied to, as nameOf(Op) spells it.
+  std::string op;
+  /// The IR just before and after the guilty step, in generic form. `after` is
+  /// empty when the step did not end.
+  std::string before;
+  std::string after;
+  /// What is wrong just after the guilty step, if that was seen. Later steps
+  /// may make something else of it.
+  struct Effect {
+    Kind kind = Kind::Miscompile;
+    Symptom symptom;
+  };
+  std::optional<Effect> effect;
+  /// The evidence for all this.
+  std::vector<Experiment> experiments;
+};
+
+inline constexpr int kLowestPriority = 4;
 
 struct Finding {
   /// Names the root cause. Printable ASCII without spaces.
@@ -44,9 +56,7 @@ struct Finding {
   /// Names the causes that a maintainer would take as one issue.
   std::string family;
   /// From 1, the most urgent, to 4.
-  int priority = 4;
-  /// The evidence for `blame`.
-  std::vector<Experiment> experiments;
+  int priority = kLowestPriority;
   /// What earlier recipes called it. These are only names for people to use:
   /// they never make a failure known.
   std::vector<std::string> formerSignatures;

@@ -13,13 +13,13 @@ Compilation ShortTimeoutCompiler::run(const Job &job) {
     elements += std::min(input.size(), kSmallElements);
   if (elements >= kSmallElements)
     return inner.run(job);
-  Job hurried = job;
+  Job shortened = job;
   bool mayCompile = job.finish == Finish::Execute ||
                     llvm::any_of(job.passes, [](const Pass &pass) {
                       return pass.name().contains("bufferize");
                     });
-  hurried.timeoutSeconds = mayCompile ? 1 : 0.1;
-  Compilation compilation = inner.run(hurried);
+  shortened.timeoutSeconds = mayCompile ? 1 : 0.1;
+  Compilation compilation = inner.run(shortened);
   gaveUp |= compilation.status == Status::Hung;
   return compilation;
 }

@@ -1,5 +1,6 @@
 // Gives up early on small programs, which take milliseconds unless they hang.
 // Otherwise each step of the search for a hang's cause would cost a timeout.
+// Whatever is found this way is confirmed with the full time.
 
 #pragma once
 

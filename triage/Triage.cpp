@@ -1,24 +1,31 @@
 #include "triage/Triage.h"
 
+#include "oracles/Oracles.h"
 #include "oracles/ValueOracles.h"
+#include "triage/Cause.h"
+#include "triage/Family.h"
 #include "triage/ShortTimeouts.h"
-#include "triage/Signature.h"
 #include "triage/reduce/Reducer.h"
 #include "triage/reduce/Subgraph.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace tosafuzz {
+namespace {
 
 /// How many fresh processes a finding must fail in, and how many bugs one case
 /// is searched for.
-static constexpr int kConfirmations = 2;
-static constexpr int kMaxFindings = 16;
+constexpr int kConfirmations = 2;
+constexpr int kMaxFindings = 16;
 
-static Finding describe(Compiler &compiler, const FailingCase &failing) {
+void name(Finding &finding) {
+  finding.signature = signatureOf(finding);
+  finding.family = familyOf(finding);
+  finding.priority = priorityOf(finding);
+}
+
+Finding describe(Compiler &compiler, const FailingCase &failing) {
   Finding finding;
-  finding.blame = blameStep(compiler, failing, /*withIR=*/true);
-  finding.signature = signatureOf(failing, finding.blame);
+  finding.blame = blameStep(compiler, failing, Effort::Full);
   finding.failure = failing.failure;
   if (std::string jit =
           confirmWithJit(compiler, failing.testCase, failing.failure);
@@ -30,35 +37,111 @@ static Finding describe(Compiler &compiler, const FailingCase &failing) {
   });
   finding.reduced = finding.original = failing.testCase;
   finding.compiler = compiler.id();
+  name(finding);
   return finding;
 }
 
-static std::optional<FailingCase> tryAfresh(Compiler &compiler,
-                                        const Case &testCase) {
+std::optional<FailingCase> tryAfresh(Compiler &compiler, const Case &testCase) {
   compiler.restart();
   return tryCase(compiler, testCase);
 }
 
 /// The failure as fresh processes show it; nothing unless each of them does.
-static std::optional<Failure> confirm(Compiler &compiler,
-                                      const FailingCase &failing) {
+std::optional<Failure> confirm(Compiler &compiler, const Case &testCase,
+                               const Failure &failure) {
   std::optional<FailingCase> again;
   // A hang costs a whole timeout, and is confirmed once.
-  int times = failing.failure.kind == Kind::Hang ? 1 : kConfirmations;
+  int times = failure.kind == Kind::Hang ? 1 : kConfirmations;
   for (int i = 0; i < times; ++i) {
-    again = tryAfresh(compiler, failing.testCase);
-    if (!again || again->failure.kind != failing.failure.kind)
+    again = tryAfresh(compiler, testCase);
+    if (!again || !isSameBug(causeOf(testCase.program, again->failure),
+                             causeOf(testCase.program, failure)))
       return std::nullopt;
   }
   return std::move(again->failure);
 }
 
+/// Whether two compilers fail on one program for one cause. They word a
+/// diagnostic or a wrong value alike, but only one may have assertions.
+bool failAlike(const Program &program, const Failure &first,
+               const Failure &second) {
+  return first.step == second.step &&
+         isSameBug(causeOf(program, first), causeOf(program, second)) &&
+         (isFatal(first.kind) || isFatal(second.kind) ||
+          first.message == second.message);
+}
+
+struct Triaged {
+  Finding finding;
+  /// Reduction::origin.
+  std::vector<size_t> origin;
+};
+
+Triaged triageAlone(Compiler &compiler, const FailingCase &failing,
+                    Compiler *linked) {
+  // Only the search for a hang uses short timeouts. On a slow machine it may
+  // take a slow program for one that hangs; it is then repeated in full, so
+  // that the result does not depend on the machine.
+  ShortTimeoutCompiler quick(compiler);
+  Compiler *searching = failing.failure.kind == Kind::Hang ? &quick : &compiler;
+  while (true) {
+    Reduction reduction = reduce(*searching, failing, linked);
+    FailingCase &reduced = reduction.failing;
+    std::optional<Failure> confirmed =
+        confirm(compiler, reduced.testCase, reduced.failure);
+    if (!confirmed && std::exchange(searching, &compiler) == &quick &&
+        tryAfresh(compiler, failing.testCase))
+      continue;
+    if (confirmed)
+      reduced.failure = *confirmed;
+    Finding finding = describe(
+        reduced.failure.kind == Kind::Hang ? quick : compiler, reduced);
+    finding.flaky = !confirmed;
+    return {std::move(finding), std::move(reduction.origin)};
+  }
+}
+
+/// Has the linked MLIR reduce and blame. That stands if the compiler fails on
+/// the reduced case in just the same way, and else is a head start.
+std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
+                                      const FailingCase &failing) {
+  if (!sharedFailure(linked, failing.testCase, failing.failure))
+    return std::nullopt;
+  std::optional<FailingCase> theirs = tryCase(linked, failing.testCase);
+  if (!theirs)
+    return std::nullopt;
+  Triaged lead = triageAlone(linked, *theirs, nullptr);
+  Finding &finding = lead.finding;
+  std::optional<FailingCase> ours = tryAfresh(compiler, finding.reduced);
+  if (!ours)
+    return std::nullopt;
+  if (!failAlike(finding.reduced.program, ours->failure, finding.failure))
+    return Triaged{triageAlone(compiler, *ours, nullptr).finding, lead.origin};
+  ours->failure.note = finding.failure.note;
+  finding.failure = std::move(ours->failure);
+  finding.compiler = compiler.id();
+  finding.blame.experiments.insert(
+      finding.blame.experiments.begin(),
+      {"use the linked MLIR, which the other experiments then ran in", true});
+  return lead;
+}
+
+} // namespace
+
+std::optional<Failure> sharedFailure(Compiler &linked, const Case &testCase,
+                                     const Failure &failure) {
+  ShortTimeoutCompiler quick(linked);
+  std::optional<Failure> own = judgeCase(quick, testCase).failure;
+  return own && failAlike(testCase.program, failure, *own) ? own : std::nullopt;
+}
+
 Finding explain(Compiler &compiler, const Case &testCase,
                 const Failure &failure) {
-  FailingCase failing =
-      tryCase(compiler, testCase).value_or(FailingCase{testCase, failure});
-  Finding finding =
-      describe(compiler, cutPipeline(compiler, std::move(failing)));
+  FailingCase failing = cutPipeline(
+      compiler,
+      tryCase(compiler, testCase).value_or(FailingCase{testCase, failure}));
+  Finding finding = describe(
+      compiler, wronglyRefusedOutput(compiler, failing).value_or(failing));
   finding.reduced = finding.original = testCase;
   return finding;
 }
@@ -66,37 +149,36 @@ Finding explain(Compiler &compiler, const Case &testCase,
 std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const Failure &failure,
                             const TriageOptions &options) {
+  // A hang has had its full time once, and gets it again when it is confirmed.
   ShortTimeoutCompiler quick(compiler);
-  std::optional<FailingCase> failing = tryCase(quick, testCase);
-  // A program that only looked small gets the full time after all.
-  bool isSlow = failing && failing->failure.kind == Kind::Hang &&
-                failure.kind != Kind::Hang;
-  Compiler &searching = isSlow ? compiler : quick;
-  if (isSlow)
-    failing = tryCase(compiler, testCase);
-  bool flaky = !failing || failing->failure.kind != failure.kind;
+  std::optional<FailingCase> failing =
+      tryCase(failure.kind == Kind::Hang ? quick : compiler, testCase);
+  bool flaky =
+      !failing || !isSameBug(causeOf(testCase.program, failing->failure),
+                             causeOf(testCase.program, failure));
   for (int i = 0; !failing && i < kConfirmations; ++i)
     failing = tryAfresh(compiler, testCase);
 
   std::vector<Finding> findings;
   for (int round = 0; failing && round < kMaxFindings; ++round) {
-    Reduction reduction = reduce(searching, *failing);
-    std::optional<Failure> confirmed = confirm(compiler, reduction.failing);
-    if (confirmed)
-      reduction.failing.failure = *confirmed;
-    Finding finding = describe(searching, reduction.failing);
+    std::optional<Triaged> done;
+    if (options.linked && compiler.capabilities().showsSteps)
+      done = triageInLinked(compiler, *options.linked, *failing);
+    if (!done)
+      done = triageAlone(compiler, *failing, options.linked);
+    Finding &finding = done->finding;
+    // A hang that ends within the full time is only a slow program.
+    bool isReal = !finding.flaky || finding.failure.kind != Kind::Hang;
     finding.original = testCase;
-    finding.flaky = std::exchange(flaky, false) || !confirmed;
-    // What hangs only for the impatient is merely slow.
-    bool isReal = confirmed || finding.failure.kind != Kind::Hang;
+    finding.flaky |= std::exchange(flaky, false);
     if (isReal && llvm::none_of(findings, [&](const Finding &other) {
           return other.signature == finding.signature;
         }))
       findings.push_back(std::move(finding));
     std::optional<Case> rest =
-        options.findAll ? withoutOperators(failing->testCase, reduction.origin)
+        options.findAll ? withoutOperators(failing->testCase, done->origin)
                         : std::nullopt;
-    failing = rest ? tryCase(searching, std::move(*rest)) : std::nullopt;
+    failing = rest ? tryCase(compiler, std::move(*rest)) : std::nullopt;
   }
   return findings;
 }

@@ -19,8 +19,12 @@ std::vector<std::string> stackIn(llvm::StringRef errors) {
       continue;
     llvm::StringRef name = groups[2].rsplit(" + ").first.split(" (/").first;
     if (!name.starts_with("llvm::sys::") && !name.starts_with("SignalHandler"))
-      names.push_back(name.str());
+      names.push_back(name.split(" /").first.str());
   }
+  // Python lists the innermost last: `  File "x.py", line 3, in compile`.
+  for (llvm::StringRef line : llvm::split(errors, '\n'))
+    if (line.starts_with("  File \"") && line.contains(", in "))
+      names.insert(names.begin(), line.rsplit(", in ").second.trim().str());
   return names;
 }
 
@@ -41,6 +45,49 @@ std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
     }
   }
   return std::nullopt;
+}
+
+std::string foldOnStack(llvm::ArrayRef<std::string> stack) {
+  if (std::optional<Op> op = operatorOnStack(stack, Method::Fold))
+    return nameOf(*op).str();
+  llvm::Regex fold(R"(^mlir::([a-z_]+)::([A-Za-z0-9]+)Op::fold($|\())");
+  llvm::SmallVector<llvm::StringRef> groups;
+  for (llvm::StringRef frame : stack)
+    if (fold.match(frame, &groups))
+      return groups[1].str() + "." +
+             llvm::convertToSnakeFromCamelCase(groups[2]);
+  return "";
+}
+
+/// "f" for "(anonymous namespace)::f<int>(int)".
+static llvm::StringRef bareName(llvm::StringRef frame) {
+  frame.consume_front("(anonymous namespace)::");
+  return frame.take_front(frame.find_first_of("<("));
+}
+
+std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack) {
+  // MLIR's dialects have namespaces of their own, and its core has none.
+  static const llvm::Regex kLibrary(
+      "^([^ ]* )?(std::|llvm::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
+      "tracing::|[A-Za-z]+$))");
+  for (llvm::StringRef frame : stack)
+    if (llvm::StringRef name = bareName(frame);
+        !name.empty() && !kLibrary.match(name))
+      return name.str();
+  return "";
+}
+
+std::string helperOnStack(llvm::ArrayRef<std::string> stack) {
+  const auto *caller = llvm::find_if(stack, [](llvm::StringRef frame) {
+    return frame.starts_with("mlir::tosa::");
+  });
+  if (caller == stack.begin() || caller == stack.end())
+    return "";
+  llvm::StringRef helper = bareName(caller[-1]);
+  // The C library's functions have no capitals.
+  return !helper.contains("::") && llvm::any_of(helper, llvm::isUpper)
+             ? helper.str()
+             : "";
 }
 
 } // namespace tosafuzz

@@ -20,4 +20,15 @@ enum class Method : uint8_t { Any, Fold, Verify };
 std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
                                   Method method);
 
+/// The operation whose fold the stack passes through, of any dialect: "add", or
+/// "tensor.expand_shape". Empty if there is none.
+std::string foldOnStack(llvm::ArrayRef<std::string> stack);
+
+/// The innermost function that is no part of a library on which all passes
+/// build, such as MLIR's core. That one was only handed something bad.
+std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack);
+
+/// The same function, if it is a helper that a TOSA operator's method called.
+std::string helperOnStack(llvm::ArrayRef<std::string> stack);
+
 } // namespace tosafuzz

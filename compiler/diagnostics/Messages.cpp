@@ -13,10 +13,11 @@ namespace {
 constexpr llvm::StringLiteral kDumpHeader = "// -----// IR Dump ";
 constexpr size_t kMaxLine = 400;
 
-/// What the first group of `pattern` matches in `text`, or nothing.
-llvm::StringRef capture(llvm::StringRef pattern, llvm::StringRef text) {
+/// What a group of `pattern` matches in `text`, or nothing.
+llvm::StringRef capture(llvm::StringRef pattern, llvm::StringRef text,
+                        size_t group = 1) {
   llvm::SmallVector<llvm::StringRef> groups;
-  return llvm::Regex(pattern).match(text, &groups) ? groups[1] : "";
+  return llvm::Regex(pattern).match(text, &groups) ? groups[group] : "";
 }
 
 /// "cse" for "// -----// IR Dump After CSE (cse) //----- //".
@@ -34,13 +35,49 @@ size_t lineOfError(llvm::StringRef line) {
   return number;
 }
 
-/// A failed assertion or a fatal error.
+/// The line of a sanitizer's report that says what happened, or nothing.
+llvm::StringRef sanitizerReport(llvm::StringRef errors) {
+  if (!errors.contains("Sanitizer") && !errors.contains(": runtime error: "))
+    return "";
+  // UBSan gives a place in the compiler's source. An interpreter may use the
+  // same words of a place in the program.
+  if (llvm::StringRef line = capture("\\.(cpp|cc|cxx|c|hpp|h|inc|def):[0-9]+(:["
+                                     "0-9]+)?: (runtime error: [^\n]*)",
+                                     errors, 3);
+      !line.empty())
+    return line;
+  return capture("(ERROR|WARNING|SUMMARY): ([A-Za-z]+Sanitizer: [^\n]*)",
+                 errors, 2);
+}
+
+/// A sanitizer's report, a failed assertion or a fatal error.
 llvm::StringRef fatalMessage(llvm::StringRef errors) {
-  for (llvm::StringRef opening :
-       {"Assertion ", "LLVM ERROR: ", "UNREACHABLE ", "AddressSanitizer: "})
+  if (llvm::StringRef report = sanitizerReport(errors); !report.empty())
+    return report.take_front(kMaxLine);
+  for (llvm::StringRef opening : {"Assertion ", "LLVM ERROR: ", "UNREACHABLE "})
     if (size_t at = errors.find(opening); at != llvm::StringRef::npos)
       return errors.substr(at, kMaxLine).split('\n').first;
   return "";
+}
+
+/// The line that says why a program gave up. Python puts it after the
+/// traceback. Other tools may log their progress first, so a line that sounds
+/// like an error is preferred to the last one.
+llvm::StringRef complaintIn(llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef afterTraceback =
+      text.rsplit("Traceback (most recent call last):").second;
+  (afterTraceback.empty() ? text : afterTraceback)
+      .trim("\r\n")
+      .split(lines, '\n', -1, /*KeepEmpty=*/false);
+  llvm::Regex telling(afterTraceback.empty()
+                          ? "error|fatal|fail|assert|abort|exception|panic"
+                          : "^[^ ]",
+                      llvm::Regex::IgnoreCase);
+  for (llvm::StringRef line : lines)
+    if (telling.match(line))
+      return line.trim();
+  return lines.empty() ? "" : lines.back().trim();
 }
 
 } // namespace
@@ -106,25 +143,38 @@ std::optional<Compilation> troubleWith(const ProcessResult &process) {
 
   llvm::StringRef words = fatalMessage(errors);
   bool dumped = errors.contains("Stack dump") ||
-                errors.contains("ERROR: AddressSanitizer") ||
+                !sanitizerReport(errors).empty() ||
                 errors.contains("LLVM ERROR: ");
   if (process.end == End::Exited && !dumped)
     return std::nullopt;
   Compilation crash{.status = Status::Crashed, .stack = stackIn(errors)};
-  crash.message = process.succeeded() ? "a stack dump" : process.ending;
+  crash.message = process.succeeded() ? "a report of a fault" : process.ending;
+  // A stack dump says no more than the signal does.
+  if (words.empty())
+    words = complaintIn(errors.split("PLEASE submit a bug report")
+                            .first.split("Stack dump")
+                            .first)
+                .take_front(kMaxLine);
   if (!words.empty())
     crash.message += ": " + words.str();
   return crash;
+}
+
+std::string outputOf(const ProcessResult &process) {
+  llvm::StringRef all = process.err.empty() ? process.out : process.err;
+  if (all.size() <= kMaxOutputBytes)
+    return all.str();
+  constexpr llvm::StringLiteral kGap = "\n[...]\n";
+  constexpr size_t kHalf = (kMaxOutputBytes - kGap.size()) / 2;
+  return (all.take_front(kHalf) + kGap + all.take_back(kHalf)).str();
 }
 
 std::string summaryOf(const ProcessResult &process) {
   std::string said = firstDiagnostic(process.err).message;
   if (said.empty())
     llvm::raw_string_ostream(said).write_escaped(
-        llvm::StringRef(process.err.empty() ? process.out : process.err)
-            .trim()
-            .split('\n')
-            .first.take_front(kMaxLine));
+        complaintIn(process.err.empty() ? process.out : process.err)
+            .take_front(kMaxLine));
   return said.empty() ? process.ending : process.ending + ": " + said;
 }
 

@@ -36,7 +36,10 @@ std::string lastPassStarted(llvm::StringRef errors);
 /// A crash counts even if a wrapper script hid it from the exit status.
 std::optional<Compilation> troubleWith(const ProcessResult &process);
 
-/// How a process ended and the first thing that it said, for an error message.
+/// What a process said, for Compilation::output.
+std::string outputOf(const ProcessResult &process);
+
+/// How a process ended and the line that best says why, for an error message.
 std::string summaryOf(const ProcessResult &process);
 
 } // namespace tosafuzz

@@ -4,7 +4,13 @@
 
 namespace tosafuzz {
 
-std::string shortPatternName(llvm::StringRef type) {
+bool isCanonicalizeMethod(llvm::StringRef type) {
+  return type.empty() || type.ends_with("FnPattern");
+}
+
+std::string shortPatternName(llvm::StringRef type, llvm::StringRef op) {
+  if (isCanonicalizeMethod(type))
+    return "canonicalize<" + op.str() + ">";
   std::string name;
   while (!type.empty()) {
     // Compilers differ in how they spell the anonymous namespace.

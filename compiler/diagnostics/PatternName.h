@@ -10,6 +10,8 @@ namespace tosafuzz {
 
 /// "PointwiseConverter<AddOp>" for
 /// "(anonymous namespace)::PointwiseConverter<mlir::tosa::AddOp>".
-std::string shortPatternName(llvm::StringRef type);
+/// An operation's own `canonicalize` method has no class, and goes by `op`.
+std::string shortPatternName(llvm::StringRef type, llvm::StringRef op = "");
+bool isCanonicalizeMethod(llvm::StringRef type);
 
 } // namespace tosafuzz

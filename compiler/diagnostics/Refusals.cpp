@@ -15,18 +15,18 @@ bool isAboutAnchor(llvm::StringRef message) {
 }
 
 bool citesDeclaration(llvm::StringRef message) {
-  static constexpr llvm::StringLiteral kWordings[] = {"op operand #",
-                                                      "op result #",
-                                                      "failed to verify that",
-                                                      "op requires the same",
-                                                      "op requires compatible",
-                                                      "broadcast compatible",
-                                                      "op requires a ",
-                                                      "op requires an ",
-                                                      "non-scalar"};
+  static constexpr llvm::StringLiteral kWordings[] = {
+      "op operand #",           "op result #",
+      "failed to verify that",  "op requires the same",
+      "op requires compatible", "op requires a ",
+      "op requires an ",        "non-scalar"};
   return llvm::any_of(kWordings, [&](llvm::StringRef wording) {
     return message.contains(wording);
   });
+}
+
+bool isFromSharedCheck(llvm::StringRef message) {
+  return citesDeclaration(message) || message.contains("broadcast compatible");
 }
 
 bool isAboutSpelling(llvm::StringRef diagnostic) {

@@ -16,6 +16,9 @@ bool isAboutAnchor(llvm::StringRef message);
 /// type constraints and traits, which are the dialect's documentation.
 bool citesDeclaration(llvm::StringRef message);
 
+/// Whether a diagnostic comes from code that many operators share.
+bool isFromSharedCheck(llvm::StringRef message);
+
 /// Whether a diagnostic is about an operator, a type or a property that the
 /// program does not know, or knows in another form.
 bool isAboutSpelling(llvm::StringRef diagnostic);

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include <regex>
 
 namespace tosafuzz {
 
@@ -35,6 +36,26 @@ std::string wordingOf(llvm::StringRef diagnostic) {
   });
   words.truncate(std::min(words.size(), kMaxWords));
   return llvm::join(words, " ");
+}
+
+std::string gistOf(llvm::StringRef message) {
+  static const std::regex kEnding(
+      R"(^(signal \d+( \([^)]*\))?|exit status \d+|a report of a fault)(: )?)");
+  static const std::regex kParticulars(
+      R"(\S*/\S*|\S+\.\w+:\d+\S*|\w+<[^ ]*>|\btosa\.\w+|[%#@^]\w+|\b\w*\d\w*\b)");
+  static const std::regex kSeparators("[^A-Za-z_]+");
+  // The matcher recurses, so its input must be short.
+  constexpr size_t kMaxBytes = 400;
+  std::string text = message.split('\n').first.take_front(kMaxBytes).str();
+  text = std::regex_replace(text, kEnding, "");
+  text = std::regex_replace(text, kParticulars, " ");
+  return llvm::StringRef(std::regex_replace(text, kSeparators, " "))
+      .trim()
+      .str();
+}
+
+bool isFromTosaVerifier(llvm::StringRef diagnostic) {
+  return diagnostic.starts_with("'tosa.") && diagnostic.contains("' op ");
 }
 
 } // namespace tosafuzz

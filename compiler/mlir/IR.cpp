@@ -12,6 +12,15 @@ static std::string textOf(mlir::Operation *operation,
                           mlir::OpPrintingFlags flags) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  // Versions of MLIR pack booleans into hex in different ways.
+  auto holdsBooleans = [](mlir::Operation *each) {
+    auto values = each->getAttrOfType<mlir::DenseElementsAttr>("values");
+    return values && !values.isSplat() && values.getElementType().isInteger(1)
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
+  if (operation->walk(holdsBooleans).wasInterrupted())
+    flags.printLargeElementsAttrWithHex(-1);
   operation->print(stream, flags.assumeVerified());
   return text;
 }

@@ -85,6 +85,8 @@ static std::string firstInvalidOperation(mlir::Operation *module) {
 }
 
 bool verify(JobState &state, Status onFailure) {
+  if (!state.job.verify)
+    return true;
   // Most passes of a pipeline find nothing to do in a small program.
   uint64_t fingerprint = fingerprintOfAll(*state.module);
   if (std::exchange(state.lastVerified, fingerprint) == fingerprint)

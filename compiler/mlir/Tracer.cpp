@@ -128,12 +128,10 @@ llvm::StringRef Tracer::patternOf(const mlir::tracing::Action &action,
   llvm::raw_svector_ostream stream(text);
   action.print(stream);
   llvm::StringRef type = text.str().split("pattern: ").second;
-  // An operation's own `canonicalize` method has no class to be named by.
-  bool isMethod = type.empty() || type.ends_with("FnPattern");
-  auto [entry, isNew] = names.try_emplace(isMethod ? op : type);
+  auto [entry, isNew] =
+      names.try_emplace(isCanonicalizeMethod(type) ? op : type);
   if (isNew)
-    entry->second =
-        isMethod ? ("canonicalize<" + op + ">").str() : shortPatternName(type);
+    entry->second = shortPatternName(type, op);
   return entry->second;
 }
 

@@ -19,8 +19,10 @@ double secondsToLocate(const OptProgram &program, llvm::StringRef text,
 }
 
 /// A script that ends in a pipe hides the exit status, but prints nothing.
+/// A sanitizer may report and then go on.
 bool gaveOutput(const ProcessResult &process) {
-  return process.succeeded() && !llvm::StringRef(process.out).trim().empty();
+  return process.succeeded() && !llvm::StringRef(process.out).trim().empty() &&
+         !troubleWith(process);
 }
 
 /// Whether a variant of the failing question succeeds.
@@ -39,9 +41,8 @@ public:
     result.message = diagnostic.message;
     if (isAboutPipeline(errors)) {
       result.status = Status::Unsupported;
-      result.message =
-          program.path + " does not take these passes: " +
-          lastError(errors).str();
+      result.message = program.path + " does not take these passes: " +
+                       lastError(errors).str();
       return result;
     }
     if (!diagnostic.failedPass.empty() || mayHaveReachedPasses(errors))
@@ -69,7 +70,8 @@ public:
         settings.passes, {"--mlir-print-ir-before-all", "--log-actions-to=-"},
         {.input = text.str(),
          .timeoutSeconds = secondsToLocate(program, text, result.status),
-         .terminal = true});
+         .terminal = true,
+         .environment = {kRawStackDumps.str()}});
     result.cpuSeconds += watched.cpuSeconds;
     blame(lastPassStarted(watched.err));
     if (result.pass < 0 && settings.roundTrip && gaveOutput(watched))
@@ -133,8 +135,7 @@ private:
   }
 
   bool failedRoundTrip(llvm::StringRef errors) {
-    if (!settings.roundTrip ||
-        !isAboutRoundTrip(errors))
+    if (!settings.roundTrip || !isAboutRoundTrip(errors))
       return false;
     result.pass = static_cast<int>(settings.passes.size());
     result.step = Stage::RoundTrip;
@@ -159,7 +160,8 @@ bool succeedsAlone(const OptProgram &program, const Question &question,
   ProcessResult process =
       program.call(question.settings.passes, flagsFor(question.settings),
                    {.input = question.text,
-                    .timeoutSeconds = timeoutSeconds});
+                    .timeoutSeconds = timeoutSeconds,
+                    .environment = {kRawStackDumps.str()}});
   cpuSeconds += process.cpuSeconds;
   return gaveOutput(process);
 }
@@ -167,14 +169,16 @@ bool succeedsAlone(const OptProgram &program, const Question &question,
 } // namespace
 
 Answer askAlone(const OptProgram &program, const Question &question,
-                double timeoutSeconds) {
-  ProcessResult process =
-      program.call(question.settings.passes, flagsFor(question.settings),
-                   {question.text, timeoutSeconds});
+                double timeoutSeconds, bool wholeStack) {
+  ProcessOptions options{question.text, timeoutSeconds};
+  if (!wholeStack)
+    options.environment = {kQuickStackDumps.str()};
+  ProcessResult process = program.call(question.settings.passes,
+                                       flagsFor(question.settings), options);
+  std::optional<Compilation> trouble = troubleWith(process);
   if (gaveOutput(process))
     return answerOf({}, std::move(process.out), process.cpuSeconds);
 
-  std::optional<Compilation> trouble = troubleWith(process);
   if (trouble)
     timeoutSeconds = secondsToLocate(program, question.text, trouble->status);
   auto trial = [&](const Question &variant) {
@@ -193,6 +197,7 @@ Answer askAlone(const OptProgram &program, const Question &question,
                    .message = "'" + program.path +
                               "' printed neither IR nor an error (" +
                               summaryOf(process) + ")"};
+  compilation.output = outputOf(process);
   return answerOf(std::move(compilation), "", process.cpuSeconds);
 }
 

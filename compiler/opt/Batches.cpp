@@ -7,6 +7,10 @@
 namespace tosafuzz {
 namespace {
 
+/// After so many, the rest is left to be asked one by one, so that the first
+/// hang is reported before all the others have been waited for.
+constexpr unsigned kMaxHangs = 3;
+
 class Batcher {
 public:
   Batcher(const OptProgram &program, llvm::ArrayRef<Question> questions,
@@ -16,13 +20,14 @@ public:
 
   /// `members` are indices of questions that may share a process.
   void run(llvm::ArrayRef<size_t> members, bool gaveNothing = false) {
-    if (members.size() < 2)
+    if (members.size() < 2 || hangs >= kMaxHangs)
       return;
     std::optional<size_t> finished = tryAll(members);
     if (!finished || finished == members.size())
       return;
-    // The first unfinished question is the suspect. If none was finished twice
-    // running, a wrapper may be holding the output back, so the rest is halved.
+    // The first unfinished question probably ended it. If none was finished
+    // twice running, a wrapper may be holding the output back, so the rest is
+    // halved.
     llvm::ArrayRef<size_t> rest = members.drop_front(*finished + 1);
     size_t half = gaveNothing && finished == 0U ? rest.size() / 2 : 0;
     run(rest.take_front(half), finished == 0U);
@@ -41,9 +46,9 @@ private:
     std::vector<std::string> texts;
     for (size_t member : members) {
       const auto &[text, settings] = questions[member];
-      texts.push_back(isMixed
-                          ? asReproducer(text, settings.passes, settings.verifyEach)
-                          : text);
+      texts.push_back(
+          isMixed ? asReproducer(text, settings.passes, settings.verifyEach)
+                  : text);
     }
     shared.verifyEach |= isMixed;
     std::vector<std::string> flags = flagsFor(shared, dumps);
@@ -55,6 +60,7 @@ private:
     if (batch.process.end == ProcessResult::End::Failed)
       return std::nullopt;
 
+    hangs += batch.process.end == ProcessResult::End::Hung;
     llvm::StringRef all = batch.process.err;
     std::vector<llvm::StringRef> errors = errorsByPart(all, batch.firstLines);
     if (!isMixed && isAboutPipeline(all))
@@ -73,6 +79,7 @@ private:
   const OptProgram &program;
   llvm::ArrayRef<Question> questions;
   Dumps dumps;
+  unsigned hangs = 0;
 };
 
 } // namespace

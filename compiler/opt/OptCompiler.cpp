@@ -1,6 +1,7 @@
 #include "compiler/opt/OptCompiler.h"
 
 #include "compiler/diagnostics/Refusals.h"
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/Text.h"
 #include "compiler/opt/GenericText.h"
 #include "compiler/opt/Properties.h"
@@ -8,7 +9,6 @@
 #include "compiler/opt/Trace.h"
 #include "passes/Lowering.h"
 #include "tosa/spec/Legality.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -58,7 +58,8 @@ public:
   OptCompiler(OptProgram program, const CompilerOptions &options)
       : program(std::move(program)), name(options.spec.id),
         linked(makeLinkedCompiler({.timeoutSeconds = options.timeoutSeconds,
-                                   .extension = options.extension})) {}
+                                   .extension = options.extension,
+                                   .memoryBytes = options.memoryBytes})) {}
 
   Compilation run(const Job &job) override {
     llvm::Expected<Question> question = questionFor(job);
@@ -93,8 +94,7 @@ public:
   }
 
   Capabilities capabilities() const override {
-    return {.disablesPatterns = false,
-            .foldsAlone = false,
+    return {.foldsAlone = false,
             .isExternal = true,
             .batchSize = program.takesBatches ? kBatchSize : 1,
             .mixesPipelines =
@@ -134,7 +134,7 @@ public:
 private:
   llvm::Expected<Question> questionFor(const Job &job) {
     PassSettings settings{program.theirPasses(job.passes),
-                  job.finish == Finish::RoundTrip};
+                          job.finish == Finish::RoundTrip, job.verify};
     for (const Pass &pass : settings.passes) {
       llvm::StringRef bare = pass.name();
       if (!pass.text().empty() &&
@@ -147,12 +147,33 @@ private:
         llvm::all_of(job.program.types, std::mem_fn(&Type::isStatic)))
       return llvm::createStringError(
           "with --opt, only hidden sizes can be inferred");
-    if (!job.disabledPatterns.empty())
-      return llvm::createStringError("--opt cannot disable patterns");
+    if (llvm::Error error =
+            disablePatterns(job.disabledPatterns, settings.passes))
+      return error;
     return Question{job.text.empty()
                         ? textOf(job.program)
                         : toTheirSpelling(job.text, program.differences),
                     std::move(settings)};
+  }
+
+  /// Only `canonicalize` has an option for that, and it wants the full name
+  /// that an earlier trace has shown.
+  llvm::Error disablePatterns(llvm::ArrayRef<std::string> names,
+                              Passes &passes) {
+    if (names.empty())
+      return llvm::Error::success();
+    std::vector<std::string> labels;
+    for (const std::string &pattern : names)
+      if (std::string label = program.patternLabels->lookup(pattern);
+          !label.empty())
+        labels.push_back("\"" + label + "\"");
+    if (labels.size() != names.size() || passes.empty() ||
+        passes.back().name() != stock::kCanonicalize)
+      return llvm::createStringError("--opt cannot disable these patterns");
+    std::vector<std::string> options = passes.back().options();
+    options.push_back("disable-patterns=" + llvm::join(labels, ","));
+    passes.back() = passes.back().withOptions(options);
+    return llvm::Error::success();
   }
 
   /// A prefetched program is wanted twice, and printing it is not cheap.
@@ -267,6 +288,7 @@ private:
                                         .inputs = job.inputs,
                                         .finish = how,
                                         .optLevel = job.optLevel,
+                                        .verify = job.verify,
                                         .timeoutSeconds = job.timeoutSeconds});
     bool ranTheirCode =
         finished.step == Stage::Run || (finished.step == Stage::Interpret &&
@@ -295,8 +317,7 @@ private:
 
 llvm::Expected<std::unique_ptr<Compiler>>
 makeOptCompiler(const CompilerOptions &options) {
-  llvm::Expected<OptProgram> program =
-      OptProgram::probe(options.spec.command, options.timeoutSeconds);
+  llvm::Expected<OptProgram> program = OptProgram::probe(options);
   if (!program)
     return program.takeError();
   return std::make_unique<OptCompiler>(std::move(*program), options);

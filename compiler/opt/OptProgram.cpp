@@ -30,11 +30,26 @@ bool showsMain(llvm::StringRef text) {
          text.count('{') == text.count('}');
 }
 
-llvm::StringSet<> flagsOf(const std::string &path, double timeoutSeconds) {
-  std::string help =
-      runProcess({path, "--help"},
-                 {"", std::max(timeoutSeconds, kMinProbeSeconds)})
-          .out;
+/// The first line that is no part of the trivial module, such as a banner.
+llvm::StringRef strayLineIn(llvm::StringRef text) {
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    line = line.trim();
+    if (!line.empty() &&
+        llvm::none_of(
+            std::array{"\"", "%", "}", "#", "^", "//", "{-#", "module", "func.",
+                       "return"},
+            [&](const char *start) { return line.starts_with(start); }))
+      return line;
+  }
+  return "";
+}
+
+llvm::StringSet<> flagsOf(LimitedRunner &runner, const std::string &path,
+                          double timeoutSeconds) {
+  std::string help = runner
+                         .run({path, "--help"},
+                              {"", std::max(timeoutSeconds, kMinProbeSeconds)})
+                         .out;
   llvm::StringSet<> flags;
   for (llvm::StringRef line : llvm::split(help, '\n'))
     if (line = line.ltrim(); line.consume_front("--"))
@@ -88,9 +103,11 @@ std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
   return result;
 }
 
-llvm::Expected<OptProgram> OptProgram::probe(llvm::StringRef path,
-                                             double timeoutSeconds) {
-  OptProgram program{.path = path.str(), .timeoutSeconds = timeoutSeconds};
+llvm::Expected<OptProgram> OptProgram::probe(const CompilerOptions &options) {
+  const std::string &path = options.spec.command;
+  double timeoutSeconds = options.timeoutSeconds;
+  OptProgram program{path, timeoutSeconds,
+                     std::make_shared<LimitedRunner>(options.memoryBytes)};
   double patience = std::max(timeoutSeconds, kMinProbeSeconds);
   auto echo = [&](llvm::StringRef text) {
     return program.call({}, {}, {text.str(), patience});
@@ -107,10 +124,15 @@ llvm::Expected<OptProgram> OptProgram::probe(llvm::StringRef path,
         "standard input, it did not print it on standard output (" +
         summaryOf(trivial) + ")");
 
+  if (llvm::StringRef stray = strayLineIn(trivial.out); !stray.empty())
+    return llvm::createStringError(
+        "'" + path + "' prints more than IR on standard output: '" +
+        stray.take_front(80) + "'; a wrapper can send that to standard error");
+
   program.startSeconds = trivial.cpuSeconds;
-  program.flags = flagsOf(program.path, timeoutSeconds);
+  program.flags = flagsOf(*program.runner, path, timeoutSeconds);
   program.version = versionIn(
-      runProcess({program.path, "--version"}, {"", patience}).out, path);
+      program.runner->run({path, "--version"}, {"", patience}).out, path);
 
   auto accepts = [&](llvm::StringRef text) {
     ProcessResult result = echo(text);
@@ -138,8 +160,9 @@ std::vector<std::string> tosaPassesOf(const CompilerOptions &options) {
   std::vector<std::string> passes;
   if (options.spec.kind != CompilerKind::Opt)
     return passes;
+  LimitedRunner runner(options.memoryBytes);
   llvm::StringSet<> flags =
-      flagsOf(options.spec.command, options.timeoutSeconds);
+      flagsOf(runner, options.spec.command, options.timeoutSeconds);
   for (llvm::StringRef flag : flags.keys())
     if (flag.starts_with("tosa-"))
       passes.push_back(flag.str());
@@ -169,7 +192,7 @@ ProcessResult OptProgram::call(llvm::ArrayRef<Pass> passes,
   };
   offer("--mlir-disable-threading");
   llvm::for_each(optionalFlags, offer);
-  return runProcess(arguments, options);
+  return runner->run(arguments, options);
 }
 
 OptProgram::Batch
@@ -195,7 +218,8 @@ OptProgram::callOnBatch(llvm::ArrayRef<llvm::StringRef> texts,
   batch.process = call(passes, optionalFlags,
                        {.input = input,
                         .timeoutSeconds = 1 + ampleSeconds(input.size()),
-                        .silenceSeconds = ampleSeconds(longest)});
+                        .silenceSeconds = ampleSeconds(longest),
+                        .environment = {kRawStackDumps.str()}});
 
   for (llvm::StringRef part : llvm::split(batch.process.out, kOutputMarker))
     batch.outputs.push_back(part.trim().str());

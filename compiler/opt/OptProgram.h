@@ -7,12 +7,20 @@
 #include "compiler/opt/Versions.h"
 #include "support/process/Process.h"
 
+#include "compiler/LimitedRunner.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 
 namespace tosafuzz {
 
 inline constexpr llvm::StringLiteral kRunReproducer = "--run-reproducer";
+
+/// Naming the functions on a crashed program's stack costs ten runs. With these
+/// in its environment, LLVM prints only addresses, or only exported names.
+inline constexpr llvm::StringLiteral kRawStackDumps =
+    "LLVM_ENABLE_SYMBOLIZER_MARKUP=1";
+inline constexpr llvm::StringLiteral kQuickStackDumps =
+    "LLVM_DISABLE_SYMBOLIZATION=1";
 
 /// The text with the passes that `--run-reproducer` is to run on it.
 std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
@@ -21,17 +29,21 @@ std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
 struct OptProgram {
   /// Fails, naming the cause, unless the program reads a trivial TOSA module
   /// and prints it again.
-  static llvm::Expected<OptProgram> probe(llvm::StringRef path,
-                                          double timeoutSeconds);
+  static llvm::Expected<OptProgram> probe(const CompilerOptions &options);
 
   std::string path;
   double timeoutSeconds = 10;
+  std::shared_ptr<LimitedRunner> runner;
   /// The CPU time that it takes to do nothing.
   double startSeconds = 0;
   /// "21.1.8", or else the name of the file.
   std::string version;
   /// What `--help` lists, passes included, without the dashes.
   llvm::StringSet<> flags;
+  /// The name that it logs each pattern by, by shortPatternName. Traces fill
+  /// it.
+  std::shared_ptr<llvm::StringMap<std::string>> patternLabels =
+      std::make_shared<llvm::StringMap<std::string>>();
   /// Those that it has.
   std::vector<Difference> differences;
   /// It takes `--split-input-file`, and marks where each part's output ends.

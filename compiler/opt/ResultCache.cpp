@@ -8,7 +8,8 @@ static constexpr size_t kMaxBytes = size_t(64) << 20;
 static constexpr size_t kMaxEntries = 1024;
 static constexpr double kLinkedSeconds = 0.1;
 
-std::deque<ResultCache::Entry>::iterator ResultCache::find(const Question &question) {
+std::deque<ResultCache::Entry>::iterator
+ResultCache::find(const Question &question) {
   return llvm::find_if(entries, [&](const Entry &entry) {
     // A module that is refused never meets the passes.
     return entry.question.text == question.text &&
@@ -36,7 +37,7 @@ void ResultCache::prefetch(std::vector<Question> questions) {
     return linked.run({.text = toOurSpelling(question.text),
                        .passes = question.settings.passes,
                        .finish = question.settings.roundTrip ? Finish::RoundTrip
-                                                           : Finish::Nothing,
+                                                             : Finish::Nothing,
                        .timeoutSeconds = kLinkedSeconds});
   };
   for (auto [question, answer] :
@@ -47,7 +48,8 @@ void ResultCache::prefetch(std::vector<Question> questions) {
 
 Answer ResultCache::ask(const Question &question, double timeoutSeconds) {
   auto known = find(question);
-  if (!std::exchange(afresh, false) && known != entries.end()) {
+  bool isConfirmation = std::exchange(afresh, false);
+  if (!isConfirmation && known != entries.end()) {
     Answer answer = known->answer;
     // Its cost is paid once.
     known->answer.compilation.cpuSeconds = 0;
@@ -61,7 +63,8 @@ Answer ResultCache::ask(const Question &question, double timeoutSeconds) {
   double seconds = program.timeoutSeconds;
   if (timeoutSeconds > 0)
     seconds = std::min(seconds, timeoutSeconds + 2 * program.startSeconds);
-  Answer answer = askAlone(program, question, seconds);
+  Answer answer =
+      askAlone(program, question, seconds, /*wholeStack=*/isConfirmation);
   // With more time it might end.
   if (answer.compilation.status != Status::Hung) {
     remember({question, answer});

@@ -46,8 +46,8 @@ Log parseLog(llvm::StringRef text) {
 }
 
 Rewrite rewriteOf(const Attempt &attempt) {
-  return {.name = shortPatternName(attempt.pattern),
-          .op = attempt.operation.split('"').second.split('"').first.str()};
+  llvm::StringRef op = attempt.operation.split('"').second.split('"').first;
+  return {.name = shortPatternName(attempt.pattern, op), .op = op.str()};
 }
 
 /// The attempts that may have changed a TOSA operator. A greedy driver ends
@@ -73,7 +73,10 @@ public:
 
   ProcessResult run(const std::string &flag) {
     ProcessResult process =
-        program.call(pass, flag, {input.str(), program.timeoutSeconds});
+        program.call(pass, flag,
+                     {.input = input.str(),
+                      .timeoutSeconds = program.timeoutSeconds,
+                      .environment = {kRawStackDumps.str()}});
     compilation.cpuSeconds += process.cpuSeconds;
     return process;
   }
@@ -96,6 +99,7 @@ public:
       if (after && after == before)
         continue;
       Rewrite &rewrite = rewrites.emplace_back(rewriteOf(attempt));
+      (*program.patternLabels)[rewrite.name] = attempt.pattern;
       if (after) {
         rewrite.before = *before;
         rewrite.after = *after;

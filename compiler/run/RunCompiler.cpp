@@ -6,6 +6,9 @@
 #include "support/TemporaryFolder.h"
 #include "tosa/io/Npy.h"
 
+#include "compiler/LimitedRunner.h"
+#include "compiler/diagnostics/Frames.h"
+#include "tosa/spec/Legality.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
@@ -58,7 +61,7 @@ class RunCompiler final : public Compiler {
 public:
   explicit RunCompiler(const CompilerOptions &options)
       : words(runCommandWords(options.spec.command)), name(options.spec.id),
-        timeoutSeconds(options.timeoutSeconds) {}
+        timeoutSeconds(options.timeoutSeconds), runner(options.memoryBytes) {}
 
   Compilation run(const Job &job) override {
     if (job.finish != Finish::Execute || !job.text.empty())
@@ -115,7 +118,13 @@ private:
 
     std::vector<std::string> arguments = words;
     arguments.emplace_back(folder);
-    ProcessResult process = runProcess(arguments, {"", timeoutSeconds});
+    // A tool chain may need most of its time just to start.
+    double seconds = timeoutSeconds;
+    if (job.timeoutSeconds > 0)
+      seconds = std::min(seconds, job.timeoutSeconds + 2 * slowestSuccess);
+    ProcessResult process = runner.run(arguments, {"", seconds});
+    if (process.succeeded())
+      slowestSuccess = std::max(slowestSuccess, process.cpuSeconds);
     Compilation compilation;
     if (process.succeeded()) {
       llvm::Expected<std::vector<Tensor>> results =
@@ -128,6 +137,12 @@ private:
       compilation.message = "declined by --run, with " + summaryOf(process);
     } else if (std::optional<Compilation> trouble = troubleWith(process)) {
       compilation = std::move(*trouble);
+    } else if (checkProgram(job.program).conformance ==
+               Conformance::BeyondSpec) {
+      compilation.status = Status::Unsupported;
+      compilation.message =
+          "--run refuses a program beyond the specification, with " +
+          summaryOf(process);
     } else {
       Diagnostic complaint = firstDiagnostic(process.err);
       // An error that names an operator is a failure to compile it.
@@ -135,8 +150,15 @@ private:
                                ? Status::PassFailed
                                : Status::Crashed;
       compilation.op = complaint.op;
+      compilation.stack = stackIn(process.err);
       compilation.message =
           complaint.message.empty() ? summaryOf(process) : complaint.message;
+    }
+    if (!process.succeeded()) {
+      // The folder's name is new each time.
+      compilation.message =
+          llvm::join(llvm::split(compilation.message, folder), "DIR");
+      compilation.output = outputOf(process);
     }
     compilation.cpuSeconds = compilation.passSeconds = process.cpuSeconds;
     return compilation;
@@ -145,6 +167,8 @@ private:
   std::vector<std::string> words;
   std::string name;
   double timeoutSeconds;
+  double slowestSuccess = 0;
+  LimitedRunner runner;
 };
 
 } // namespace

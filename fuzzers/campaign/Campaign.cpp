@@ -1,15 +1,16 @@
 #include "fuzzers/campaign/Campaign.h"
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "fuzzers/campaign/Recorder.h"
 #include "fuzzers/campaign/SelfCheck.h"
 #include "fuzzers/campaign/WorkerProcess.h"
 #include "reports/render/HtmlReport.h"
 #include "support/process/Usage.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include "llvm/Support/xxhash.h"
 #include <unistd.h>
 
 namespace tosafuzz {
@@ -17,6 +18,8 @@ namespace {
 
 /// How long a worker gets to send its last counts before it is killed.
 constexpr double kGraceSeconds = 2;
+/// How long past `--time` the triage of failures with a new key may go on.
+constexpr double kOvertimeSeconds = 5;
 /// Workers that may fail one after another before a single case is counted.
 constexpr unsigned kMaxFailuresInARow = 25;
 /// A folder with this many cases per oracle has had its opening sweep.
@@ -53,7 +56,9 @@ private:
   llvm::Error loop();
   llvm::Error launch(unsigned index);
   llvm::Error serve(unsigned index);
-  llvm::Error handleWorkerExit(WorkerProcess &worker, const WorkerProcess::Ending &ending);
+  llvm::Error handleWorkerExit(WorkerProcess &worker,
+                               const WorkerProcess::Ending &ending);
+  llvm::Error saveUnreported(WorkerProcess &worker, unsigned index);
   void stop();
   void updateClocks();
   void sample();
@@ -90,11 +95,11 @@ llvm::Error Supervisor::prepare() {
 
   // With the linked MLIR, since an external compiler may really get it wrong.
   std::unique_ptr<Compiler> linked = makeLinkedCompiler({});
-  Oracle dearest = Oracle::Rewrite;
+  Oracle costliest = Oracle::Rewrite;
   for (Oracle oracle : options.search.oracles)
-    if (comparesValues(oracle) && infoOf(oracle).cost > infoOf(dearest).cost)
-      dearest = oracle;
-  if (llvm::Error error = selfCheck(*linked, dearest))
+    if (comparesValues(oracle) && infoOf(oracle).cost > infoOf(costliest).cost)
+      costliest = oracle;
+  if (llvm::Error error = selfCheck(*linked, costliest))
     return error;
   display.say("Self-check passed: a crash and a wrong answer are noticed.");
   return recorder.open();
@@ -107,6 +112,9 @@ llvm::Error Supervisor::launch(unsigned index) {
                       mixBits(mixBits(options.seed, casesSoFar), launches++),
                   .corpus = folder.listCorpus(),
                   .memory = folder.memory};
+  if (options.seconds)
+    plan.deadline = started + *options.seconds;
+  plan.prunes = index == 0 && folder.corpusIsMeasured;
   Stats::Counts earlier = folder.earlier.cases;
   plan.sweep = options.search.starts.empty() &&
                llvm::any_of(options.search.oracles, [&](Oracle oracle) {
@@ -119,8 +127,9 @@ llvm::Error Supervisor::launch(unsigned index) {
     plan.runs = share - std::min(share, recorder.casesOf[index]);
   }
   for (const auto &[key, waiting] : folder.waiting) {
-    if (waiting.worker % options.jobs == index)
-      plan.suspects.push_back(waiting.failure);
+    if (waiting.worker % options.jobs == index &&
+        recorder.canTriage(waiting.failure))
+      plan.waiting.push_back(waiting.failure);
     else
       plan.claimed.push_back(key);
   }
@@ -130,12 +139,13 @@ llvm::Error Supervisor::launch(unsigned index) {
 
 /// Deals with a worker that ended before it was told to.
 llvm::Error Supervisor::handleWorkerExit(WorkerProcess &worker,
-                              const WorkerProcess::Ending &ending) {
+                                         const WorkerProcess::Ending &ending) {
   ++run.workerRestarts;
   std::string message = "a worker " + ending.description;
   if (ending.cause == WorkerProcess::Ending::Cause::Failed) {
     ++run.toolErrors[message];
-    const WorkerSlot &slot = worker.slot;
+    WorkerSlot &slot = worker.slot;
+    slot.unreported.reset();
     // The case is taken out of circulation, or the next worker would die too.
     llvm::StringRef bytes(slot.bytes, std::min(slot.size, kMaxCaseBytes));
     if (!bytes.empty()) {
@@ -161,6 +171,20 @@ llvm::Error Supervisor::handleWorkerExit(WorkerProcess &worker,
                                    message);
   display.warn(message);
   return llvm::Error::success();
+}
+
+/// Keeps a failure that a worker had met, but not yet reported, when it ended.
+llvm::Error Supervisor::saveUnreported(WorkerProcess &worker, unsigned index) {
+  worker.child.stop();
+  const WorkerSlot &slot = worker.slot;
+  std::string bytes(slot.bytes, std::min(slot.size, kMaxCaseBytes));
+  if (!slot.unreported || bytes.empty())
+    return llvm::Error::success();
+  uint64_t key = llvm::xxh3_64bits(bytes);
+  return recorder.record(
+      WaitingFailure{
+          .key = key, .group = key, .bytes = bytes, .kind = slot.unreported},
+      index);
 }
 
 llvm::Error Supervisor::serve(unsigned index) {
@@ -191,6 +215,8 @@ llvm::Error Supervisor::serve(unsigned index) {
   if (unexpected)
     if (llvm::Error error = handleWorkerExit(worker, *ending))
       return error;
+  if (llvm::Error error = saveUnreported(worker, index))
+    return error;
   workers[index].reset();
   return unexpected && !stoppedAt ? launch(index) : llvm::Error::success();
 }
@@ -213,7 +239,7 @@ void Supervisor::sample() {
   uint64_t bytes = 0;
   for (const std::unique_ptr<WorkerProcess> &worker : workers)
     if (worker)
-      bytes = std::max(bytes, memoryBytes(worker->pid));
+      bytes = std::max(bytes, memoryBytes(worker->child.pid()));
   if (bytes == 0 && !run.history.empty())
     bytes = run.history.back().workerBytes;
   run.peakWorkerBytes = std::max(run.peakWorkerBytes, bytes);
@@ -254,7 +280,7 @@ llvm::Error Supervisor::loop() {
           return error;
     interrupted |= signals.take();
     if (interrupted || (options.stopAtFirst && recorder.failed) ||
-        (options.seconds && run.seconds >= *options.seconds))
+        (options.seconds && run.seconds >= *options.seconds + kOvertimeSeconds))
       stop();
 
     if (llvm::Error error = saving.runIfDue(run.seconds, [&] {

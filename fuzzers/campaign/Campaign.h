@@ -6,6 +6,7 @@
 #include "fuzzers/campaign/FailOn.h"
 #include "fuzzers/search/Explorer.h"
 
+#include "reports/store/Regressions.h"
 #include <set>
 
 namespace tosafuzz {
@@ -28,8 +29,7 @@ struct CampaignOptions {
 
   /// A folder of stored cases to open with, or empty.
   std::string seeds;
-  /// The signatures of the known findings.
-  std::set<std::string> known;
+  KnownBugs known;
   FailOn policy;
 };
 

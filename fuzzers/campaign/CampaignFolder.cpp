@@ -1,15 +1,16 @@
 #include "fuzzers/campaign/CampaignFolder.h"
 
+#include "fuzzers/campaign/CampaignState.h"
 #include "fuzzers/worker/Tally.h"
 #include "support/Files.h"
 #include "support/Json.h"
-#include "fuzzers/campaign/CampaignState.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SHA1.h"
 
+#include "reports/render/CampaignSummary.h"
 #include <fcntl.h>
 #include <filesystem>
 #include <unistd.h>
@@ -134,8 +135,11 @@ llvm::Expected<CampaignFolder> CampaignFolder::read(llvm::StringRef path) {
 }
 
 void CampaignFolder::load() {
-  findings = FindingSet::load(pathOf("findings"), warnings);
-  fixed = FindingSet::load(pathOf("fixed"), warnings);
+  findings = FindingSet::load(pathOf("findings"));
+  fixed = FindingSet::load(pathOf("fixed"));
+  for (const FindingSet *set : {&findings, &fixed})
+    for (const std::string &why : set->unreadable)
+      warnings.push_back("passing over a finding that cannot be read: " + why);
   corpusEntries = list("corpus").size();
   // For its coverage, until a worker says what there is to reach.
   earlier = llvm::expectedToOptional(readStats(path)).value_or(Stats());
@@ -248,29 +252,18 @@ CampaignFolder::setAside(llvm::StringRef bytes) const {
 }
 
 std::string CampaignFolder::waitingPath(const WaitingFailure &failure) const {
-  return joinPath(
-      pathOf("waiting"),
-      llvm::formatv("{0:x-16}-{1:x-16}{2}{3}", failure.key, failure.group,
-                    failure.onBaseline ? "-baseline" : "",
-                    failure.weight == 1 ? ""
-                                        : "+" + std::to_string(failure.weight))
-          .str());
+  return joinPath(pathOf("waiting"), waitingFileName(failure));
 }
 
 void CampaignFolder::loadWaiting() {
   for (const std::string &file : list("waiting")) {
-    std::string fileName = fileNameOf(file);
-auto [name, weight] = llvm::StringRef(fileName).split('+');
-    WaitingFailure failure{.onBaseline = name.consume_back("-baseline")};
-    auto [key, group] = name.split('-');
+    std::optional<WaitingFailure> failure =
+        parseWaitingFileName(fileNameOf(file));
     std::optional<std::string> bytes = llvm::expectedToOptional(readFile(file));
-    if (!bytes ||
-        (!weight.empty() && weight.getAsInteger(10, failure.weight)) ||
-        key.getAsInteger(16, failure.key) ||
-        group.getAsInteger(16, failure.group))
+    if (!failure || !bytes)
       continue;
-    failure.bytes = std::move(*bytes);
-    waiting[failure.key] = {failure, static_cast<unsigned>(waiting.size())};
+    failure->bytes = std::move(*bytes);
+    waiting[failure->key] = {*failure, static_cast<unsigned>(waiting.size())};
   }
   std::erase_if(waitingHits,
                 [&](const auto &hit) { return !waiting.contains(hit.first); });
@@ -294,11 +287,27 @@ Stats CampaignFolder::totals(const Stats &run) const {
   sum.add(run);
   sum.corpusEntries = corpusEntries;
   sum.awaitingTriage = waiting.size();
+  sum.awaitingByKind.clear();
+  for (const auto &[key, each] : waiting)
+    if (each.failure.kind)
+      ++sum.awaitingByKind[nameOf(*each.failure.kind).str()];
   boundReasons(sum.unsupported);
   boundReasons(sum.toolErrors);
   addUntried(sum);
   coverage.describe(sum);
   return sum;
+}
+
+llvm::Error CampaignFolder::checkComplete(const FailOn &policy) const {
+  if (!findings.unreadable.empty())
+    return llvm::createStringError(
+        "a finding cannot be read, so this is no pass: " +
+        findings.unreadable.front());
+  if (llvm::any_of(waiting, [&](const auto &each) {
+        return policy.mayFailOn(each.second.failure);
+      }))
+    return llvm::createStringError(untriagedNotice(totals({})));
+  return llvm::Error::success();
 }
 
 llvm::Error CampaignFolder::save(const Stats &run) {

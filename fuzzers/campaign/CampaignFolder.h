@@ -48,6 +48,10 @@ public:
   /// Writes `state.json` and `stats.json`, and the hits of the findings.
   llvm::Error save(const Stats &run);
 
+  /// Why the folder is no pass even without a new finding, if so: a finding
+  /// cannot be read, or failures that `policy` may cover await triage.
+  llvm::Error checkComplete(const FailOn &policy) const;
+
   std::string path;
   /// About damaged files, which were passed over.
   std::vector<std::string> warnings;
@@ -56,6 +60,9 @@ public:
   /// What `--baseline-opt` has and the compiler under test does not.
   FindingSet fixed;
   size_t corpusEntries = 0;
+  /// Every run of the campaign had block coverage. Otherwise entries were kept
+  /// for what another compiler did with them, and none may be pruned.
+  bool corpusIsMeasured = true;
 
   /// Identifies the compiler, and the build of this tool, that `memory` is of.
   std::string fingerprint;

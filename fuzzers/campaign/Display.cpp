@@ -6,6 +6,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include "reports/render/CampaignSummary.h"
+#include "triage/Family.h"
 #include <cmath>
 #include <cstdio>
 #include <unistd.h>
@@ -164,19 +166,25 @@ void Display::show(const CampaignStatus &status, const CampaignFolder &folder) {
 void Display::tabulate(llvm::StringRef title,
                        const std::map<std::string, StoredFinding> &findings,
                        llvm::StringRef status) {
+  std::vector<const StoredFinding *> listed;
+  for (const auto &[signature, stored] : findings)
+    if (statusOf(stored) == status)
+      listed.push_back(&stored);
+  sortByFamily(listed, &StoredFinding::finding);
   std::string text;
-  for (const auto &[signature, stored] : findings) {
-    if (statusOf(stored) != status)
-      continue;
+  llvm::StringRef family;
+  for (const StoredFinding &stored : llvm::make_pointee_range(listed)) {
     const Finding &finding = stored.finding;
-    text += formatv("  {0,-16} {1,7}  {2,-28} {3}\n",
+    if (std::exchange(family, finding.family) != finding.family)
+      text += " " + oneLine(family) + "\n";
+    text += formatv("  {0,-8} {1,-16} {2,7}  {3,-28} {4}\n", finding.priority,
                     nameOf(finding.failure.kind), stored.sightings.hits,
                     nameOf(finding.blame.step), llvm::join(finding.ops, ", "));
-    text +=
-        paint(kFaint, "    tosafuzz repro " + shellWord(stored.folder)) + "\n";
+    text += paint(kFaint, "    tosafuzz repro " + pathArgument(stored.folder)) +
+            "\n";
   }
   if (!text.empty())
-    print(formatv("\n{0}\n  {1,-16} {2,7}  {3,-28} {4}\n{5}",
+    print(formatv("\n{0}\n  PRIORITY {1,-16} {2,7}  {3,-28} {4}\n{5}",
                   paint(kBold, title), "KIND", "HITS", "PASS", "OPERATORS",
                   text)
               .str());
@@ -200,7 +208,7 @@ void Display::summarize(const CampaignFolder &folder, const Stats &totals) {
           .str());
   say(paint(kBold, "Findings: ") + countFindings(folder));
   if (!folder.waiting.empty())
-    say("Resuming the campaign goes on with their triage.");
+    say(paint(kRed, untriagedNotice(totals)));
   say(paint(kBold, "Report: ") + folder.pathOf("report.html"));
 }
 

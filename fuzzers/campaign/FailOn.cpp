@@ -39,6 +39,14 @@ bool FailOn::failsOn(const StoredFinding &stored) const {
          llvm::is_contained(kinds, stored.finding.failure.kind);
 }
 
+bool FailOn::mayFailOn(const WaitingFailure &failure) const {
+  // Triage may find an earlier failure of any kind behind one that was seen in
+  // the middle of a pipeline. A gap in the lowering is seen at its end.
+  return !failure.onBaseline && !kinds.empty() &&
+         (failure.kind != Kind::LoweringMissing ||
+          llvm::is_contained(kinds, Kind::LoweringMissing));
+}
+
 static std::string commonest(const Stats::Counts &counts) {
   auto most = llvm::max_element(counts, llvm::less_second());
   return llvm::formatv("{0} ({1} times)", most->first, most->second);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fuzzers/worker/TriageQueue.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Stats.h"
 
@@ -15,6 +16,8 @@ struct FailOn {
 
   /// Whether it is new, still there, and of a kind that counts.
   bool failsOn(const StoredFinding &stored) const;
+  /// Whether triage could make such a finding of it.
+  bool mayFailOn(const WaitingFailure &failure) const;
   /// Why a run with these counts must not look green, if so.
   llvm::Error checkHealth(const Stats &run) const;
 

@@ -4,15 +4,15 @@
 #include "support/Files.h"
 #include "triage/Triage.h"
 
-
+#include "compiler/Compilers.h"
+#include "triage/Recheck.h"
 #include <filesystem>
 
 namespace fs = std::filesystem;
 
 namespace tosafuzz {
 
-FindingSet FindingSet::load(std::string parent,
-                            std::vector<std::string> &warnings) {
+FindingSet FindingSet::load(std::string parent) {
   FindingSet set;
   for (const std::string &folder : llvm::expectedToOptional(listFolder(parent))
                                        .value_or(std::vector<std::string>())) {
@@ -20,15 +20,13 @@ FindingSet FindingSet::load(std::string parent,
     if (stored)
       set.bySignature[stored->finding.signature] = *stored;
     else
-      warnings.push_back("passing over a finding that cannot be read: " +
-                         toString(stored.takeError()));
+      set.unreadable.push_back(toString(stored.takeError()));
   }
   set.parent = std::move(parent);
   return set;
 }
 
-llvm::Expected<bool> FindingSet::add(const Finding &finding,
-                                     Sightings sightings,
+llvm::Expected<bool> FindingSet::add(Finding finding, Sightings sightings,
                                      const CompilerOptions &compiler,
                                      Compiler *running) {
   bool isNew = true;
@@ -39,8 +37,16 @@ llvm::Expected<bool> FindingSet::add(const Finding &finding,
       return std::tuple(each.flaky, each.failure.beyondSpec, each.ops.size());
     };
     isNew = stored.sightings.fixed;
-    if (!isNew && flaws(finding) >= flaws(stored.finding))
-      return false;
+    std::set<std::string> names(finding.formerSignatures.begin(),
+                                finding.formerSignatures.end());
+    names.insert(stored.finding.formerSignatures.begin(),
+                 stored.finding.formerSignatures.end());
+    if (!isNew && flaws(finding) >= flaws(stored.finding)) {
+      if (names.size() == stored.finding.formerSignatures.size())
+        return false;
+      finding = stored.finding;
+    }
+    finding.formerSignatures.assign(names.begin(), names.end());
     sightings.hits = stored.sightings.hits;
     sightings.firstSeenSeconds = stored.sightings.firstSeenSeconds;
   }
@@ -48,8 +54,8 @@ llvm::Expected<bool> FindingSet::add(const Finding &finding,
       writeFinding(parent, finding, sightings, compiler, running);
   if (!folder)
     return folder.takeError();
-  bySignature[finding.signature] = {*folder, finding, sightings,
-                                    kSignatureVersion};
+  bySignature[finding.signature] = {
+      *folder, finding, sightings, kSignatureVersion, {.spec = compiler.spec}};
   return isNew;
 }
 
@@ -121,16 +127,19 @@ FindingSet::recheck(Compiler &compiler, const CompilerOptions &options) {
   std::map<std::string, std::string> renamed;
   std::vector<StoredFinding> stale;
   for (auto &[signature, stored] : bySignature) {
-    Outcome outcome = judgeCase(compiler, stored.finding.reduced);
+    if (!canSpeakFor(options.spec.kind, stored.compiler.spec.kind))
+      continue;
+    auto [presence, outcome] = tosafuzz::recheck(compiler, stored.finding);
     Sightings sightings = stored.sightings;
-    // One good run says little of a flaky finding, and `unsupported` nothing.
+    // Good runs say little of a flaky finding.
     if (outcome.failure)
       sightings.fixed = false;
-    else if (outcome.verdict != Verdict::Unsupported && !stored.finding.flaky)
+    else if (presence == Presence::Gone && !stored.finding.flaky)
       sightings.fixed = true;
     if (llvm::Error error = update(stored, sightings))
       return error;
-    if (outcome.failure && stored.signatureVersion != kSignatureVersion) {
+    if (presence == Presence::There &&
+        stored.signatureVersion != kSignatureVersion) {
       stale.push_back(stored);
       stale.back().finding.failure = *outcome.failure;
     }
@@ -139,13 +148,19 @@ FindingSet::recheck(Compiler &compiler, const CompilerOptions &options) {
   for (const StoredFinding &old : stale)
     bySignature.erase(old.finding.signature);
   for (const StoredFinding &old : stale) {
-    std::vector<Finding> found = triage(
-        compiler, old.finding.reduced, old.finding.failure, {.findAll = false});
+    std::vector<Finding> found =
+        triage(compiler, old.finding.reduced, old.finding.failure,
+               {.findAll = false, .linked = linkedBeside(compiler).get()});
     if (found.empty()) {
       bySignature.try_emplace(old.finding.signature, old);
       continue;
     }
     found[0].original = old.finding.original;
+    // Several old findings may be one now, and it answers to all their names.
+    std::vector<std::string> &names = found[0].formerSignatures;
+    names = old.finding.formerSignatures;
+    if (old.finding.signature != found[0].signature)
+      names.push_back(old.finding.signature);
     if (llvm::Error error =
             add(found[0], old.sightings, options, &compiler).takeError())
       return error;

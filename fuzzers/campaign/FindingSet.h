@@ -6,16 +6,22 @@
 
 namespace tosafuzz {
 
+/// Whether it says anything about a failure in one kind of compiler, that a
+/// compiler of another kind passes the case. A user's build may stand for the
+/// linked MLIR, but nothing stands for a user's compiler.
+inline bool canSpeakFor(CompilerKind tested, CompilerKind recorded) {
+  return recorded == tested || recorded == CompilerKind::Linked;
+}
+
 class FindingSet {
 public:
-  /// A folder that cannot be read is left alone, with a line in `warnings`.
-  static FindingSet load(std::string parent,
-                         std::vector<std::string> &warnings);
+  /// A folder that cannot be read is left alone, with a line in `unreadable`.
+  static FindingSet load(std::string parent);
 
   /// Stores a finding if it is new, or a better sample than the stored one.
   /// Returns whether it is new, or back after it was fixed. The last two
   /// arguments are those of writeFinding.
-  llvm::Expected<bool> add(const Finding &finding, Sightings sightings,
+  llvm::Expected<bool> add(Finding finding, Sightings sightings,
                            const CompilerOptions &compiler, Compiler *running);
 
   /// Copies a folder of another campaign, unless this set has its signature.
@@ -25,8 +31,9 @@ public:
   static llvm::Error update(StoredFinding &stored, const Sightings &sightings);
   llvm::Error updateHits(const Stats::Counts &hits);
 
-  /// Reruns each finding and marks it fixed or still there. A signature of
-  /// another recipe is recomputed, and the result maps old ones to new.
+  /// Reruns each finding that the compiler can speak for, and marks it fixed or
+  /// still there. A signature of another recipe is recomputed, and the result
+  /// maps old ones to new.
   llvm::Expected<std::map<std::string, std::string>>
   recheck(Compiler &compiler, const CompilerOptions &options);
 
@@ -34,6 +41,7 @@ public:
   bool failsOn(const FailOn &policy) const;
 
   std::map<std::string, StoredFinding> bySignature;
+  std::vector<std::string> unreadable;
 
 private:
   std::string parent;

@@ -1,12 +1,11 @@
 #include "fuzzers/campaign/Merge.h"
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "corpus/CaseReader.h"
 #include "fuzzers/search/Feedback.h"
 #include "oracles/Oracles.h"
 #include "support/Files.h"
 #include "triage/ShortTimeouts.h"
-#include "compiler/mlir/LinkedCompiler.h"
-
 
 namespace tosafuzz {
 
@@ -63,6 +62,8 @@ llvm::Error absorbCampaign(CampaignFolder &into, const CampaignFolder &from) {
       if (llvm::Error error = into.addEntry(*bytes))
         return error;
 
+  into.corpusIsMeasured &= from.corpusIsMeasured;
+  llvm::append_range(into.findings.unreadable, from.findings.unreadable);
   absorbState(into, from);
   for (const auto &[key, waiting] : from.waiting)
     if (llvm::Error error = into.addWaiting(waiting.failure, 0))
@@ -79,9 +80,10 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
   options.coverage = coverage.get();
   std::unique_ptr<Compiler> compiler = makeLinkedCompiler(options);
   // Blocks of the linked MLIR say nothing of a campaign on another compiler.
-  bool measured = !folder.coverage.reached.empty();
-  if (measured)
-    folder.coverage.setMap(mapOf(*coverage));
+  CoverageMap map = mapOf(*coverage);
+  if (!folder.corpusIsMeasured || map.functions.empty())
+    return;
+  folder.coverage.setMap(map);
 
   ShortTimeoutCompiler quick(*compiler);
   Feedback feedback;
@@ -95,8 +97,7 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
     }
     Outcome outcome = judgeCase(quick, *entry);
     std::vector<uint32_t> blocks = coverage->takeNewBlocks();
-    if (measured)
-      folder.coverage.reached.insert(blocks.begin(), blocks.end());
+    folder.coverage.reached.insert(blocks.begin(), blocks.end());
     // An entry may need a pass that only a user's own compiler has.
     bool unjudged =
         entry->userPasses && outcome.verdict == Verdict::Unsupported;

@@ -8,8 +8,10 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
-#include <random>
+#include "compiler/Compilers.h"
+#include "triage/Recheck.h"
 #include <filesystem>
+#include <random>
 
 namespace tosafuzz {
 
@@ -37,6 +39,7 @@ Recorder::Recorder(CampaignFolder &folder, Compiler &compiler,
                    const CampaignOptions &options, Display &display)
     : casesOf(options.jobs), folder(folder), compiler(compiler),
       options(options), display(display),
+      earlierRanExternal(!folder.corpusIsMeasured),
       runName(llvm::formatv(
           "{0:%Y%m%d-%H%M%S.%L}-{1:x-8}.json",
           llvm::sys::TimePoint<>(std::chrono::system_clock::now()),
@@ -71,18 +74,60 @@ llvm::Error Recorder::open() {
                       .str());
   }
 
-  for (auto &[signature, stored] : findings.bySignature) {
+  warnOfOtherCompilers();
+  if (llvm::Error error = markKnown())
+    return error;
+  return save();
+}
+
+bool Recorder::canTriage(const WaitingFailure &failure) const {
+  if (failure.onBaseline)
+    return options.baseline.has_value();
+  // Older folders do not say, but their runs without coverage were external.
+  if (!failure.compiler)
+    return options.compiler.spec.isExternal() || !earlierRanExternal;
+  return canSpeakFor(options.compiler.spec.kind, *failure.compiler);
+}
+
+void Recorder::warnOfOtherCompilers() {
+  size_t findings =
+      llvm::count_if(folder.findings.bySignature, [&](const auto &each) {
+        return !canSpeakFor(options.compiler.spec.kind,
+                            each.second.compiler.spec.kind);
+      });
+  size_t failures = llvm::count_if(folder.waiting, [&](const auto &each) {
+    return !canTriage(each.second.failure);
+  });
+  if (findings + failures != 0)
+    display.warn(
+        llvm::formatv("{0} findings and {1} waiting failures are of a compiler "
+                      "that this command does not name; they stay as they are",
+                      findings, failures)
+            .str());
+}
+
+/// With a baseline, a finding is known just if the baseline has it.
+llvm::Error Recorder::markKnown() {
+  std::unique_ptr<Compiler> baseline;
+  if (options.baseline && !folder.findings.bySignature.empty())
+    if (llvm::Error error = makeCompiler(*options.baseline).moveInto(baseline))
+      return error;
+  for (auto &[signature, stored] : folder.findings.bySignature) {
+    if (!canSpeakFor(options.compiler.spec.kind, stored.compiler.spec.kind))
+      continue;
     Sightings sightings = stored.sightings;
-    sightings.known = options.known.contains(signature);
+    sightings.known = baseline ? hasBug(*baseline, stored.finding)
+                               : options.known.contains(signature);
     if (llvm::Error error = FindingSet::update(stored, sightings))
       return error;
   }
-  return save();
+  return llvm::Error::success();
 }
 
 llvm::Error Recorder::record(const CoverageMap &map, unsigned /*worker*/) {
   if (!folder.coverage.map && map.functions.empty())
     display.say("Only semantic features guide this campaign: " + map.note);
+  folder.corpusIsMeasured &= !map.functions.empty();
   folder.coverage.setMap(map);
   return llvm::Error::success();
 }
@@ -138,15 +183,20 @@ llvm::Error Recorder::record(const DeadEntry &entry, unsigned /*worker*/) {
 }
 
 llvm::Error Recorder::record(const WaitingFailure &failure, unsigned worker) {
-  return folder.addWaiting(failure, worker);
+  WaitingFailure placed = failure;
+  placed.compiler = options.compiler.spec.kind;
+  return folder.addWaiting(placed, worker);
 }
 
 llvm::Error Recorder::record(const Resolution &resolution,
                              unsigned /*worker*/) {
   bool onBaseline = resolution.onBaseline;
   FindingSet &set = onBaseline ? folder.fixed : folder.findings;
-  for (const Finding &finding : resolution.findings) {
-    Sightings sightings{.known = options.known.contains(finding.signature),
+  for (Finding finding : resolution.findings) {
+    bool isInCorpus = applyKnown(options.known, finding);
+    // The workers have left out what the baseline has too.
+    bool isRegression = options.baseline && !onBaseline;
+    Sightings sightings{.known = isInCorpus && !isRegression,
                         .firstSeenSeconds =
                             folder.earlier.seconds + run.seconds};
     llvm::Expected<bool> isNew =

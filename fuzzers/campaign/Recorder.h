@@ -25,6 +25,9 @@ public:
   llvm::Error record(const Resolution &resolution, unsigned worker);
   llvm::Error record(const SetupFailure &failure, unsigned worker);
 
+  /// Whether this run has the compiler that a waiting failure was met in.
+  bool canTriage(const WaitingFailure &failure) const;
+
   /// Writes the counts. A finding, an entry or a failure is written at once.
   llvm::Error save();
 
@@ -37,12 +40,15 @@ public:
   bool failed = false;
 
 private:
+  void warnOfOtherCompilers();
+  llvm::Error markKnown();
   void countHits(uint64_t key, uint64_t count);
 
   CampaignFolder &folder;
   Compiler &compiler;
   const CampaignOptions &options;
   Display &display;
+  bool earlierRanExternal;
   /// Unique among all campaigns, and sorts by time.
   std::string runName;
 };

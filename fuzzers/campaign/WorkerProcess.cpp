@@ -7,10 +7,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tosafuzz {
@@ -49,107 +46,79 @@ bool StopSignals::take() const {
   return asked;
 }
 
-static void handle(int number, void (*handler)(int)) {
+/// A batch system signals every process, but the supervisor says when to stop.
+/// A handler, unlike an ignored signal, does not pass on to programs.
+static void overlookStopSignals(const StopSignals &signals) {
   struct sigaction action = {};
-  action.sa_handler = handler;
+  action.sa_handler = [](int) {};
   action.sa_flags = SA_RESTART;
-  sigaction(number, &action, nullptr);
-}
-
-/// Cuts a new worker loose from the terminal and from its supervisor's files.
-/// Returns the new number of `socket`.
-static int detach(int supervisor, int socket, int outputPipe,
-                  const StopSignals &signals) {
-  // In a group of its own, Ctrl-C cannot pass for a crash of the compiler.
-  setpgid(0, 0);
-  // A batch system signals every process, but the supervisor says when to stop.
   for (int number : kStopSignals)
-    handle(number, [](int) {});
-  handle(SIGRTMIN, [](int) { kill(0, SIGKILL); });
-  prctl(PR_SET_PDEATHSIG, SIGRTMIN);
-  if (getppid() != supervisor)
-    std::_Exit(1);
+    sigaction(number, &action, nullptr);
   sigprocmask(SIG_SETMASK, &signals.previousMask, nullptr);
-
-  constexpr int kSocket = 3;
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(outputPipe, STDOUT_FILENO);
-  dup2(outputPipe, STDERR_FILENO);
-  dup3(socket, kSocket, O_CLOEXEC);
-  closefrom(kSocket + 1);
-  return kSocket;
 }
 
 llvm::Expected<std::unique_ptr<WorkerProcess>>
 WorkerProcess::start(const CampaignOptions &options, WorkerPlan plan,
                      const StopSignals &signals) {
-  auto failure = [] {
-    return llvm::createStringError("cannot start a worker: " +
-                                   llvm::sys::StrError());
-  };
-  int sockets[2];
-  int pipes[2];
+  Pipe output = Pipe::create();
   void *memory = mmap(nullptr, sizeof(WorkerSlot), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED ||
-      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
-      pipe2(pipes, O_CLOEXEC) != 0)
-    return failure();
+  if (memory == MAP_FAILED || !output.readEnd.isOpen())
+    return llvm::createStringError("cannot start a worker: " +
+                                   llvm::sys::StrError());
   WorkerSlot &slot = *new (memory) WorkerSlot;
-  int supervisor = getpid();
-  int pid = fork();
-  if (pid < 0)
-    return failure();
-  if (pid == 0) {
-    Channel channel(detach(supervisor, sockets[1], pipes[1], signals));
-    runWorker(options, std::move(plan), channel, slot);
-  }
-  setpgid(pid, pid);
-  close(sockets[1]);
-  close(pipes[1]);
-  fcntl(pipes[0], F_SETFL, O_NONBLOCK);
+  // In a group of its own, Ctrl-C cannot pass for a crash of the compiler.
+  llvm::Expected<ChildProcess> child = ChildProcess::fork(
+      [&](Socket &supervisor) {
+        overlookStopSignals(signals);
+        Channel channel(std::move(supervisor));
+        runWorker(options, std::move(plan), channel, slot);
+      },
+      {.output = output.writeEnd.get(),
+       .errors = output.writeEnd.get(),
+       .whenParentEnds = ChildProcess::WhenParentEnds::KillGroup});
+  if (!child)
+    return child.takeError();
+  fcntl(output.readEnd.get(), F_SETFL, O_NONBLOCK);
   return std::unique_ptr<WorkerProcess>(
-      new WorkerProcess(pid, sockets[0], pipes[0], slot));
+      new WorkerProcess(std::move(*child), std::move(output.readEnd), slot));
 }
 
 WorkerProcess::~WorkerProcess() {
-  // The worker is reaped only now, so the group's number is still ours.
-  kill(-pid, SIGKILL);
-  llvm::sys::RetryAfterSignal(-1, waitpid, pid, nullptr, 0);
-  close(outputPipe);
+  child.stop();
   munmap(&slot, sizeof(WorkerSlot));
 }
 
 void WorkerProcess::addDescriptors(std::vector<pollfd> &descriptors) const {
   descriptors.push_back({channel.descriptor(), POLLIN});
-  descriptors.push_back({outputPipe, POLLIN});
+  descriptors.push_back({outputPipe.get(), POLLIN});
 }
 
 std::optional<WorkerProcess::Ending> WorkerProcess::checkOn() {
-  siginfo_t info{};
-  waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT);
+  std::optional<ExitStatus> ended = child.peekExit();
 
   char buffer[1 << 16];
-  if (ssize_t size = read(outputPipe, buffer, sizeof(buffer)); size > 0)
+  if (ssize_t size = read(outputPipe.get(), buffer, sizeof(buffer)); size > 0)
     output.append(buffer, size);
   output.erase(0, output.size() - std::min(output.size(), kKeptOutput));
 
   using Cause = Ending::Cause;
-  if (info.si_pid == 0) {
-    double cpu = ownCpuSeconds(pid);
+  if (!ended) {
+    double cpu = ownCpuSeconds(child.pid());
     if (std::exchange(lastHeartbeat, slot.heartbeat) != slot.heartbeat)
       cpuAtHeartbeat = cpu;
-    else if (cpu > cpuAtHeartbeat + kStuckSeconds)
-      stuck = kill(pid, SIGKILL) == 0;
+    stuck |= cpu > cpuAtHeartbeat + kStuckSeconds;
+    if (stuck)
+      child.sendSignal(SIGKILL);
     return std::nullopt;
   }
   if (stuck)
     return Ending{Cause::Failed, "got stuck"};
-  if (info.si_code == CLD_EXITED)
+  if (ended->signal == 0)
     return Ending{slot.finished ? Cause::Finished : Cause::Failed,
-                  "exited with status " + std::to_string(info.si_status)};
-  return Ending{info.si_status == SIGKILL ? Cause::Killed : Cause::Failed,
-                std::string("ended by a signal (") + strsignal(info.si_status) +
+                  "exited with status " + std::to_string(ended->code)};
+  return Ending{ended->signal == SIGKILL ? Cause::Killed : Cause::Failed,
+                std::string("ended by a signal (") + strsignal(ended->signal) +
                     ")"};
 }
 

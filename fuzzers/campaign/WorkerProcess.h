@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fuzzers/worker/Worker.h"
+#include "support/process/ChildProcess.h"
 
 #include <csignal>
 #include <poll.h>
@@ -45,17 +46,18 @@ public:
   /// this gives an ending, `channel` holds all that it ever sent.
   std::optional<Ending> checkOn();
 
-  const int pid;
+  ChildProcess child;
   Channel channel;
   WorkerSlot &slot;
   /// The end of what it printed.
   std::string output;
 
 private:
-  WorkerProcess(int pid, int socket, int outputPipe, WorkerSlot &slot)
-      : pid(pid), channel(socket), slot(slot), outputPipe(outputPipe) {}
+  WorkerProcess(ChildProcess started, Descriptor outputPipe, WorkerSlot &slot)
+      : child(std::move(started)), channel(std::move(child.socket)), slot(slot),
+        outputPipe(std::move(outputPipe)) {}
 
-  int outputPipe;
+  Descriptor outputPipe;
   bool stuck = false;
   uint64_t lastHeartbeat = 0;
   double cpuAtHeartbeat = 0;

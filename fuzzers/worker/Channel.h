@@ -46,14 +46,15 @@ struct SetupFailure {
   std::string message;
 };
 
-/// The supervisor passes NewEntry, WaitingFailure and Resolution on to the others.
+/// The supervisor passes NewEntry, WaitingFailure and Resolution on to the
+/// others.
 using Message = std::variant<CoverageMap, Progress, NewEntry, DeadEntry,
                              WaitingFailure, Resolution, SetupFailure>;
 
 /// One end of a stream socket, which it owns.
 class Channel {
 public:
-  explicit Channel(int socket) : socket(socket) {}
+  explicit Channel(Socket socket) : socket(std::move(socket)) {}
 
   /// Sends what the socket will take now, and keeps the rest for `flush`. So
   /// two ends that both send cannot block each other.

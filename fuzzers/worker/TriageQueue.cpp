@@ -15,7 +15,7 @@ static constexpr double kMaxDebt = 20;
 /// So that weights also order the groups that have had no triage.
 static constexpr double kFirstEffort = 0.1;
 
-/// Past this wear, a failure is most likely one more of the same.
+/// Past this effort, a failure is most likely one more of the same.
 static constexpr double kRoutineEffort = 2;
 
 static double oddsOf(double share) { return share / (1 - share); }
@@ -76,7 +76,7 @@ void TriageQueue::earn(double seconds) {
 }
 
 void TriageQueue::chargeBucketing(double seconds) {
-  // Guesses cannot be put off, and must not take all from the queue.
+  // Bucketing cannot be put off, and must not take all from the queue.
   elapsed += seconds;
   double charged = std::min(seconds, bucketingCredit);
   bucketingCredit -= charged;
@@ -95,9 +95,9 @@ double TriageQueue::effortOf(const Waiting &each) const {
   auto found = memory.groups.find(each.failure.group);
   TriageMemory::Group group =
       found == memory.groups.end() ? TriageMemory::Group() : found->second;
-  double wear =
+  double effort =
       (group.triaged + kFirstEffort) / (group.found + 1) / each.failure.weight;
-  return each.isSample ? 4 * wear + 1 : wear;
+  return each.isSample ? 4 * effort + 1 : effort;
 }
 
 std::optional<WaitingFailure> TriageQueue::takeBest() {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "oracles/Verdict.h"
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -27,6 +28,10 @@ struct WaitingFailure {
   std::string bytes;
   /// How many times as much triage its group deserves as another's.
   unsigned weight = 1;
+  /// How it failed, and in which kind of compiler. A folder of format 1 may not
+  /// say.
+  std::optional<Kind> kind;
+  std::optional<CompilerKind> compiler;
 };
 
 /// What triage has learned, across workers and runs.
@@ -83,6 +88,9 @@ public:
   /// The same among new keys, whatever it costs.
   std::optional<WaitingFailure> takeNew();
 
+  /// How many failures with a new key wait.
+  size_t newKeys() const { return waiting.size() - samples; }
+
   TriageMemory memory;
 
 private:
@@ -97,12 +105,13 @@ private:
   bool isExternal;
   std::vector<Waiting> waiting;
   size_t samples = 0;
-  /// The failure that was taken last is of a group that is worn out.
+  /// The failure that was taken last is of a group that has long given nothing
+  /// new.
   bool isRoutine = false;
   std::unordered_map<uint64_t, uint64_t> sightings;
   double elapsed = 0;
   /// The time that triage may still spend, and the part of the recent earnings
-  /// that guesses may take from it.
+  /// that bucketing may take from it.
   double credit = 2;
   double bucketingCredit = 0;
 };

@@ -19,6 +19,8 @@ struct WorkerSlot {
   std::atomic<uint64_t> heartbeat = 0;
   /// The case in hand, and its key if it is in triage.
   std::optional<uint64_t> key;
+  /// It failed in this way, and the supervisor has not been told yet.
+  std::optional<Kind> unreported;
   size_t size = 0;
   char bytes[kMaxCaseBytes];
 };
@@ -27,12 +29,16 @@ struct WorkerPlan {
   unsigned index = 0;
   uint64_t seed = 0;
   std::optional<uint64_t> runs;
+  /// By `wallSeconds`. After it, the worker only triages what has a new key.
+  std::optional<double> deadline;
   bool sweep = true;
+  /// It may have corpus entries removed that add nothing.
+  bool prunes = false;
   /// The corpus files to replay, in the order that decides which are pruned.
   std::vector<std::string> corpus;
   TriageMemory memory;
-  /// The suspects that this worker is to triage, and the keys of the others'.
-  std::vector<WaitingFailure> suspects;
+  /// The failures that this worker is to triage, and the keys of the others'.
+  std::vector<WaitingFailure> waiting;
   std::vector<uint64_t> claimed;
 };
 

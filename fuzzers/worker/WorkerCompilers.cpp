@@ -2,17 +2,20 @@
 
 #include "oracles/Oracles.h"
 #include "passes/Pipeline.h"
+#include "triage/Recheck.h"
 #include "triage/ShortTimeouts.h"
 
 namespace tosafuzz {
 
-WorkerCompilers::WorkerCompilers(const CampaignOptions &options, Coverage *coverage, Make make) {
+WorkerCompilers::WorkerCompilers(const CampaignOptions &options,
+                                 Coverage *coverage, Make make) {
   CompilerOptions recording = options.compiler;
   recording.coverage = coverage;
   compiler = make(recording);
   plain = make({.spec = {.id = recording.spec.id},
                 .timeoutSeconds = recording.timeoutSeconds,
-                .extension = recording.extension});
+                .extension = recording.extension,
+                .memoryBytes = recording.memoryBytes});
   if (coverage)
     ofCompiler.emplace(*plain, nullptr);
   else
@@ -66,24 +69,19 @@ Outcome WorkerCompilers::judge(const Case &testCase) {
 }
 
 Bucket WorkerCompilers::bucket(const Case &testCase, const Failure &failure,
-                    bool onBaseline) {
+                               bool onBaseline) {
   return (onBaseline ? ofBaseline : ofCompiler)->bucket(testCase, failure);
 }
 
-Resolution WorkerCompilers::resolve(const WaitingFailure &failure, const Case &testCase) {
+Resolution WorkerCompilers::resolve(const WaitingFailure &failure,
+                                    const Case &testCase) {
   Resolution done{failure.key, failure.group, failure.onBaseline};
-  std::optional<Triager> &guilty =
-      failure.onBaseline ? ofBaseline : ofCompiler;
-  // An earlier run may have had a baseline.
-  if (!guilty)
-    return done;
+  Triager &guilty = failure.onBaseline ? *ofBaseline : *ofCompiler;
   Compiler *other = failure.onBaseline ? &ofCompiler->compiler : baseline.get();
-  for (Finding &finding : guilty->triageCase(testCase)) {
+  for (Finding &finding : guilty.triageCase(testCase)) {
     done.signatures.push_back(finding.signature);
-    Outcome second = other ? judgeCase(*other, finding.reduced) : Outcome();
-    bool shared =
-        second.failure && second.failure->kind == finding.failure.kind;
-    if (failure.onBaseline ? second.verdict == Verdict::Pass : !shared)
+    Presence there = other ? recheck(*other, finding).presence : Presence::Gone;
+    if (failure.onBaseline ? there == Presence::Gone : there != Presence::There)
       done.findings.push_back(std::move(finding));
   }
   return done;

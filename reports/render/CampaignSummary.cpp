@@ -4,6 +4,7 @@
 #include "reports/render/HtmlCharts.h"
 #include "support/Files.h"
 
+#include "triage/Family.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
@@ -51,10 +52,11 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
     return llvm::createStringError(
         "'" + folder +
         "' is not a campaign: it has no stats.json and no findings");
-  std::ranges::sort(campaign.findings, {}, [](const StoredFinding &stored) {
-    return std::tie(stored.sightings.fixed, stored.sightings.known,
-                    stored.finding.failure.kind, stored.finding.signature);
-  });
+  sortByFamily(campaign.findings, &StoredFinding::finding);
+  std::ranges::stable_sort(
+      campaign.findings, {}, [](const StoredFinding &stored) {
+        return std::tie(stored.sightings.fixed, stored.sightings.known);
+      });
   return campaign;
 }
 
@@ -64,6 +66,8 @@ std::string toMarkdown(const CampaignSummary &campaign) {
   for (const StoredFinding &stored : campaign.findings)
     if (stateOf(stored.sightings) != FindingState::Known)
       findings.push_back({{"status", nameOf(stateOf(stored.sightings))},
+                          {"family", stored.finding.family},
+                          {"priority", stored.finding.priority},
                           {"kind", nameOf(stored.finding.failure.kind)},
                           {"summary", summaryOf(stored.finding)},
                           {"step", nameOf(stored.finding.blame.step)},

@@ -1,6 +1,7 @@
 #include "reports/render/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace tosafuzz {
@@ -91,7 +92,9 @@ std::string markdownFence(llvm::StringRef text) { return fenceFor(text, 3); }
 std::string markupText(llvm::StringRef text) {
   std::string escaped;
   llvm::raw_string_ostream stream(escaped);
-  llvm::printHTMLEscaped(printable(text), stream);
+  std::string shown = printable(text);
+  llvm::printHTMLEscaped(
+      llvm::json::isUTF8(shown) ? shown : llvm::json::fixUTF8(shown), stream);
   return escaped;
 }
 

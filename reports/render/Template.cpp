@@ -2,8 +2,8 @@
 
 #include "reports/render/Quoting.h"
 
-#include "llvm/Support/Mustache.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Mustache.h"
 
 namespace tosafuzz {
 namespace {
@@ -75,9 +75,11 @@ std::string renderTemplate(llvm::StringRef name, const TemplateData &data) {
   llvm::mustache::Template parsed(file->text, context);
   // The data is escaped already.
   parsed.overrideEscapeCharacters(llvm::DenseMap<char, std::string>());
+  // A partial goes by its file's stem, since Mustache ends a name at a dot.
   for (const TemplateFile &other : kFiles)
-    if (file->text.contains("{{>" + other.name.str() + "}}"))
-      parsed.registerPartial(other.name.str(), other.text.str());
+    if (std::string stem = other.name.split('.').first.str();
+        file->text.contains("{{>" + stem + "}}"))
+      parsed.registerPartial(stem, other.text.str());
 
   // LLVM's Mustache takes only LLVM's own JSON type, and only valid UTF-8.
   std::string json =

@@ -1,5 +1,6 @@
 #include "reports/store/FindingFolder.h"
 
+#include "compiler/Compilers.h"
 #include "corpus/CaseReader.h"
 #include "corpus/CaseWriter.h"
 #include "reports/render/Describe.h"
@@ -8,11 +9,11 @@
 #include "reports/store/Records.h"
 #include "support/Files.h"
 #include "triage/Triage.h"
-#include "compiler/Compilers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
+#include "triage/Family.h"
 #include <nlohmann/json.hpp>
 
 namespace tosafuzz {
@@ -91,6 +92,7 @@ static Json toRecord(const Failure &failure) {
           {"note", failure.note},
           {"passes", textsOf(failure.passes)},
           {"stack", failure.stack},
+          {"output", failure.output},
           {"wrong", wrong}};
 }
 
@@ -106,6 +108,7 @@ static void takeFailure(const Json &record, Failure &failure) {
   for (const Json &pass : record.at("passes"))
     failure.passes.emplace_back(pass.get<std::string>());
   record.at("stack").get_to(failure.stack);
+  failure.output = record.value("output", "");
   for (const Json &wrong : record.at("wrong")) {
     WrongResult &result = failure.wrong.emplace_back();
     wrong.at("result").get_to(result.result);
@@ -118,17 +121,20 @@ static void takeFailure(const Json &record, Failure &failure) {
 }
 
 static Json toRecord(const Finding &finding, const Sightings &sightings,
-                       const CompilerOptions &compiler) {
+                     const CompilerOptions &compiler) {
   Json record = {{"version", kFindingFormatVersion},
-                   {"signature", finding.signature},
-                   {"signature_version", kSignatureVersion},
-                   {"summary", summaryOf(finding)},
-                   {"kind", nameOf(finding.failure.kind).str()},
-                   {"oracle", nameOf(finding.reduced.oracle).str()},
-                   {"pass", nameOf(finding.blame.step)},
-                   {"pattern", finding.blame.pattern},
-                   {"op", finding.blame.op},
-                   {"ops", finding.ops}};
+                 {"signature", finding.signature},
+                 {"signature_version", kSignatureVersion},
+                 {"former_signatures", finding.formerSignatures},
+                 {"family", finding.family},
+                 {"priority", finding.priority},
+                 {"summary", summaryOf(finding)},
+                 {"kind", nameOf(finding.failure.kind).str()},
+                 {"oracle", nameOf(finding.reduced.oracle).str()},
+                 {"pass", nameOf(finding.blame.step)},
+                 {"pattern", finding.blame.pattern},
+                 {"op", finding.blame.op},
+                 {"ops", finding.ops}};
   putSightings(record, sightings);
   record["flaky"] = finding.flaky;
   record["beyond_spec"] = finding.failure.beyondSpec;
@@ -137,6 +143,10 @@ static Json toRecord(const Finding &finding, const Sightings &sightings,
     record["compiler"][info.name.str()] = compiler.spec.commandIf(info.kind);
   record["compiler"]["timeout_s"] = compiler.timeoutSeconds;
   record["failure"] = toRecord(finding.failure);
+  record["experiments"] = Json::array();
+  for (const Experiment &experiment : finding.blame.experiments)
+    record["experiments"].push_back(
+        {{"change", experiment.change}, {"fails", experiment.fails}});
   return record;
 }
 
@@ -152,6 +162,14 @@ static void takeFinding(const Json &record, StoredFinding &stored) {
   record.at("beyond_spec").get_to(finding.failure.beyondSpec);
   finding.failure.kind = kindIn(record);
   takeFailure(record.at("failure"), finding.failure);
+  // Findings with a signature of recipe 2 lack these.
+  finding.formerSignatures =
+      record.value("former_signatures", finding.formerSignatures);
+  finding.family = record.value("family", "");
+  finding.priority = record.value("priority", 0);
+  for (const Json &experiment : record.value("experiments", Json::array()))
+    finding.blame.experiments.push_back(
+        {experiment.at("change"), experiment.at("fails")});
   stored.sightings = {record.at("known"), record.at("hits"),
                       record.at("first_seen_s"), record.at("fixed")};
   const Json &compiler = record.at("compiler");
@@ -224,6 +242,10 @@ llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder) {
   if (llvm::Error error =
           readCase(joinPath(folder, "case.json")).moveInto(finding.reduced))
     return error;
+  if (finding.family.empty())
+    finding.family = familyOf(finding);
+  if (finding.priority == 0)
+    finding.priority = priorityOf(finding);
   auto optionalFile = [&](llvm::StringRef name) {
     return llvm::expectedToOptional(readFile(joinPath(folder, name)))
         .value_or("");

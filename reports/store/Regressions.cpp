@@ -11,11 +11,17 @@
 
 #include "llvm/Support/VersionTuple.h"
 
+#include "compiler/Compilers.h"
+#include "reports/store/Replay.h"
+#include "triage/Family.h"
 #include <nlohmann/json.hpp>
 
 namespace tosafuzz {
 
 static constexpr int kEntryFormatVersion = 1;
+
+/// Of a crash, enough to name it.
+static constexpr size_t kKeptFrames = 12;
 
 static std::string entryPath(llvm::StringRef folder) {
   return joinPath(folder, "entry.json");
@@ -70,6 +76,7 @@ Regression makeRegression(const Finding &finding) {
   const Failure &failure = finding.failure;
   return {.signature = finding.signature,
           .signatureVersion = kSignatureVersion,
+          .formerSignatures = finding.formerSignatures,
           .summary = summaryOf(finding),
           .statuses = {{finding.compiler, true}},
           .kind = failure.kind,
@@ -81,7 +88,27 @@ Regression makeRegression(const Finding &finding) {
           .ops = finding.ops,
           .beyondSpec = failure.beyondSpec,
           .flaky = finding.flaky,
+          .stack = llvm::ArrayRef(failure.stack).take_front(kKeptFrames),
+          .op = finding.blame.op,
+          .family = finding.family,
+          .priority = finding.priority,
           .reduced = finding.reduced};
+}
+
+Finding findingOf(const Regression &entry) {
+  return {.signature = entry.signature,
+          .failure = {.kind = entry.kind,
+                      .step = entry.step,
+                      .message = entry.message,
+                      .symptom = entry.symptom,
+                      .stack = entry.stack,
+                      .beyondSpec = entry.beyondSpec},
+          .blame = {entry.blamed, entry.pattern, entry.op},
+          .ops = entry.ops,
+          .reduced = entry.reduced,
+          .flaky = entry.flaky,
+          .family = entry.family,
+          .priority = entry.priority};
 }
 
 static llvm::Error collectEntries(llvm::StringRef path,
@@ -132,6 +159,13 @@ static void takeEntry(const Json &record, Regression &entry) {
   record.at("ops").get_to(entry.ops);
   record.at("beyond_spec").get_to(entry.beyondSpec);
   record.at("flaky").get_to(entry.flaky);
+  // Entries with a signature of recipe 2 lack these.
+  entry.formerSignatures =
+      record.value("former_signatures", entry.formerSignatures);
+  entry.stack = record.value("stack", entry.stack);
+  entry.op = record.value("op", "");
+  entry.family = record.value("family", "");
+  entry.priority = record.value("priority", 0);
 }
 
 llvm::Expected<Regression> readRegression(llvm::StringRef folder) {
@@ -142,15 +176,19 @@ llvm::Expected<Regression> readRegression(llvm::StringRef folder) {
       return stored.takeError();
     entry = makeRegression(stored->finding);
     entry.signatureVersion = stored->signatureVersion;
-  } else if (llvm::Error error = readRecord(
-                 entryPath(folder), kEntryFormatVersion,
-                 [&](Json &record) { takeEntry(record, entry); })) {
+  } else if (llvm::Error error =
+                 readRecord(entryPath(folder), kEntryFormatVersion,
+                            [&](Json &record) { takeEntry(record, entry); })) {
     return error;
   } else if (llvm::Error error = readCase(joinPath(folder, "case.json"))
                                      .moveInto(entry.reduced)) {
     return error;
   }
   entry.folder = folder;
+  if (entry.family.empty())
+    entry.family = familyOf(findingOf(entry));
+  if (entry.priority == 0)
+    entry.priority = priorityOf(findingOf(entry));
   return entry;
 }
 
@@ -160,8 +198,7 @@ std::string aliasesFolder(llvm::StringRef entryFolder) {
 
 llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry) {
   std::vector<std::string> folders;
-  if (std::string parent = aliasesFolder(entry.folder);
-      isFolder(parent))
+  if (std::string parent = aliasesFolder(entry.folder); isFolder(parent))
     if (llvm::Error error = collectEntries(parent, folders))
       return error;
   std::vector<Regression> aliases;
@@ -172,13 +209,16 @@ llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry) {
   return aliases;
 }
 
-bool answersTo(const Regression &entry, llvm::StringRef signature) {
-  auto has = [&](const Regression &form) {
-    return form.signature == signature;
+std::vector<std::string> namesOf(const Regression &entry) {
+  std::vector<std::string> names;
+  auto add = [&](const Regression &form) {
+    names.push_back(form.signature);
+    llvm::append_range(names, form.formerSignatures);
   };
-  return has(entry) || llvm::any_of(llvm::expectedToOptional(readAliases(entry))
-                                        .value_or(std::vector<Regression>()),
-                                    has);
+  add(entry);
+  if (auto aliases = llvm::expectedToOptional(readAliases(entry)))
+    llvm::for_each(*aliases, add);
+  return names;
 }
 
 llvm::Error writeRegression(const Regression &entry) {
@@ -192,15 +232,21 @@ llvm::Error writeRegression(const Regression &entry) {
                              {"status", statuses},
                              {"signature", entry.signature},
                              {"signature_version", entry.signatureVersion},
+                             {"former_signatures", entry.formerSignatures},
+                             {"family", entry.family},
+                             {"priority", entry.priority},
+                             {"known", entry.statuses.back().open},
                              {"kind", nameOf(entry.kind).str()},
                              {"pass", nameOf(entry.blamed)},
                              {"pattern", entry.pattern},
+                             {"op", entry.op},
                              {"ops", entry.ops},
                              {"beyond_spec", entry.beyondSpec},
                              {"flaky", entry.flaky},
                              {"stage", nameOf(entry.step)},
                              {"symptom", nameOf(entry.symptom)},
-                             {"message", entry.message}});
+                             {"message", entry.message},
+                             {"stack", entry.stack}});
   // An entry's case never changes, and its folder may hold a team's notes.
   if (isRegressionEntry(entry.folder))
     return writeFile(entryPath(entry.folder), text);
@@ -208,27 +254,55 @@ llvm::Error writeRegression(const Regression &entry) {
                                       {"case.json", toJson(entry.reduced)}});
 }
 
-std::vector<std::string> currentSignatures(Compiler &compiler,
-                                           const Regression &entry) {
+Regression withCurrentSignature(Compiler &compiler, Regression entry) {
   if (entry.signatureVersion == kSignatureVersion)
-    return {entry.signature};
-  std::vector<std::string> signatures;
-  Outcome outcome = judgeCase(compiler, entry.reduced);
-  if (outcome.failure && entry.hasKindOf(*outcome.failure))
-    for (const Finding &finding :
-         triage(compiler, entry.reduced, *outcome.failure, {.findAll = false}))
-      signatures.push_back(finding.signature);
-  return signatures;
+    return entry;
+  Recheck now = recheck(compiler, entry);
+  if (now.presence != Presence::There)
+    return entry;
+  std::vector<Finding> found =
+      triage(compiler, entry.reduced, *now.outcome.failure,
+             {.findAll = false, .linked = linkedBeside(compiler).get()});
+  if (found.empty())
+    return entry;
+  // The entry keeps its case, and so what that case shows.
+  Finding shown = explain(compiler, entry.reduced, *now.outcome.failure);
+  Regression renewed = makeRegression(shown);
+  renewed.folder = entry.folder;
+  renewed.signature = found.front().signature;
+  renewed.formerSignatures = entry.formerSignatures;
+  if (renewed.signature != entry.signature)
+    renewed.formerSignatures.push_back(entry.signature);
+  renewed.summary = entry.summary;
+  renewed.link = entry.link;
+  renewed.statuses = entry.statuses;
+  renewed.flaky = entry.flaky;
+  bool statesFamily = entry.family != familyOf(findingOf(entry));
+  renewed.family = statesFamily ? entry.family : found.front().family;
+  renewed.priority = found.front().priority;
+  return renewed;
 }
 
-llvm::Expected<std::set<std::string>>
-knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora) {
+bool applyKnown(const KnownBugs &known, Finding &finding) {
+  auto entry = known.find(finding.signature);
+  if (entry == known.end())
+    return false;
+  finding.family = entry->second.family;
+  if (entry->second.isFixedLater)
+    finding.priority = std::min(finding.priority + 1, kLowestPriority);
+  return true;
+}
+
+llvm::Expected<KnownBugs> knownBugs(Compiler &compiler,
+                                    llvm::ArrayRef<std::string> corpora) {
   std::vector<std::string> folders;
   for (const std::string &corpus : corpora)
     if (!corpus.empty())
       if (llvm::Error error = collectEntries(corpus, folders))
         return error;
-  std::set<std::string> known;
+  // It inherits the status of the latest release on record.
+  constexpr llvm::StringLiteral kNewest = "9999.0";
+  KnownBugs known;
   std::string id = compiler.id();
   for (const std::string &folder : folders) {
     llvm::Expected<Regression> entry = readRegression(folder);
@@ -239,10 +313,14 @@ knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora) {
     llvm::Expected<std::vector<Regression>> forms = readAliases(*entry);
     if (!forms)
       return forms.takeError();
-    forms->push_back(std::move(*entry));
+    Regression main = withCurrentSignature(compiler, std::move(*entry));
+    for (Regression &alias : *forms)
+      alias = withCurrentSignature(compiler, std::move(alias));
+    forms->push_back(main);
     for (const Regression &form : *forms)
-      for (std::string &signature : currentSignatures(compiler, form))
-        known.insert(std::move(signature));
+      if (form.signatureVersion == kSignatureVersion)
+        known.try_emplace(form.signature,
+                          KnownBug{main.family, !main.isOpenFor(kNewest)});
   }
   return known;
 }

@@ -3,9 +3,10 @@
 
 #pragma once
 
-#include "triage/Finding.h"
 #include "reports/store/DataFolder.h"
+#include "triage/Finding.h"
 
+#include <map>
 #include <set>
 
 namespace tosafuzz {
@@ -21,6 +22,8 @@ struct Regression {
   std::string folder;
   std::string signature;
   int signatureVersion = 0;
+  /// What earlier recipes called it.
+  std::vector<std::string> formerSignatures;
   /// One line on what goes wrong, and where upstream tracks it.
   std::string summary;
   std::string link;
@@ -37,6 +40,12 @@ struct Regression {
   std::vector<std::string> ops;
   bool beyondSpec = false;
   bool flaky = false;
+  std::vector<std::string> stack;
+  std::string op;
+  /// As in Finding. A team may write a family of its own into `entry.json`, and
+  /// the findings that the entry makes known then have that.
+  std::string family;
+  int priority = kLowestPriority;
   Case reduced;
 
   /// A compiler without a status of its own inherits that of the nearest
@@ -50,6 +59,8 @@ struct Regression {
 
 /// An entry that is open for the compiler that the finding was made with.
 Regression makeRegression(const Finding &finding);
+/// As much of the finding as an entry keeps.
+Finding findingOf(const Regression &entry);
 
 /// The entries' folders at or below `path`, sorted. Finding folders count too.
 llvm::Expected<std::vector<std::string>> listRegressions(llvm::StringRef path);
@@ -62,8 +73,9 @@ bool isRegressionEntry(llvm::StringRef path);
 /// recomputed.
 std::string aliasesFolder(llvm::StringRef entryFolder);
 llvm::Expected<std::vector<Regression>> readAliases(const Regression &entry);
-/// Whether the signature is the entry's, or that of an alias that can be read.
-bool answersTo(const Regression &entry, llvm::StringRef signature);
+/// The present and former signatures of the entry, and of those of its aliases
+/// that can be read.
+std::vector<std::string> namesOf(const Regression &entry);
 
 /// Reads an entry, or a finding folder as one.
 llvm::Expected<Regression> readRegression(llvm::StringRef folder);
@@ -71,15 +83,26 @@ llvm::Expected<Regression> readRegression(llvm::StringRef folder);
 /// Writes `entry.folder`.
 llvm::Error writeRegression(const Regression &entry);
 
-/// The entry's signature by today's recipe. If it was stored by another, it is
-/// recomputed, and there is none if the compiler does not have the bug.
-std::vector<std::string> currentSignatures(Compiler &compiler,
-                                           const Regression &entry);
+/// The entry as today's recipe names it. If it was stored by another, its case
+/// is triaged again; it stays as it is if the compiler does not have the bug.
+Regression withCurrentSignature(Compiler &compiler, Regression entry);
 
-/// The current signatures of the entries in `corpora` that are open for the
-/// compiler, and of their aliases: a campaign's known findings. Pass
-/// shippedRegressions() among them; an empty path is skipped.
-llvm::Expected<std::set<std::string>>
-knownSignatures(Compiler &compiler, llvm::ArrayRef<std::string> corpora);
+struct KnownBug {
+  std::string family;
+  /// The newest compiler that the entry was tried with does not have it.
+  bool isFixedLater = false;
+};
+/// By signature.
+using KnownBugs = std::map<std::string, KnownBug>;
+
+/// The entries in `corpora` that are open for the compiler, and their aliases.
+/// Pass shippedRegressions() among them; an empty path is skipped. Of two
+/// entries with one signature, the first states the family.
+llvm::Expected<KnownBugs> knownBugs(Compiler &compiler,
+                                    llvm::ArrayRef<std::string> corpora);
+
+/// Whether the finding is known. If so, it takes its entry's family, and is
+/// less urgent if a later compiler has a fix.
+bool applyKnown(const KnownBugs &known, Finding &finding);
 
 } // namespace tosafuzz

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reports/store/Regressions.h"
+#include "triage/Recheck.h"
 
 namespace tosafuzz {
 
@@ -38,14 +39,8 @@ struct ReplayResult {
   double seconds = 0;
 };
 
-/// Whether a failure of the entry's case is the entry's bug. The compiler runs
-/// only when the recorded kind, stage and symptom leave that open.
-bool isSameBug(Compiler &compiler, const Regression &entry,
-               const Failure &failure);
-
-/// Judges a case in a fresh process, and a `flaky` one in several until it
-/// fails.
-Outcome rerun(Compiler &compiler, const Case &testCase, bool flaky);
+/// Whether the compiler has the entry's bug, under any of its names.
+Recheck recheck(Compiler &compiler, const Regression &entry);
 
 /// The rule that a legal case would break with another target, or nothing.
 std::string whyOutside(const Target &target, const Case &testCase);
@@ -54,18 +49,5 @@ std::string whyOutside(const Target &target, const Case &testCase);
 /// does takes the place of the entry's status.
 ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
                          Compiler *baseline = nullptr);
-
-struct ReplayOptions {
-  std::optional<CompilerOptions> baseline;
-  /// If set, the user's target, given a case's own.
-  std::function<Target(const Target &)> retarget;
-};
-
-/// One result per folder, in their order, from `jobs` processes with a compiler
-/// each. An entry that cannot be read cannot be judged.
-std::vector<ReplayResult> replayAll(llvm::ArrayRef<std::string> folders,
-                                    const CompilerOptions &compiler,
-                                    unsigned jobs,
-                                    const ReplayOptions &options = {});
 
 } // namespace tosafuzz

@@ -4,7 +4,6 @@
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 
-
 #include <gtest/gtest.h>
 
 namespace tosafuzz::testing {
@@ -86,7 +85,7 @@ TEST(Replay, FollowsABugThroughItsLife) {
         << contentsOf(junit);
   };
   replay({}, 0, "still fails: 1",
-         R"(<skipped message="still fails: &lt;a&gt; &amp; b"/>)");
+         R"(<skipped message="still fails: &lt;a&gt; &amp; b">)");
   replay({"--opt", crashingOpt(dir)}, 1, "fails differently: 1",
          R"(failures="1")");
   replay({"--opt", mendedOpt(dir), "--update"}, 0, "now passes: 1",

@@ -178,8 +178,9 @@ TEST(Check, ARequireIsNotIllegal) {
       checkProgram(sketch(Op::Mul, "i32", {one, one, one}).program);
   EXPECT_TRUE(legality.isLegal());
   EXPECT_EQ(toString(legality.unpredictable.at(0)),
-            "mul breaks mul.shift: the shift is in 0..63 for i32, and 0 for "
-            "other types (operands 1xi8 [1], 1xi8 [1], 1xi8 [1])");
+            "mul breaks mul.shift: the shift is outside 0..63 for i32, or is "
+            "not 0 for "
+            "another type (operands 1xi8 [1], 1xi8 [1], 1xi8 [1])");
 }
 
 TEST(TrueShapes, FollowAnEditAndKeepHiddenSizesHidden) {

@@ -264,7 +264,10 @@ TEST(ShapeOps, FeedOtherOperators) {
   Sketch wrong = s;
   wrong.add(Op::Reshape, "3x2xi8", {x, both});
   EXPECT_EQ(wrong.check(), "result.shape");
-  s.add(Op::ModShape, "1xindex", {rows, s.constant(shapeOf({0}))});
+  ValueId rest =
+      s.add(Op::ModShape, "1xindex", {rows, s.constant(shapeOf({0}))});
+  EXPECT_EQ(s.run(), "graph.tensors");
+  s.add(Op::Reshape, "6xi8", {x, rest});
   EXPECT_EQ(s.run(), "shape.domain");
 }
 

@@ -1,16 +1,21 @@
 // `tosafuzz check` and `tosafuzz reduce`. Both find every bug that given
 // programs show; `reduce` also writes a folder for each.
 
+#include "compiler/Compilers.h"
 #include "oracles/Oracles.h"
 #include "reports/store/FindingFolder.h"
 #include "support/Files.h"
 #include "tools/commands/ProgressBar.h"
 #include "tools/commands/Subjects.h"
 #include "tools/flags/OptNotice.h"
-#include "compiler/Compilers.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include "reports/render/Quoting.h"
+#include "reports/store/DataFolder.h"
+#include "reports/store/Regressions.h"
+#include "triage/Family.h"
+#include "triage/Recheck.h"
 #include <CLI/CLI.hpp>
 
 namespace tosafuzz {
@@ -20,6 +25,7 @@ struct Flags {
   SubjectFlags subjects;
   OracleFlags oracles;
   CompilerFlags compiler;
+  std::vector<std::string> known;
   /// Where `reduce` writes.
   std::string out;
 };
@@ -30,11 +36,18 @@ constexpr double kDefaultTimeoutSeconds = 120;
 Examination examineWithBar(Compiler &compiler, const Subject &subject,
                            const OracleChoice &choice) {
   ProgressBar bar;
+  std::unique_ptr<Compiler> linked = linkedBeside(compiler);
   return examine(compiler, subject.testCase,
                  {choice.oracles, choice.passes,
                   [&](llvm::StringRef activity, double share) {
                     bar.update(activity, share);
-                  }});
+                  },
+                  [&](const Failure &failure) {
+                    bar.announce(subject.source.location + ": " +
+                                 nameOf(failure.kind).str() + ": " +
+                                 oneLine(failure.message) + "; reducing");
+                  },
+                  linked.get()});
 }
 
 /// Keeps what the baseline gets right, and lists what only it gets wrong.
@@ -43,8 +56,7 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
                          Summary &summary) {
   Examination &examination = summary.examination;
   llvm::erase_if(examination.findings, [&](const Finding &finding) {
-    std::optional<Failure> old = judgeCase(baseline, finding.reduced).failure;
-    if (!old || old->kind != finding.failure.kind)
+    if (!hasBug(baseline, finding))
       return false;
     summary.lines.push_back("the baseline has it too: " + finding.signature);
     return true;
@@ -54,8 +66,7 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
   Json fixed = Json::array();
   for (const Finding &finding :
        examineWithBar(baseline, subject, choice).findings) {
-    Verdict now = judgeCase(compiler, finding.reduced).verdict;
-    if (now == Verdict::Finding || now == Verdict::Unsupported)
+    if (recheck(compiler, finding).presence != Presence::Gone)
       continue;
     summary.lines.push_back("fixed since the baseline: " + finding.signature);
     fixed.push_back(finding.signature);
@@ -75,6 +86,12 @@ void addSharpness(llvm::StringRef field, llvm::StringRef what,
         share));
 }
 
+llvm::Expected<KnownBugs> readKnown(const Flags &flags, Compiler &compiler) {
+  std::vector<std::string> corpora = flags.known;
+  corpora.push_back(shippedRegressions());
+  return knownBugs(compiler, corpora);
+}
+
 int run(const Flags &flags) {
   auto compiler = makeCompiler(flags.compiler.options);
   if (!compiler)
@@ -87,6 +104,11 @@ int run(const Flags &flags) {
   std::unique_ptr<Compiler> baseline;
   if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
     return reportError(std::move(error));
+  if (!flags.out.empty())
+    if (llvm::Error error = checkWritable(joinPath(flags.out, "findings/any")))
+      return reportError(std::move(error));
+  // Read only once there is a finding, since most programs have none.
+  std::optional<KnownBugs> known;
   bool unwritten = false;
   int status = forEachSubject(
       flags.subjects, flags.oracles, flags.compiler.options,
@@ -103,11 +125,21 @@ int run(const Flags &flags) {
         addSharpness("tight_share", "as a whole", examination.whole, summary);
         addSharpness("tight_share_by_operator", "operator by operator",
                      examination.byOperator, summary);
+        if (!examination.findings.empty() && !known)
+          if (llvm::Error error = readKnown(flags, **compiler).moveInto(known))
+            return refusal(Verdict::Invalid, llvm::toString(std::move(error)));
+        // With a baseline, only what that has too would be known.
+        for (Finding &finding : examination.findings)
+          if (applyKnown(*known, finding) && !baseline)
+            summary.known.insert(finding.signature);
+        sortByFamily(examination.findings);
         if (flags.out.empty())
           return summary;
         for (const Finding &finding : examination.findings) {
-          auto folder = writeFinding(joinPath(flags.out, "findings"), finding,
-                                     {}, flags.compiler.options);
+          auto folder =
+              writeFinding(joinPath(flags.out, "findings"), finding,
+                           {.known = summary.known.contains(finding.signature)},
+                           flags.compiler.options);
           if (folder)
             summary.lines.push_back("wrote " + *folder);
           else
@@ -123,6 +155,12 @@ Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,
   flags->compiler.options.extension = extension;
   flags->compiler.options.timeoutSeconds = kDefaultTimeoutSeconds;
   flags->subjects.addTo(command);
+  command
+      .add_option("--known", flags->known,
+                  "A regression corpus whose open entries are marked as known")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory)
+      ->allow_extra_args(false);
   flags->oracles.addTo(command);
   flags->compiler.addTo(command);
   return {&command, [flags] { return run(*flags); }};

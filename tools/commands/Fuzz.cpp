@@ -1,22 +1,23 @@
 // `tosafuzz fuzz`: runs or resumes a campaign.
 
+#include "compiler/Compilers.h"
 #include "compiler/opt/Translate.h"
 #include "corpus/CaseReader.h"
 #include "fuzzers/campaign/Campaign.h"
 #include "fuzzers/campaign/CampaignFolder.h"
 #include "fuzzers/campaign/Display.h"
 #include "generators/grow/Inputs.h"
+#include "reports/store/DataFolder.h"
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"
 #include "tools/flags/OptNotice.h"
 #include "tosa/spec/Legality.h"
-#include "compiler/Compilers.h"
-#include "reports/store/DataFolder.h"
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include "support/process/Cpus.h"
 #include <CLI/CLI.hpp>
 #include <random>
 
@@ -27,9 +28,8 @@ constexpr double kDefaultSeconds = 600;
 
 struct FuzzFlags {
   std::string out;
-  std::optional<std::string> time;
   std::optional<uint64_t> seed;
-  std::vector<std::string> ops, types, known, failOn, startFrom;
+  std::vector<std::string> known, failOn, startFrom;
   double minJudged = FailOn().minJudged;
   bool fromScratch = false;
   bool noFeedback = false;
@@ -40,17 +40,10 @@ struct FuzzFlags {
 };
 
 llvm::Error applyLimits(const FuzzFlags &flags, CampaignOptions &options) {
-  if (flags.time) {
-    options.seconds = parseDuration(*flags.time);
-    if (options.seconds.value_or(0) == 0)
-      return llvm::createStringError(
-          "--time: '" + *flags.time +
-          "' is not a duration such as 90s, 10m, 1h30m or 2d");
-  } else if (!options.runs) {
+  if (!options.seconds && !options.runs)
     options.seconds = kDefaultSeconds;
-  }
   if (options.jobs == 0)
-    options.jobs = llvm::hardware_concurrency().compute_thread_count();
+    options.jobs = availableCpus();
   options.seed = flags.seed.value_or(std::random_device()());
   if (llvm::Error error = FailOn::parse(flags.failOn).moveInto(options.policy))
     return error;
@@ -59,20 +52,6 @@ llvm::Error applyLimits(const FuzzFlags &flags, CampaignOptions &options) {
 }
 
 llvm::Error applyFocus(const FuzzFlags &flags, GeneratorOptions &generator) {
-  for (const std::string &name : flags.ops) {
-    std::optional<Op> op = parseOp(name);
-    if (!op)
-      return llvm::createStringError("--ops: there is no operator '" + name +
-                                     "'");
-    generator.ops.push_back(*op);
-  }
-  for (const std::string &name : flags.types) {
-    std::optional<Element> element = parseElement(name);
-    if (!element)
-      return llvm::createStringError(
-          "--types: '" + name + "' is not an element type such as i8 or f32");
-    generator.types.push_back(*element);
-  }
   generator.target = flags.oracle.target();
   if (sweepLength(generator) == 0)
     return llvm::createStringError(
@@ -117,7 +96,8 @@ llvm::Error readStarts(const FuzzFlags &flags, CampaignOptions &options) {
         starts.push_back(std::move(*start));
       else
         llvm::errs() << "tosafuzz: warning: not starting from "
-                     << source.location << ": " << start.takeError() << "\n";
+                     << source.location << ": "
+                     << llvm::toString(start.takeError()) << "\n";
     }
   }
   if (starts.empty() && !flags.startFrom.empty())
@@ -151,8 +131,7 @@ llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
     corpora.push_back(shippedRegressions());
     options.seeds = shippedSeeds();
   }
-  if (llvm::Error error =
-          knownSignatures(compiler, corpora).moveInto(options.known))
+  if (llvm::Error error = knownBugs(compiler, corpora).moveInto(options.known))
     return error;
   return options;
 }
@@ -180,6 +159,8 @@ int runFuzz(const FuzzFlags &flags) {
     policy.minJudged = 0;
   if (llvm::Error error = policy.checkHealth(result->stats))
     status = reportError(std::move(error), kExitUnjudged);
+  if (llvm::Error error = folder->checkComplete(policy))
+    status = reportError(std::move(error), kExitUnjudged);
   return folder->findings.failsOn(policy) ? kExitFinding : status;
 }
 
@@ -189,16 +170,13 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   auto flags = std::make_shared<FuzzFlags>();
   flags->compiler.options.extension = extension;
   CLI::App *fuzz = app.add_subcommand("fuzz", "Run or resume a campaign");
-  auto addList = [&](const char *name, std::vector<std::string> &list,
-                     const char *type, const char *description) {
-    fuzz->add_option(name, list, description)->delimiter(',')->type_name(type);
-  };
   fuzz->add_option("--out", flags->out,
                    "The campaign's folder; the same one resumes it")
       ->required()
       ->type_name("DIR");
-  fuzz->add_option("--time", flags->time,
+  fuzz->add_option("--time", flags->campaign.seconds,
                    "How long to run: 90s, 1h30m, 2d (default 10m)")
+      ->transform(duration())
       ->type_name("DURATION");
   fuzz->add_option("--runs", flags->campaign.runs,
                    "Stop after this many cases; one job and the same seed then "
@@ -206,14 +184,15 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
       ->transform(wholeNumber())
       ->type_name("N");
   fuzz->add_option("--jobs", flags->campaign.jobs,
-                   "Worker processes, or 0 for one per core (default 1)")
+                   "Worker processes, or 0 for one per CPU that is ours to use "
+                   "(default 1)")
       ->transform(wholeNumber(0, 4096))
       ->type_name("N");
   fuzz->add_option("--seed", flags->seed, "Random unless given")
       ->transform(wholeNumber())
       ->type_name("S");
-  addList("--ops", flags->ops, "A,B", "Generate only these operators");
-  addList("--types", flags->types, "A,B", "Generate only these element types");
+  GeneratorOptions &generator = flags->campaign.search.generator;
+  addFocusFlags(*fuzz, generator.ops, generator.types);
   fuzz->add_option("--start-from", flags->startFrom,
                    "Try the programs in these files, then mutate around them")
       ->type_name("FILE");
@@ -223,9 +202,12 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   fuzz->add_option("--known", flags->known,
                    "A regression corpus whose open entries are not new")
       ->type_name("DIR");
-  addList("--fail-on", flags->failOn, "KINDS",
+  fuzz->add_option(
+          "--fail-on", flags->failOn,
           "The new findings that give exit status 1: kinds, flaky, all or none "
-          "(default: every kind but lowering-missing)");
+          "(default: every kind but lowering-missing)")
+      ->delimiter(',')
+      ->type_name("KINDS");
   fuzz->add_option(
           "--min-judged", flags->minJudged,
           "Exit with 3 if a smaller share of the cases could be judged "
@@ -247,7 +229,8 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
   tosafuzz fuzz --out nightly --opt build/bin/mlir-opt --known our-regressions
   tosafuzz fuzz --out change --opt new/mlir-opt --baseline-opt old/mlir-opt
 
-Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged.)");
+Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged
+or failures left untriaged.)");
   return {fuzz, [flags, fuzz] {
             // Someone else's compiler may be a debug build, or a whole tool
             // chain.

@@ -53,8 +53,13 @@ int runMerge(const MergeFlags &flags) {
   if (error)
     return reportError(std::move(error), kExitUnjudged);
   display.summarize(*into, into->totals({}));
-  return !flags.failOn.empty() && into->findings.failsOn(*policy) ? kExitFinding
-                                                                  : kExitPass;
+  // Only `--fail-on` makes this command a gate.
+  if (flags.failOn.empty())
+    policy->kinds.clear();
+  int status = kExitPass;
+  if (llvm::Error incomplete = into->checkComplete(*policy))
+    status = reportError(std::move(incomplete), kExitUnjudged);
+  return into->findings.failsOn(*policy) ? kExitFinding : status;
 }
 
 } // namespace

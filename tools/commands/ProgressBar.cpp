@@ -4,6 +4,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace std::chrono_literals;
 
@@ -20,6 +21,11 @@ ProgressBar::ProgressBar()
 ProgressBar::~ProgressBar() {
   if (drawn)
     llvm::errs() << kEraseLine;
+}
+
+void ProgressBar::announce(llvm::StringRef line) {
+  llvm::errs() << (std::exchange(drawn, false) ? kEraseLine.data() : "") << line
+               << '\n';
 }
 
 void ProgressBar::update(llvm::StringRef activity, double share) {

@@ -18,6 +18,8 @@ public:
   ~ProgressBar();
 
   void update(llvm::StringRef activity, double share);
+  /// Prints a line that stays, on a terminal or not.
+  void announce(llvm::StringRef line);
 
 private:
   std::chrono::steady_clock::time_point nextDraw;

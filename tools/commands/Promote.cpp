@@ -1,15 +1,16 @@
 // `tosafuzz promote`: adds findings to a regression corpus, or changes what
 // their entries say.
 
+#include "compiler/Compilers.h"
 #include "reports/render/Quoting.h"
+#include "reports/store/DataFolder.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"
-#include "compiler/Compilers.h"
-#include "reports/store/DataFolder.h"
 
-
+#include "tools/flags/Values.h"
+#include "llvm/ADT/StringMap.h"
 #include <CLI/CLI.hpp>
 
 namespace tosafuzz {
@@ -22,19 +23,41 @@ struct PromoteFlags {
   std::string status = "open";
   std::optional<std::string> link;
   std::optional<std::string> summary;
+  std::optional<std::string> family;
   CompilerFlags compiler;
 };
 
-/// The entry that stands for `path` in the corpus: the one that is there, or a
+/// The folder of the entry that answers to each signature. The corpus is read
+/// once, however many findings go into it.
+class CorpusIndex {
+public:
+  /// Empty if there is none.
+  std::string find(llvm::StringRef corpus, llvm::StringRef signature) {
+    if (!std::exchange(isRead, true))
+      for (const std::string &folder :
+           llvm::expectedToOptional(listRegressions(corpus))
+               .value_or(std::vector<std::string>()))
+        if (auto entry = llvm::expectedToOptional(readRegression(folder));
+            entry && isRegressionEntry(folder))
+          for (const std::string &name : namesOf(*entry))
+            folders.try_emplace(name, folder);
+    return folders.lookup(signature);
+  }
+
+private:
+  bool isRead = false;
+  llvm::StringMap<std::string> folders;
+};
+
+/// The entry that stands for `given` in the corpus: the one that is there, or a
 /// new one.
-llvm::Expected<Regression> entryFor(const Regression &given,
-                                    std::string corpus) {
+llvm::Expected<Regression> entryFor(const Regression &given, std::string corpus,
+                                    CorpusIndex &index) {
   if (corpus.empty()) {
     if (isRegressionEntry(given.folder))
       return given;
     // An installation's data belongs to its package.
-    if (dataFolder().empty() ||
-        !pathExists(joinPath(dataFolder(), "Case.h")))
+    if (dataFolder().empty() || !pathExists(joinPath(dataFolder(), "Case.h")))
       return llvm::createStringError("this tosafuzz has no checkout to add to; "
                                      "name a corpus with --to DIR");
     corpus = joinPath(dataFolder(), "regressions");
@@ -47,13 +70,11 @@ llvm::Expected<Regression> entryFor(const Regression &given,
   if (isRegressionEntry(entry.folder))
     return readRegression(entry.folder);
   // An entry may have been renamed, or its signature renewed.
-  for (const std::string &folder :
-       llvm::expectedToOptional(listRegressions(corpus))
-           .value_or(std::vector<std::string>()))
-    if (auto other = llvm::expectedToOptional(readRegression(folder));
-        other && isRegressionEntry(folder) &&
-        answersTo(*other, given.signature))
-      return *other;
+  std::vector<std::string> names = given.formerSignatures;
+  names.insert(names.begin(), given.signature);
+  for (const std::string &name : names)
+    if (std::string folder = index.find(corpus, name); !folder.empty())
+      return readRegression(folder);
   return entry;
 }
 
@@ -76,7 +97,7 @@ llvm::Error addAlias(llvm::StringRef entryFolder, Regression alias) {
   llvm::Expected<Regression> entry = readRegression(entryFolder);
   if (!entry)
     return entry.takeError();
-  if (answersTo(*entry, alias.signature)) {
+  if (llvm::is_contained(namesOf(*entry), alias.signature)) {
     llvm::outs() << entry->folder << " already answers to " << alias.signature
                  << '\n';
     return llvm::Error::success();
@@ -91,7 +112,8 @@ llvm::Error addAlias(llvm::StringRef entryFolder, Regression alias) {
 }
 
 llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
-                    const std::string &compiler, bool statusGiven) {
+                    const std::string &compiler, bool statusGiven,
+                    CorpusIndex &index) {
   if (!isFindingFolder(path) && !isRegressionEntry(path))
     return llvm::createStringError(
         "'" + path + "' is not a finding: it has no finding.json");
@@ -100,7 +122,7 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
     return given.takeError();
   if (!flags.aliasOf.empty())
     return addAlias(flags.aliasOf, std::move(*given));
-  llvm::Expected<Regression> entry = entryFor(*given, flags.corpus);
+  llvm::Expected<Regression> entry = entryFor(*given, flags.corpus, index);
   if (!entry)
     return entry.takeError();
   if (llvm::Error error = refuseAlias(entry->folder))
@@ -112,6 +134,7 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
                      flags.status == "open");
   entry->link = oneLine(flags.link.value_or(entry->link));
   entry->summary = oneLine(flags.summary.value_or(entry->summary));
+  entry->family = oneLine(flags.family.value_or(entry->family));
   bool existed = isRegressionEntry(entry->folder);
   if (llvm::Error error = writeRegression(*entry))
     return error;
@@ -132,8 +155,9 @@ int runPromote(const PromoteFlags &flags, bool statusGiven) {
     id = compiler->id();
   }
   int status = kExitPass;
+  CorpusIndex index;
   for (const std::string &path : flags.findings)
-    if (llvm::Error error = promote(flags, path, id, statusGiven))
+    if (llvm::Error error = promote(flags, path, id, statusGiven, index))
       status = reportError(std::move(error));
   return status;
 }
@@ -161,10 +185,14 @@ Command addPromoteCommand(CLI::App &app, const Extension &extension) {
   command->add_option("--summary", flags->summary,
                       "What goes wrong, in a line");
   command
+      ->add_option("--family", flags->family,
+                   "The family that its findings are listed under")
+      ->transform(notEmpty());
+  command
       ->add_option("--alias-of", flags->aliasOf,
                    "Add it as another signature of this entry's cause")
       ->type_name("ENTRY")
-      ->excludes("--to", "--status", "--link", "--summary");
+      ->excludes("--to", "--status", "--link", "--summary", "--family");
   flags->compiler.addTo(*command);
   flags->compiler.options.extension = extension;
   command->footer(

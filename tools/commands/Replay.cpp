@@ -1,19 +1,20 @@
 // `tosafuzz replay`: reruns regression corpora.
 
-#include "reports/store/Replay.h"
+#include "compiler/Compilers.h"
+#include "reports/render/FindingsTable.h"
+#include "reports/render/JUnit.h"
 #include "reports/render/Quoting.h"
+#include "reports/store/DataFolder.h"
+#include "reports/store/ReplayAll.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
-#include "compiler/Compilers.h"
-#include "reports/store/DataFolder.h"
-#include "reports/render/JUnit.h"
-#include "reports/render/FindingsTable.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Threading.h"
 
+#include "support/process/Cpus.h"
 #include <CLI/CLI.hpp>
 
 namespace tosafuzz {
@@ -24,7 +25,7 @@ struct ReplayFlags {
   std::string junit;
   std::string page;
   bool update = false;
-  unsigned jobs = llvm::hardware_concurrency().compute_thread_count();
+  unsigned jobs = 0;
   CompilerFlags compiler;
   OracleFlags target;
 };
@@ -60,15 +61,6 @@ llvm::Error writePage(llvm::StringRef path,
   return writeFile(path, withFindingsTable(page, std::move(entries)));
 }
 
-llvm::Error renewSignature(Compiler &compiler, Regression &entry) {
-  if (auto signatures = currentSignatures(compiler, entry);
-      !signatures.empty()) {
-    entry.signature = signatures.front();
-    entry.signatureVersion = kSignatureVersion;
-  }
-  return writeRegression(entry);
-}
-
 llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
   bool passes = result.result == Replayed::NowPasses;
   if ((!passes && result.result != Replayed::StillFails) ||
@@ -83,15 +75,19 @@ llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
   if (!aliases)
     return aliases.takeError();
   for (Regression &alias : *aliases)
-    if (llvm::Error error = renewSignature(compiler, alias))
+    if (llvm::Error error =
+            writeRegression(withCurrentSignature(compiler, alias)))
       return error;
-  return renewSignature(compiler, *entry);
+  return writeRegression(withCurrentSignature(compiler, *entry));
 }
 
 /// What needs attention comes last, next to the totals.
 int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
   std::ranges::sort(results, {}, [](const ReplayResult &result) {
-    return std::tie(result.result, result.folder);
+    bool needsAttention =
+        isRegression(result.result) || result.result == Replayed::Unjudged;
+    return std::tuple(needsAttention, nameOf(result.result),
+                      llvm::StringRef(result.folder));
   });
   int status = kExitPass;
   for (const ReplayResult &result : results) {
@@ -102,7 +98,7 @@ int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
       continue;
     llvm::outs().indent(18) << oneLine(result.detail) << '\n';
     llvm::outs().indent(18)
-        << "tosafuzz repro " << shellWord(result.folder) << '\n';
+        << "tosafuzz repro " << pathArgument(result.folder) << '\n';
     status = worstStatus(status, unjudged ? kExitUnjudged : kExitFinding);
   }
   llvm::outs() << results.size() << (results.size() == 1 ? " case" : " cases")
@@ -113,6 +109,14 @@ int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
       llvm::outs() << std::exchange(separator, ", ") << nameOf(kind) << ": "
                    << count;
   llvm::outs() << '\n';
+  if (llvm::all_of(results, [](const ReplayResult &result) {
+        return result.result == Replayed::OutsideTarget;
+      }))
+    return reportError(
+        llvm::createStringError(results.empty()
+                                    ? "there is no case to replay"
+                                    : "every case is outside the target"),
+        kExitUnjudged);
   return status;
 }
 
@@ -124,6 +128,9 @@ int runReplay(const ReplayFlags &flags) {
     llvm::Error error = writePage(flags.page, *folders);
     return error ? reportError(std::move(error)) : kExitPass;
   }
+  if (!flags.junit.empty())
+    if (llvm::Error error = checkWritable(flags.junit))
+      return reportError(std::move(error), kExitUnjudged);
   std::unique_ptr<Compiler> compiler;
   if (llvm::Error error =
           makeCompiler(flags.compiler.options).moveInto(compiler))
@@ -136,7 +143,8 @@ int runReplay(const ReplayFlags &flags) {
                           return flags.target.target(own);
                         }};
   std::vector<ReplayResult> results =
-      replayAll(*folders, flags.compiler.options, flags.jobs, options);
+      replayAll(*folders, flags.compiler.options,
+                flags.jobs == 0 ? availableCpus() : flags.jobs, options);
   int status = printResults(results, compiler->id());
   auto check = [&](llvm::Error error) {
     if (error)
@@ -161,8 +169,10 @@ Command addReplayCommand(CLI::App &app, const Extension &extension) {
       "DIR", flags->corpora,
       "Regression corpora or campaigns; by default the shipped corpus");
   command->add_option("--junit", flags->junit, "Write JUnit XML to this file");
-  command->add_option("-j,--jobs", flags->jobs, "How many cases to run at once")
-      ->transform(wholeNumber(1, 4096));
+  command
+      ->add_option("-j,--jobs", flags->jobs,
+                   "How many cases to run at once (default: one per CPU)")
+      ->transform(wholeNumber(0, 4096));
   command->add_flag("--update", flags->update,
                     "Mark what now passes as fixed for this compiler, and "
                     "renew outdated signatures");
@@ -174,7 +184,8 @@ Command addReplayCommand(CLI::App &app, const Extension &extension) {
   flags->target.addTargetTo(*command);
   flags->compiler.options.extension = extension;
   command->footer(
-      R"(Exits 1 if a case regressed or fails differently, and 3 if one cannot be judged.
+      R"(Exits 1 if a case regressed or fails differently, and 3 if one cannot be judged
+or there is none.
 
 Examples:
   tosafuzz replay

@@ -27,7 +27,9 @@ int runReport(const ReportFlags &flags) {
     llvm::outs() << toMarkdown(*campaign);
   else
     llvm::outs() << "Wrote " << joinPath(flags.folder, "report.html") << '\n';
-  return kExitPass;
+  if (std::string notice = untriagedNotice(campaign->stats); !notice.empty())
+    llvm::errs() << "tosafuzz: warning: " << notice << '\n';
+  return campaign->unreadable.empty() ? kExitPass : kExitUnjudged;
 }
 
 } // namespace

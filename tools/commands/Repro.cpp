@@ -1,16 +1,16 @@
 // `tosafuzz repro`: reruns one finding as recorded, and explains it.
 
+#include "compiler/Compilers.h"
 #include "corpus/CaseReader.h"
 #include "reports/render/Explanation.h"
 #include "reports/render/Quoting.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Replay.h"
+#include "support/Files.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
-#include "compiler/Compilers.h"
-#include "support/Files.h"
 
-
+#include "oracles/Oracles.h"
 #include <CLI/CLI.hpp>
 
 namespace tosafuzz {
@@ -90,11 +90,13 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   if (llvm::Error error = flags.compiler.makeBaseline().moveInto(baseline))
     return reportError(std::move(error), kExitCannotTell);
 
-  bool flaky = recorded->entry && recorded->entry->flaky;
-  Outcome outcome = rerun(*compiler, recorded->testCase, flaky);
+  // Any failure of a bare case is its bug.
+  auto [presence, outcome] =
+      recorded->entry
+          ? recheck(*compiler, *recorded->entry)
+          : Recheck{Presence::There, judgeCase(*compiler, recorded->testCase)};
   std::string id = oneLine(compiler->id());
-  if (outcome.verdict == Verdict::Unpredictable ||
-      outcome.verdict == Verdict::Unsupported) {
+  if (!isJudged(outcome)) {
     out << "Cannot tell with " << id << ": " << nameOf(outcome.verdict) << ": "
         << outcome.reason << '\n';
     return kExitCannotTell;
@@ -104,24 +106,29 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
         << (outcome.reason.empty() ? "" : ": " + outcome.reason) << '\n';
     return kExitPass;
   }
-  printExplanation(out,
-                   explain(*compiler, recorded->testCase, *outcome.failure));
-  if (recorded->entry &&
-      !isSameBug(*compiler, *recorded->entry, *outcome.failure)) {
+  Finding now = explain(*compiler, recorded->testCase, *outcome.failure);
+  now.flaky = recorded->entry && recorded->entry->flaky;
+  printExplanation(out, now);
+  if (presence == Presence::FailsOtherwise) {
     out << "\nCannot tell with " << id << ": the case fails, but not as "
         << recorded->entry->signature << " did.\n";
     return kExitCannotTell;
   }
   out << "\nThe bug is still there in " << id << ".\n";
-  if (baseline)
-    if (std::optional<Failure> old =
-            rerun(*baseline, recorded->testCase, flaky).failure;
-        old && old->kind == outcome.failure->kind) {
+  if (baseline) {
+    Recheck old = recheck(*baseline, now);
+    if (old.presence == Presence::CannotTell) {
+      out << "Cannot tell whether the baseline has it: " << old.outcome.reason
+          << '\n';
+      return kExitCannotTell;
+    }
+    if (old.presence == Presence::There) {
       out << "The baseline has it too, so this change did not cause it.\n";
       return kExitPass;
     }
+  }
   if (!recorded->entry)
-    out << "To reduce it: tosafuzz reduce " << shellWord(flags.path)
+    out << "To reduce it: tosafuzz reduce " << pathArgument(flags.path)
         << " --out DIR\n";
   return kExitFinding;
 }

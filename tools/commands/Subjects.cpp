@@ -13,6 +13,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "reports/render/Quoting.h"
 #include <set>
 
 namespace tosafuzz {
@@ -107,14 +108,17 @@ void printJson(const Subject &subject, Summary summary) {
   for (const Finding &finding : examination.findings)
     findings.push_back(
         Json{{"signature", finding.signature},
-                           {"kind", nameOf(finding.failure.kind)},
-                           {"oracle", nameOf(finding.reduced.oracle)},
-                           {"pass", nameOf(finding.blame.step)},
-                           {"pattern", finding.blame.pattern},
-                           {"ops", finding.ops},
-                           {"message", finding.failure.message},
-                           {"beyond_spec", finding.failure.beyondSpec},
-                           {"flaky", finding.flaky}});
+             {"kind", nameOf(finding.failure.kind)},
+             {"oracle", nameOf(finding.reduced.oracle)},
+             {"pass", nameOf(finding.blame.step)},
+             {"pattern", finding.blame.pattern},
+             {"ops", finding.ops},
+             {"message", finding.failure.message},
+             {"beyond_spec", finding.failure.beyondSpec},
+             {"flaky", finding.flaky},
+             {"family", finding.family},
+             {"priority", finding.priority},
+             {"known", summary.known.contains(finding.signature)}});
   Json line = std::move(summary.fields);
   line["file"] = subject.file;
   line["location"] = locationOf(subject, examination.line);
@@ -142,7 +146,9 @@ void printText(const Subject &subject, const Summary &summary) {
   for (const Finding &finding : examination.findings) {
     const Blame &blame = finding.blame;
     out << "  " << finding.signature << (finding.flaky ? " (flaky)" : "")
-        << "\n    " << finding.failure.message << "\n";
+        << (summary.known.contains(finding.signature) ? " (known)" : "")
+        << "\n    " << oneLine(finding.failure.message) << "\n    priority "
+        << finding.priority << ", family " << oneLine(finding.family) << "\n";
     if (blame.step != Stage::None)
       out << "    in " << nameOf(blame.step)
           << (blame.pattern.empty() ? "" : ", by ") << blame.pattern

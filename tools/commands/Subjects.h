@@ -4,10 +4,10 @@
 #pragma once
 
 #include "compiler/mlir/reader/Reader.h"
+#include "support/Json.h"
 #include "tools/flags/Command.h"
 #include "triage/Examine.h"
-#include "support/Json.h"
-
+#include <set>
 
 namespace tosafuzz {
 
@@ -35,6 +35,8 @@ struct Summary {
   /// Further lines for people, and further JSON fields.
   std::vector<std::string> lines;
   Json fields = Json::object();
+  /// The signatures of those findings that a regression corpus has.
+  std::set<std::string> known;
 };
 
 /// Reads each program, has `judge` sum it up, and prints that. A program that

@@ -1,8 +1,8 @@
 #include "tools/flags/Command.h"
 
+#include "compiler/Compilers.h"
 #include "passes/Pipeline.h"
 #include "tools/flags/PipelineProbe.h"
-#include "compiler/Compilers.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -63,6 +63,12 @@ void CompilerFlags::addTo(CLI::App &app) {
       ->transform(duration())
       ->capture_default_str()
       ->group(group);
+  app.add_option("--memory-limit", options.memoryBytes,
+                 "The memory after which one compilation counts as a hang, or "
+                 "none (default 4G)")
+      ->type_name("SIZE")
+      ->transform(memorySize())
+      ->group(group);
 }
 
 std::optional<CompilerOptions> CompilerFlags::baseline() const {
@@ -70,7 +76,8 @@ std::optional<CompilerOptions> CompilerFlags::baseline() const {
     return std::nullopt;
   return CompilerOptions{.spec = {CompilerKind::Opt, baselineOpt},
                          .timeoutSeconds = options.timeoutSeconds,
-                         .extension = options.extension};
+                         .extension = options.extension,
+                         .memoryBytes = options.memoryBytes};
 }
 
 llvm::Expected<std::unique_ptr<Compiler>> CompilerFlags::makeBaseline() const {

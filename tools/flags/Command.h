@@ -38,7 +38,7 @@ CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
                              CompilerKind kind, CompilerSpec &spec,
                              const std::string &help);
 
-/// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and `--timeout`.
+/// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and the limits.
 struct CompilerFlags {
   CompilerOptions options;
   std::string baselineOpt;

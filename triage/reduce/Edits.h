@@ -17,6 +17,10 @@ using Edits = std::vector<Edit>;
 
 /// Drop results, operators, list operands and regions.
 Edits structureEdits(const Case &testCase);
+/// Replace an operator by its operand, by its value, or by the plainest
+/// operator that takes its operand. They are for a compiler that shows no
+/// steps, where only this can tell whether the operator matters.
+Edits operatorEdits(const Case &testCase);
 /// Make data an argument, parameters constant, and constants plain.
 Edits formEdits(const Case &testCase);
 /// Reveal hidden sizes and ranks.

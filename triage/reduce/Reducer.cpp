@@ -9,6 +9,7 @@
 #include "tosa/spec/Legality.h"
 #include "triage/reduce/Edits.h"
 
+#include "triage/Cause.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/xxhash.h"
 
@@ -20,30 +21,11 @@ namespace {
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
 
-/// Whether two failures look alike before either is blamed. `swapping` says
-/// that one operator may have taken another's place.
-bool looksAlike(const Failure &first, const Failure &second, bool swapping) {
-  if (first.kind != second.kind ||
-      patternFamily(first.pattern) != patternFamily(second.pattern))
-    return false;
-  if (first.kind == Kind::LoweringMissing)
-    return swapping || first.op == second.op;
-  // A single fault stays single; several may shrink to any one of them.
-  if (second.symptom == Symptom::AcceptedWithSeveralFaults &&
-      first.symptom != second.symptom)
-    return first.op == second.op;
-  // A wrong value or a mishandled type shows in many ways, depending on what
-  // uses it.
-  return first.kind == Kind::Miscompile ||
-         (first.kind == Kind::InvalidIR && first.beyondSpec &&
-          second.beyondSpec) ||
-         (first.rule == second.rule && first.symptom == second.symptom);
-}
-
 class Reducer {
 public:
-  Reducer(Compiler &compiler, FailingCase failing)
-      : compiler(compiler), wasCustom(failing.testCase.userPasses),
+  Reducer(Compiler &compiler, FailingCase failing, Compiler *linked)
+      : compiler(compiler), linked(linked),
+        keepsPasses(failing.testCase.userPasses),
         current(cutPipeline(compiler, std::move(failing))) {}
 
   Reduction run() {
@@ -55,17 +37,23 @@ public:
                  : Oracle::Verifier);
     if (current.testCase.oracle == Oracle::Verifier)
       addPlaceholderInputs(current.testCase);
-    // Cutting brings in nothing but arguments, so it cannot wake another bug,
-    // and it is cheap enough for a whole model. Every later edit might, so from
-    // then on the blame must stay the same.
+    // Cutting operators out only adds arguments, which cannot trigger another
+    // bug. Every later edit could, so those must leave the blame as it is.
     std::vector<size_t> origin = cutOperators();
     current = cutPipeline(compiler, std::move(current));
-    blame = blameStep(compiler, current, /*withIR=*/false);
+    blame = blameStep(compiler, current, Effort::Quick);
     simplify();
     if (preferInvalidPart())
       simplify();
     if (standardizeOracle())
       simplify();
+    if (std::optional<FailingCase> refused =
+            wronglyRefusedOutput(compiler, current)) {
+      current = std::move(*refused);
+      blame = blameStep(compiler, current, Effort::Quick);
+      cutOperators();
+      simplify();
+    }
     if (current.testCase.oracle == Oracle::Verifier)
       current.testCase.inputs.clear();
     return {std::move(current), std::move(origin)};
@@ -74,6 +62,21 @@ public:
 private:
   bool hasBudget() const {
     return attempts < kMaxAttempts && hangs < kMaxHangs;
+  }
+
+  /// While one operator is being swapped for another, that one may be blamed.
+  bool keepsCause(Cause candidate, const Cause &ours) const {
+    if (swapping)
+      candidate.op.reset();
+    // A report never becomes vaguer: one fault of a program stays one.
+    bool isVaguer = ours.detail && !candidate.detail && !ours.isMishandling();
+    return !isVaguer && isSameBug(candidate, ours);
+  }
+
+  /// By what can be seen before any experiment.
+  bool looksAlike(const FailingCase &failing) const {
+    return keepsCause(causeOf(failing.testCase.program, failing.failure),
+                      causeOf(current.testCase.program, current.failure));
   }
 
   /// Adopts the candidate if it fails in the same way.
@@ -85,7 +88,8 @@ private:
         !seen.insert(llvm::xxh3_64bits(toWire(candidate)) >> 1).second)
       return false;
     ++attempts;
-    std::optional<FailingCase> failing = tryCase(compiler, std::move(candidate));
+    std::optional<FailingCase> failing =
+        tryCase(compiler, std::move(candidate));
     if (!failing)
       return false;
     hangs += failing->failure.kind == Kind::Hang ? 1 : 0;
@@ -93,47 +97,45 @@ private:
     // bug.
     if (swapping && failing->failure.beyondSpec && !current.failure.beyondSpec)
       return false;
-    if (!looksAlike(failing->failure, current.failure, swapping) ||
-        (blame && !keepsBlame(*failing)))
+    if (!looksAlike(*failing) || (blame && !keepsBlame(*failing)))
       return false;
     current = std::move(*failing);
     return true;
   }
 
-  /// Whether a candidate's other blame is the better one. Among several
-  /// operators a conversion's pattern is only a guess, and no pattern at all is
-  /// less. So is a pattern that merely came before a fold whose IR cannot be
-  /// printed.
+  /// Whether a smaller candidate's blame should replace ours, because ours
+  /// rests on no experiment. That is so if it names no pattern; if it names one
+  /// of a conversion, which cannot be stopped halfway; or if it names the
+  /// pattern before a fold whose IR could not be printed.
   bool corrects(const FailingCase &failing, const Blame &now) const {
-    bool wasGuess = blame->pattern.empty() ||
-                    (lowersTosa(now.step.pass) && now.pattern != kFold &&
-                     blame->pattern != kFold) ||
-                    (now.pattern == kFold && blame->pattern != kFold &&
-                     failing.failure.kind == Kind::InvalidIR &&
-                     failing.failure.symptom == current.failure.symptom);
+    bool wasUnproven = blame->pattern.empty() ||
+                       (lowersTosa(now.step.pass) && now.pattern != kFold &&
+                        blame->pattern != kFold) ||
+                       (now.pattern == kFold && blame->pattern != kFold &&
+                        failing.failure.kind == Kind::InvalidIR &&
+                        failing.failure.symptom == current.failure.symptom);
     const Case &smaller = failing.testCase;
     bool isNearer = operatorCount(smaller.program) <
                         operatorCount(current.testCase.program) ||
                     smaller.passes.size() < current.testCase.passes.size();
-    return wasGuess && isNearer && now.step == blame->step;
+    return wasUnproven && isNearer && now.step == blame->step;
   }
 
   bool keepsBlame(FailingCase &failing) {
     failing = cutPipeline(compiler, std::move(failing));
-    if (!looksAlike(failing.failure, current.failure, swapping))
+    if (!looksAlike(failing))
       return false;
-    Blame now = blameStep(compiler, failing, /*withIR=*/false);
-    bool sameStep =
-        patternFamily(now.pattern) == patternFamily(blame->pattern) &&
-        (!now.pattern.empty() || now.step == blame->step ||
-         failing.failure.kind == Kind::LoweringMissing);
-    // Another operator is the same cause only if it took the blamed one's
-    // place, and goes wrong in the same words.
-    bool sameOperator =
-        now.op == blame->op || now.pattern.empty() ||
-        (swapping && (failing.failure.kind != Kind::InvalidIR ||
-                      failing.failure.symptom == current.failure.symptom));
-    if (!(sameStep && sameOperator) && !corrects(failing, now))
+    Blame now = blameStep(compiler, failing, Effort::Quick);
+    Cause theirs = causeOf(failing.testCase.program, failing.failure, now);
+    Cause ours = causeOf(current.testCase.program, current.failure, *blame);
+    // Another operator is the same cause only if it goes wrong in the same
+    // words.
+    bool isOtherFault = theirs.op != ours.op &&
+                        theirs.kind == Kind::InvalidIR &&
+                        theirs.detail != ours.detail && theirs.code;
+    bool same = theirs.code.has_value() == ours.code.has_value() &&
+                !isOtherFault && keepsCause(theirs, ours);
+    if (!same && !corrects(failing, now))
       return false;
     blame = std::move(now);
     return true;
@@ -144,13 +146,16 @@ private:
                            [&](Case part) { return offer(std::move(part)); });
   }
 
-  /// Invalid IR from one operator makes the pass crash, or go wrong, on
-  /// whichever others are around. So if a part of what is left gives invalid IR
-  /// by itself, it is the better report, and the rest is likely to go with it.
-  /// Wrong values of a part explain nothing, and a crash only another.
+  /// Once a pass has built invalid IR for one operator, it may crash or go
+  /// wrong on any other. So if some of the operators give invalid IR by
+  /// themselves, they are the better report. So are those that alone give the
+  /// same crash.
   bool preferInvalidPart() {
     Kind kind = current.failure.kind;
-    if (!comparesValues(current.testCase.oracle) || kind > Kind::InvalidIR ||
+    if (!comparesValues(current.testCase.oracle) ||
+        !(isFatal(kind) || kind == Kind::Miscompile ||
+          kind == Kind::InvalidIR) ||
+        !compiler.capabilities().showsSteps ||
         current.failure.step == Stage::Verify)
       return false;
     auto explains = [&](const Failure &failure) {
@@ -169,7 +174,7 @@ private:
     if (!smallest)
       return false;
     current = cutPipeline(compiler, std::move(*smallest));
-    blame = blameStep(compiler, current, /*withIR=*/false);
+    blame = blameStep(compiler, current, Effort::Quick);
     return true;
   }
 
@@ -200,7 +205,8 @@ private:
 
   bool applyAll(Edits (*list)(const Case &)) {
     bool changed = false;
-    swapping = list == typeEdits || list == staticEdits;
+    swapping =
+        list == typeEdits || list == staticEdits || list == operatorEdits;
     Edits edits = list(current.testCase);
     for (size_t next = 0, told = 0; next < edits.size() && hasBudget();) {
       if (next >= told)
@@ -227,7 +233,7 @@ private:
          blame->op == nameOf(testCase.program.body.nodes.back().op)))
       return false;
     Job job;
-    job.text = blameStep(compiler, current, /*withIR=*/true).before;
+    job.text = blameStep(compiler, current, Effort::Full).before;
     job.finish = Finish::Import;
     std::optional<Program> program =
         job.text.empty() ? std::nullopt : compiler.run(job).program;
@@ -236,6 +242,21 @@ private:
     Case candidate = testCase;
     candidate.program = std::move(*program);
     candidate.passes = {testCase.passes.back()};
+    return offer(std::move(candidate));
+  }
+
+  /// A black box may fold as the linked MLIR does, and fail on what is left.
+  bool offerFolded() {
+    if (!linked)
+      return false;
+    Job job{current.testCase.program};
+    job.passes = {stock::kCanonicalize};
+    job.finish = Finish::Import;
+    std::optional<Program> folded = linked->run(job).program;
+    if (!folded || operatorCount(*folded) >= operatorCount(job.program))
+      return false;
+    Case candidate = current.testCase;
+    candidate.program = std::move(*folded);
     return offer(std::move(candidate));
   }
 
@@ -259,6 +280,10 @@ private:
         cutOperators();
         changed = true;
       }
+      if (!compiler.capabilities().showsSteps) {
+        changed |= offerFolded();
+        changed |= applyAll(operatorEdits);
+      }
       for (auto *list : {structureEdits, staticEdits, revealEdits, formEdits,
                          sizeEdits, attributeEdits, typeEdits})
         changed |= applyAll(list);
@@ -267,11 +292,11 @@ private:
     }
   }
 
-  /// Moves the case to the oracle and pass where its cause is at home, so that
-  /// it is one finding whichever pipeline met it.
+  /// Moves the case to the plainest oracle and pass that show its cause, so
+  /// that it is one finding whichever pipeline met it.
   bool standardizeOracle() {
     Case candidate = current.testCase;
-    if (!comparesValues(candidate.oracle) || wasCustom)
+    if (!comparesValues(candidate.oracle) || keepsPasses)
       return false;
     candidate.anyLevel = false;
     // Many passes share the folds, the canonical patterns and their driver.
@@ -280,15 +305,15 @@ private:
       Case plain = candidate;
       plain.oracle = Oracle::Rewrite;
       plain.passes.back() = stock::kCanonicalize;
-      Step step = std::exchange(blame->step, Step::ofPass(stock::kCanonicalize));
-      if (llvm::none_of(plain.passes, lowersTosa) &&
-          offer(std::move(plain)))
+      Step step =
+          std::exchange(blame->step, Step::ofPass(stock::kCanonicalize));
+      if (llvm::none_of(plain.passes, lowersTosa) && offer(std::move(plain)))
         return true;
       blame->step = step;
     }
     if (blame->step.pass != stock::kInferShapes || !moveTo(Oracle::Shapes))
       return false;
-    blame = blameStep(compiler, current, /*withIR=*/false);
+    blame = blameStep(compiler, current, Effort::Quick);
     return true;
   }
 
@@ -300,15 +325,17 @@ private:
       return false;
     Case candidate{testCase.program, testCase.inputs, oracle};
     candidate.target = testCase.target;
-    std::optional<FailingCase> failing = tryCase(compiler, std::move(candidate));
+    std::optional<FailingCase> failing =
+        tryCase(compiler, std::move(candidate));
     if (failing)
       current = std::move(*failing);
     return failing.has_value();
   }
 
   Compiler &compiler;
+  Compiler *linked;
   /// The passes are a user's, so no other pass may take their place.
-  bool wasCustom;
+  bool keepsPasses;
   FailingCase current;
   std::optional<Blame> blame;
   bool swapping = false;
@@ -319,8 +346,8 @@ private:
 
 } // namespace
 
-Reduction reduce(Compiler &compiler, FailingCase failing) {
-  return Reducer(compiler, std::move(failing)).run();
+Reduction reduce(Compiler &compiler, FailingCase failing, Compiler *linked) {
+  return Reducer(compiler, std::move(failing), linked).run();
 }
 
 } // namespace tosafuzz

@@ -13,7 +13,9 @@ struct Reduction {
   std::vector<size_t> origin;
 };
 
-/// The same case always reduces to the same one.
-Reduction reduce(Compiler &compiler, FailingCase failing);
+/// The same case always reduces to the same one. `linked`, if given, suggests
+/// what a compiler that shows no steps may have folded the program to.
+Reduction reduce(Compiler &compiler, FailingCase failing,
+                 Compiler *linked = nullptr);
 
 } // namespace tosafuzz

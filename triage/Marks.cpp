@@ -1,0 +1,137 @@
+#include "triage/Marks.h"
+
+#include "corpus/Traits.h"
+#include "tosa/spec/Operators.h"
+#include <cmath>
+
+namespace tosafuzz {
+namespace {
+
+void markAttributes(const Node &node, Marks &marks) {
+  for (const Attribute &entry : node.attrs.entries) {
+    llvm::ArrayRef<llvm::StringLiteral> keywords = infoOf(entry.key).keywords;
+    // These two say how a result is judged or a multiplier is typed, and one
+    // cause often shows under either setting.
+    if (entry.key == Attr::LocalBound || entry.key == Attr::Scale32)
+      continue;
+    if (node.attrs.flag(entry.key))
+      marks.insert(nameOf(entry.key).str());
+    else if (!keywords.empty() &&
+             node.attrs.text(entry.key) != keywords.front())
+      marks.insert(node.attrs.text(entry.key).lower());
+  }
+}
+
+llvm::StringRef classOf(Element element) {
+  if (element == Element::Bool)
+    return "bool";
+  return isFloat(element) ? "float" : "int";
+}
+
+void markArithmetic(const Program &program, const Node &node, Marks &marks) {
+  if (node.operands.empty() || node.results.empty() || !node.regions.empty())
+    return;
+  ValueId operand =
+      node.op == Op::Select ? node.operands.back() : node.operands.front();
+  std::string mark = classOf(program.types[operand].element).str();
+  if (infoOf(node.op).family == Family::Conversion)
+    mark += "-to-" + classOf(program.types[node.results.front()].element).str();
+  marks.insert(mark);
+}
+
+void forEachCounted(const Program &program, llvm::StringRef only,
+                    llvm::function_ref<void(const Node &)> visit) {
+  // The guilty operator may be one that an earlier step made.
+  bool isThere = false;
+  walk(program.body,
+       [&](const Node &node) { isThere |= nameOf(node.op) == only; });
+  walk(program.body, [&](const Node &node) {
+    if (!isThere || nameOf(node.op) == only || isConstant(node.op))
+      visit(node);
+  });
+}
+
+/// The operators that take a size of -1 for "whatever is left".
+bool infersASize(const Node &node, llvm::ArrayRef<const Node *> definedBy) {
+  if ((node.op != Op::Slice && node.op != Op::Reshape && node.op != Op::Tile) ||
+      node.operands.empty())
+    return false;
+  const Node *sizes = definedBy[node.operands.back()];
+  const Tensor *values = sizes ? sizes->attrs.tensor(Attr::Values) : nullptr;
+  for (int64_t i = 0; values && i < values->size(); ++i)
+    if (values->word(i) == -1)
+      return true;
+  return false;
+}
+
+} // namespace
+
+Marks unusualFormsOf(const Program &program) {
+  Marks marks;
+  for (const Type &type : program.types) {
+    if (!type.ranked)
+      marks.insert(mark::kUnranked);
+    else if (!type.isStatic())
+      marks.insert(mark::kDynamic);
+    if (!type.quantized.empty())
+      marks.insert(mark::kQuantized);
+    else if (isUnsigned(type.element))
+      marks.insert(mark::kUnsigned);
+  }
+  std::vector<const Node *> definedBy = definitions(program);
+  walk(program.body, [&](const Node &node) {
+    if (infersASize(node, definedBy))
+      marks.insert(mark::kDynamic);
+    if (formOf(&node) == OperandForm::Resource)
+      marks.insert(mark::kResource);
+  });
+  return marks;
+}
+
+Marks settingsOf(const Program &program, llvm::StringRef only) {
+  Marks marks;
+  std::vector<const Node *> definedBy = definitions(program);
+  forEachCounted(program, only, [&](const Node &node) {
+    markAttributes(node, marks);
+    for (auto [index, operand] : llvm::enumerate(node.operands))
+      if (operandInfo(node.op, index).role != Role::Data &&
+          !isConstant(formOf(definedBy[operand])))
+        marks.insert(mark::kRuntimeParameter);
+  });
+  return marks;
+}
+
+Marks arithmeticOf(const Program &program, llvm::StringRef only) {
+  Marks marks;
+  std::vector<const Node *> definedBy = definitions(program);
+  forEachCounted(program, only, [&](const Node &node) {
+    markArithmetic(program, node, marks);
+    size_t data = 0;
+    size_t constants = 0;
+    for (auto [index, operand] : llvm::enumerate(node.operands))
+      if (operandInfo(node.op, index).role == Role::Data) {
+        ++data;
+        constants += isConstant(formOf(definedBy[operand])) ? 1 : 0;
+      }
+    if (constants != 0)
+      marks.insert(constants == data ? "all-constant" : "part-constant");
+  });
+  return marks;
+}
+
+Marks specialValuesOf(const Case &testCase) {
+  Marks marks;
+  auto look = [&](const Tensor &tensor) {
+    for (int64_t i = 0; isFloat(tensor.element()) && i < tensor.size(); ++i)
+      if (double value = tensor.real(i); !std::isfinite(value))
+        marks.insert(std::isnan(value) ? mark::kNaN : mark::kInfinity);
+  };
+  llvm::for_each(testCase.inputs, look);
+  walk(testCase.program.body, [&](const Node &node) {
+    if (const Tensor *values = node.attrs.tensor(Attr::Values))
+      look(*values);
+  });
+  return marks;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,40 @@
+// What sets a program apart from the plainest use of its operators. Reduction
+// tries to remove each such mark, so those of a reduced case are its trigger.
+
+#pragma once
+
+#include "corpus/Case.h"
+#include <set>
+
+namespace tosafuzz {
+
+using Marks = std::set<std::string>;
+
+namespace mark {
+/// A size that is left to inference: `?` in a type, or -1 in a shape.
+inline constexpr const char *kDynamic = "dynamic";
+inline constexpr const char *kUnranked = "unranked";
+inline constexpr const char *kQuantized = "quantized";
+inline constexpr const char *kUnsigned = "unsigned";
+inline constexpr const char *kResource = "resource";
+/// A parameter that is usually a constant is not.
+inline constexpr const char *kRuntimeParameter = "runtime-parameter";
+inline constexpr const char *kNaN = "nan";
+inline constexpr const char *kInfinity = "inf";
+} // namespace mark
+
+/// The first five of those: forms that MLIR allows and the specification does
+/// not know. Code that was not written for one fails in arbitrary ways.
+Marks unusualFormsOf(const Program &program);
+
+/// Flags, keywords and parameters. If the program has an operator named `only`,
+/// no other counts.
+Marks settingsOf(const Program &program, llvm::StringRef only);
+
+/// What else decides the arithmetic: classes of type, and constant operands.
+Marks arithmeticOf(const Program &program, llvm::StringRef only);
+
+/// Whether inputs and constants hold NaNs or infinities.
+Marks specialValuesOf(const Case &testCase);
+
+} // namespace tosafuzz
