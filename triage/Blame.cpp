@@ -45,29 +45,25 @@ bool isInPasses(const FailingCase &failing) {
 }
 
 /// A `codegen` case may go wrong only in the passes that the compiler adds to
-/// reach machine code. This spells those out, and cuts after the guilty one.
+/// reach machine code. This spells them out as far as the interpreter can run
+/// their output, and cuts after the first that leaves the program wrong.
 std::optional<FailingCase> cutInLowering(Compiler &compiler,
                                          const FailingCase &failing) {
-  const Case &testCase = failing.testCase;
-  if (!compiler.capabilities().showsSteps || testCase.anyLevel ||
-      testCase.oracle != Oracle::Codegen ||
-      failing.failure.kind != Kind::Miscompile)
+  Case longer = failing.testCase;
+  if (!compiler.capabilities().showsSteps || longer.oracle != Oracle::Codegen ||
+      failing.failure.kind != Kind::Miscompile || longer.anyLevel)
     return std::nullopt;
-  // Only IR that the interpreter can run is judged without the later passes.
-  // So the search ends with the first step whose output it cannot.
-  Case longer = testCase;
   longer.anyLevel = true;
+  longer.optLevel = 0;
   for (const Pass &pass : passesToLLVM(/*fp8=*/false)) {
-    Job before = firstJobOfValues(longer);
-    before.finish = Finish::Interpret;
-    if (judgeValues(compiler, longer, before).verdict == Verdict::Unsupported &&
-        findPass(pass.name())->takes != IRLevel::Tosa &&
-        findPass(pass.name())->takes != IRLevel::Tensors)
-      return std::nullopt;
     longer.passes.push_back(pass);
-    if (findPass(pass.name())->leaves != IRLevel::Buffers)
-      continue;
-    return tryCase(compiler, longer);
+    Job job = firstJobOfValues(longer);
+    job.finish = Finish::Interpret;
+    Outcome outcome = judgeValues(compiler, longer, job);
+    if (outcome.failure)
+      return tryCase(compiler, std::move(longer));
+    if (outcome.verdict == Verdict::Unsupported)
+      break;
   }
   return std::nullopt;
 }

@@ -27,7 +27,7 @@ void sortByFamily(std::vector<T> &items, Get get = {}) {
         mostUrgent.try_emplace(each.family, each.priority).first->second;
     best = std::min(best, each.priority);
   }
-  std::ranges::stable_sort(items, {}, [&](const T &item) {
+  std::ranges::sort(items, {}, [&](const T &item) {
     const auto &each = std::invoke(get, item);
     return std::tie(mostUrgent.at(each.family), each.family, each.priority,
                     each.signature);

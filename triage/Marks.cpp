@@ -58,10 +58,7 @@ bool infersASize(const Node &node, llvm::ArrayRef<const Node *> definedBy) {
     return false;
   const Node *sizes = definedBy[node.operands.back()];
   const Tensor *values = sizes ? sizes->attrs.tensor(Attr::Values) : nullptr;
-  for (int64_t i = 0; values && i < values->size(); ++i)
-    if (values->word(i) == -1)
-      return true;
-  return false;
+  return values && llvm::is_contained(values->words(), -1);
 }
 
 } // namespace
@@ -122,8 +119,10 @@ Marks arithmeticOf(const Program &program, llvm::StringRef only) {
 Marks specialValuesOf(const Case &testCase) {
   Marks marks;
   auto look = [&](const Tensor &tensor) {
-    for (int64_t i = 0; isFloat(tensor.element()) && i < tensor.size(); ++i)
-      if (double value = tensor.real(i); !std::isfinite(value))
+    if (!isFloat(tensor.element()))
+      return;
+    for (int64_t word : tensor.words())
+      if (auto value = std::bit_cast<double>(word); !std::isfinite(value))
         marks.insert(std::isnan(value) ? mark::kNaN : mark::kInfinity);
   };
   llvm::for_each(testCase.inputs, look);

@@ -15,7 +15,7 @@ std::optional<OptProgram> probeQuietly(const CompilerOptions &compiler) {
   if (compiler.spec.kind != CompilerKind::Opt)
     return std::nullopt;
   return llvm::expectedToOptional(
-      OptProgram::probe(compiler.spec.command, compiler.timeoutSeconds));
+      OptProgram::probe(compiler));
 }
 
 /// The same IR on one line, so that the parts after it keep their lines.

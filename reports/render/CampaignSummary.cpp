@@ -40,23 +40,27 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
       listFolder(nested ? below : folder);
   if (!paths)
     return paths.takeError();
+  std::vector<StoredFinding> findings;
   for (const std::string &path : *paths) {
     if (nested ? !isFolder(path) : !isFindingFolder(path))
       continue;
     if (llvm::Expected<StoredFinding> stored = readReducedFinding(path))
-      campaign.findings.push_back(std::move(*stored));
+      findings.push_back(std::move(*stored));
     else
       campaign.unreadable.push_back(llvm::toString(stored.takeError()));
   }
-  if (!hasStats && !nested && campaign.findings.empty())
+  if (!hasStats && !nested && findings.empty())
     return llvm::createStringError(
         "'" + folder +
         "' is not a campaign: it has no stats.json and no findings");
-  sortByFamily(campaign.findings, &StoredFinding::finding);
-  std::ranges::stable_sort(
-      campaign.findings, {}, [](const StoredFinding &stored) {
-        return std::tie(stored.sightings.fixed, stored.sightings.known);
-      });
+  for (FindingState state : {FindingState::New, FindingState::Known, FindingState::Fixed}) {
+    std::vector<StoredFinding> part;
+    llvm::copy_if(findings, std::back_inserter(part), [&](const StoredFinding &stored) {
+      return stateOf(stored.sightings) == state;
+    });
+    sortByFamily(part, &StoredFinding::finding);
+    llvm::append_range(campaign.findings, part);
+  }
   return campaign;
 }
 

@@ -199,8 +199,16 @@ llvm::StringMap<Row> byName(llvm::ArrayRef<Row> first,
   return rows;
 }
 
+bool usesBuffers(mlir::Operation *op) {
+  auto isBuffer = llvm::IsaPred<mlir::BaseMemRefType>;
+  return llvm::any_of(op->getOperandTypes(), isBuffer) ||
+         llvm::any_of(op->getResultTypes(), isBuffer);
+}
+
 Handler handlerFor(mlir::Operation *op) {
   static const auto kHandlers = byName(tensorHandlers(), controlHandlers());
+  if (usesBuffers(op))
+    return bufferHandler(op);
   llvm::StringRef name = nameOf(op);
   if (auto found = kHandlers.find(name); found != kHandlers.end())
     return found->second.run;
@@ -224,7 +232,7 @@ bool decode(Machine &machine, mlir::Operation *op,
           op, "an unknown type",
           spellingOf(mlir::TypeAttr::get(result.getType())));
     instruction.results.push_back(machine.slotOf(result));
-    instruction.makesArray |= llvm::isa<mlir::TensorType>(result.getType());
+    instruction.makesArray |= llvm::isa<mlir::TensorType, mlir::MemRefType>(result.getType());
   }
 
   static const auto kScalars = byName(integerOps(), floatOps());
@@ -232,13 +240,13 @@ bool decode(Machine &machine, mlir::Operation *op,
   if (auto found = kScalars.find(name); found != kScalars.end())
     return decodeScalar(machine, found->second, std::move(instruction),
                         instructions);
-  if (llvm::is_contained({"arith.constant", "index.constant",
+  if (!usesBuffers(op) && llvm::is_contained({"arith.constant", "index.constant",
                           "index.bool.constant", "tosa.const",
                           "tosa.const_shape", "ub.poison"},
                          name))
     return decodeConstant(machine, instruction);
 
-  if (name != "arith.select")
+  if (name != "arith.select" || usesBuffers(op))
     instruction.run = handlerFor(op);
   else
     makeElementwise<selectElement>(instruction);

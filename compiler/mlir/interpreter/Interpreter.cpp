@@ -13,13 +13,16 @@ namespace interpreter {
 
 /// Also of a `!tosa.shape`.
 static std::optional<Element> elementOf(mlir::Type type) {
+  if (auto buffer = llvm::dyn_cast<mlir::MemRefType>(type))
+    type = mlir::RankedTensorType::get(buffer.getShape(), buffer.getElementType());
   std::optional<Type> imported = llvm::expectedToOptional(importType(type));
   return imported ? std::optional(imported->element) : std::nullopt;
 }
 
 std::optional<ScalarType> scalarTypeOf(mlir::Type type) {
-  auto tensor = llvm::dyn_cast<mlir::TensorType>(type);
-  mlir::Type scalar = tensor ? tensor.getElementType() : type;
+  mlir::Type scalar = llvm::isa<mlir::TensorType, mlir::MemRefType>(type)
+                          ? llvm::cast<mlir::ShapedType>(type).getElementType()
+                          : type;
   if (auto integer = llvm::dyn_cast<mlir::IntegerType>(scalar)) {
     unsigned width = integer.getWidth();
     return width >= 1 && width <= 64 ? std::optional(ScalarType{width})
@@ -35,8 +38,8 @@ std::optional<ScalarType> scalarTypeOf(mlir::Type type) {
 }
 
 bool admits(mlir::Type type, llvm::ArrayRef<int64_t> shape) {
-  auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(type);
-  return !ranked ||
+  auto ranked = llvm::dyn_cast<mlir::ShapedType>(type);
+  return !ranked || !ranked.hasRank() ||
          llvm::equal(ranked.getShape(), shape,
                      [](int64_t declared, int64_t actual) {
                        return mlir::ShapedType::isDynamic(declared) ||

@@ -137,6 +137,8 @@ llvm::ArrayRef<NamedHandler> tensorHandlers();
 llvm::ArrayRef<NamedHandler> controlHandlers();
 /// For a structured operation, linalg.index or affine arithmetic; else null.
 Handler linalgHandler(mlir::Operation *op);
+/// For an operation that takes or gives a buffer; null if it is not supported.
+Handler bufferHandler(mlir::Operation *op);
 /// Hands a TOSA operator to the reference evaluator.
 bool runTosaOperator(Machine &machine, const Instruction &instruction);
 
