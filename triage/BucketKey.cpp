@@ -83,6 +83,8 @@ static Marks marksOf(const Program &program, Kind kind, llvm::StringRef op) {
     marks.merge(settingsOf(program, op));
   if (kind == Kind::Miscompile)
     marks.merge(arithmeticOf(program, op));
+  if (kind == Kind::Miscompile || !unusualFormsOf(program).empty())
+    marks.merge(constnessOf(program, op));
   return marks;
 }
 

@@ -100,9 +100,14 @@ Marks settingsOf(const Program &program, llvm::StringRef only) {
 
 Marks arithmeticOf(const Program &program, llvm::StringRef only) {
   Marks marks;
+  forEachCounted(program, only, [&](const Node &node) { markArithmetic(program, node, marks); });
+  return marks;
+}
+
+Marks constnessOf(const Program &program, llvm::StringRef only) {
+  Marks marks;
   std::vector<const Node *> definedBy = definitions(program);
   forEachCounted(program, only, [&](const Node &node) {
-    markArithmetic(program, node, marks);
     size_t data = 0;
     size_t constants = 0;
     for (auto [index, operand] : llvm::enumerate(node.operands))

@@ -31,7 +31,10 @@ Marks unusualFormsOf(const Program &program);
 /// no other counts.
 Marks settingsOf(const Program &program, llvm::StringRef only);
 
-/// What else decides the arithmetic: classes of type, and constant operands.
+/// Whether some or all of the data are constants.
+Marks constnessOf(const Program &program, llvm::StringRef only);
+
+/// The classes of type that are computed in: "float", "int-to-bool".
 Marks arithmeticOf(const Program &program, llvm::StringRef only);
 
 /// Whether inputs and constants hold NaNs or infinities.

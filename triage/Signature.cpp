@@ -5,6 +5,7 @@
 #include "triage/Cause.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
+#include "triage/Blame.h"
 
 namespace tosafuzz {
 namespace {
@@ -53,15 +54,21 @@ std::string placeOf(const Cause &cause) {
 
 /// The guilty operator, or else all that reduction has left, in their order.
 std::string operatorsOf(const Cause &cause, const Finding &finding) {
-  if (cause.op)
-    return *cause.op;
+  constexpr const char *kAnyRegion = "region";
+  if (cause.op) {
+    std::optional<Op> op = parseOp(*cause.op);
+    return !cause.code && op && infoOf(*op).family == Family::Control &&
+                   cause.kind == Kind::LoweringMissing
+               ? kAnyRegion
+               : *cause.op;
+  }
   std::vector<std::string> names;
   for (const Node &node : finding.reduced.program.body.nodes) {
     // A pass tells other dialects' operations only from its own, and goes into
     // every region alike. What the region holds only gives it work.
     Family family = infoOf(node.op).family;
     if (family == Family::Control)
-      return "region";
+      return kAnyRegion;
     std::string name =
         family == Family::Foreign ? "non-tosa" : nameOf(node.op).str();
     if (!isConstant(node.op) && !llvm::is_contained(names, name))
@@ -87,9 +94,12 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
   bool isRun = comparesValues(finding.reduced.oracle);
   if (!isRun && !cause.isBreakage)
     return cause.kind == Kind::AcceptsInvalid ? Marks() : marks;
+  const Program &program = finding.reduced.program;
+  // Which operands are constant decides which branch of a fold is taken.
+  if (hasWrongValues(cause) || cause.code == kFold)
+    marks.merge(constnessOf(program, cause.op.value_or("")));
   if (cause.isMishandling())
     return marks;
-  const Program &program = finding.reduced.program;
   marks.merge(settingsOf(program, cause.op.value_or("")));
   if (hasWrongValues(cause)) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));

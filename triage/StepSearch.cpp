@@ -20,6 +20,10 @@ std::string opName(llvm::StringRef name) {
   return name.str();
 }
 
+bool isConversion(const Step &step) {
+  return lowersTosa(step.pass) || isRetypingPass(step.pass);
+}
+
 /// Searches the steps of the last pass of a failing case.
 class StepSearch {
 public:
@@ -33,7 +37,13 @@ public:
     Blame blame{Step::ofPass(failing.testCase.passes.back().name())};
     if (withIR)
       addPassIR(blame);
-    if (!blameByStack(blame) && !blameTrait(blame))
+    // A pattern that dies on an unusual form may have been handed it, already
+    // broken, by a fold.
+    bool foldComesFirst = !failing.failure.pattern.empty() &&
+        foldOnStack(failing.failure.stack).empty() &&
+        causeOf(failing.testCase.program, failing.failure).isMishandling() &&
+        blameFold(withoutLastPass(), blame);
+    if (!foldComesFirst && !blameByStack(blame) && !blameTrait(blame))
       blameByTrial(blame);
     if (withIR && !blame.op.empty() && !blame.pattern.empty() &&
         blame.pattern != kFold)
@@ -76,11 +86,39 @@ private:
 
   void blameByTrial(Blame &blame) {
     // Folds fire inside most passes, and before any pattern does.
-    Job folding = firstJobOfValues(lenient);
-    folding.passes.pop_back();
-    if (!blameFold(folding, blame) && !isFatal(failing.failure.kind) &&
-        !blamePattern(blame))
+    if (blameFold(withoutLastPass(), blame))
+      return;
+    if (isFatal(failing.failure.kind))
+      blameBySkipping(blame);
+    else if (!blamePattern(blame))
       blame.op = lastOperator(failing.testCase.program);
+  }
+
+  Job withoutLastPass() const {
+    Job job = firstJobOfValues(lenient);
+    job.passes.pop_back();
+    return job;
+  }
+
+  /// A pass that dies between its patterns may have been damaged by one of them.
+  /// That is the last one without which it lives.
+  void blameBySkipping(Blame &blame) {
+    Job job = firstJobOfValues(lenient);
+    job.finish = Finish::Nothing;
+    job.listPatterns = true;
+    std::vector<Rewrite> tried = compiler.run(job).rewrites;
+    job.listPatterns = false;
+    std::set<std::string> skipped;
+    for (const Rewrite &attempt : llvm::reverse(tried)) {
+      if (attempt.pass != last || !skipped.insert(attempt.name).second)
+        continue;
+      job.disabledPatterns = {attempt.name};
+      Status status = compiler.run(job).status;
+      bool dies = status == Status::Crashed || status == Status::Hung;
+      experiments.push_back({"skip the pattern " + attempt.name, dies});
+      if (!dies)
+        return charge(attempt, /*ownIR=*/false, blame);
+    }
   }
 
   /// Judges a variant of the run, and records that.
@@ -95,7 +133,7 @@ private:
   /// it stays, and goes with another pattern, that one is guilty.
   void confirmPattern(Blame &blame) {
     if (!compiler.capabilities().disablesPatterns ||
-        lowersTosa(blame.step.pass) || failing.failure.kind == Kind::Hang)
+        isConversion(blame.step) || failing.failure.kind == Kind::Hang )
       return;
     auto staysWithout = [&](const std::string &pattern) {
       Job job = firstJobOfValues(lenient);
@@ -211,14 +249,11 @@ private:
 
   bool blamePattern(Blame &blame) {
     // A conversion keeps the old operations until it ends, so the IR between
-    // its patterns says nothing. One that retypes runs the same few patterns on
-    // every operation, so neither does their name.
-    if (isRetypingPass(blame.step.pass))
-      return false;
+    // its patterns says nothing.
     std::vector<Rewrite> seen = failing.rewrites;
     llvm::erase_if(
         seen, [&](const Rewrite &rewrite) { return rewrite.pass != last; });
-    bool converts = lowersTosa(blame.step.pass);
+    bool converts = isConversion(blame.step);
     if (converts && !seen.empty())
       return blameLastRewrite(seen, blame);
     std::vector<Rewrite> rewrites = traceOf(firstJobOfValues(lenient));
@@ -245,10 +280,12 @@ private:
   /// of TOSA.
   bool blameLastRewrite(llvm::ArrayRef<Rewrite> rewrites, Blame &blame) const {
     std::string sink = lastOperator(failing.testCase.program);
+    if (isRetypingPass(blame.step.pass) && parseOp(failing.failure.op))
+      sink = failing.failure.op;
     auto fitness = [&](const Rewrite &rewrite) {
       std::optional<Op> op = parseOp(rewrite.op);
       if (!op || !llvm::StringRef(rewrite.op).starts_with("tosa."))
-        return lowersTosa(blame.step.pass) ? 0 : 1;
+        return isConversion(blame.step) ? 0 : 1;
       return opName(rewrite.op) == sink ? 4 : isConstant(*op) ? 2 : 3;
     };
     const Rewrite *chosen = nullptr;

@@ -68,7 +68,7 @@ static llvm::StringRef bareName(llvm::StringRef frame) {
 std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack) {
   // MLIR's dialects have namespaces of their own, and its core has none.
   static const llvm::Regex kLibrary(
-      "^([^ ]* )?(std::|llvm::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
+      "^([^ ]* )?(std::|llvm::|tosafuzz::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
       "tracing::|[A-Za-z]+$))");
   for (llvm::StringRef frame : stack)
     if (llvm::StringRef name = bareName(frame);

@@ -107,6 +107,12 @@ void Tracer::attempt(llvm::StringRef pattern, mlir::Operation *operation,
                      llvm::function_ref<void()> apply) {
   if (llvm::is_contained(state->job.disabledPatterns, pattern))
     return;
+  Compilation &result = state->result;
+  if (state->job.listPatterns && result.pass + 1 == int(state->job.passes.size())) {
+    if (isTosa(operation))
+      result.rewrites.push_back({result.pass, pattern.str(), nameOf(operation).str()});
+    return;
+  }
   Attempt outer = std::exchange(current, {pattern, nameOf(operation)});
   state->breadcrumbs.enterPattern(current.pattern, current.op);
   // Only a terminator's pattern is likely to erase the block around it.

@@ -147,8 +147,9 @@ private:
         llvm::all_of(job.program.types, std::mem_fn(&Type::isStatic)))
       return llvm::createStringError(
           "with --opt, only hidden sizes can be inferred");
-    if (llvm::Error error =
-            disablePatterns(job.disabledPatterns, settings.passes))
+    if (job.listPatterns)
+ return llvm::createStringError("--opt cannot list patterns");
+    if (llvm::Error error = disablePatterns(job.disabledPatterns, settings.passes))
       return error;
     return Question{job.text.empty()
                         ? textOf(job.program)

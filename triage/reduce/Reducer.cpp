@@ -12,6 +12,7 @@
 #include "triage/Cause.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/xxhash.h"
+#include "oracles/Retyping.h"
 
 namespace tosafuzz {
 namespace {
@@ -109,7 +110,7 @@ private:
   /// pattern before a fold whose IR could not be printed.
   bool corrects(const FailingCase &failing, const Blame &now) const {
     bool wasUnproven = blame->pattern.empty() ||
-                       (lowersTosa(now.step.pass) && now.pattern != kFold &&
+                       ((lowersTosa(now.step.pass) || isRetypingPass(now.step.pass)) && now.pattern != kFold &&
                         blame->pattern != kFold) ||
                        (now.pattern == kFold && blame->pattern != kFold &&
                         failing.failure.kind == Kind::InvalidIR &&

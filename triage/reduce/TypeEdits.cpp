@@ -209,6 +209,14 @@ bool swapOperator(Case &testCase, size_t position, Op op, size_t firstOperand,
 
 Edits typeEdits(const Case &testCase) {
   Edits edits;
+  // Comparisons take the same types, so one can simply stand for another.
+  forEachNode(testCase, [&](size_t position, const Node &node) {
+    if (node.op == Op::Greater || node.op == Op::GreaterEqual)
+      edits.emplace_back([=](Case &each) {
+        nodeAt(each, position).op = Op::Equal;
+        return true;
+      });
+  });
   const Program &program = testCase.program;
   if (llvm::any_of(program.types,
                    [](const Type &type) { return !type.quantized.empty(); }))

@@ -311,6 +311,10 @@ bool expandShape(Machine &machine, const Instruction &instruction) {
   if (!shape || !reshapeTo(machine, instruction, *shape))
     return false;
   const Shape &source = machine.array(op.getSrc()).shape;
+  // The reassociation must take the result's type to the operand's, and only an
+  // axis of size 1 can vanish.
+  if (source.empty() && !op.getResultType().hasStaticShape())
+    return machine.undefined(op, "an axis of unknown size is in no group");
   return collapsed(*shape, op.getReassociationIndices()) == source ||
          disagree(machine, op, source, *shape);
 }
