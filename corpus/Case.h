@@ -17,7 +17,8 @@ struct Case {
   std::vector<Tensor> inputs;
   Oracle oracle = Oracle::Rewrite;
   /// For `codegen`, the compiler adds whatever is still needed to reach machine
-  /// code.
+  /// code. A `verifier` case with passes asks only that they survive a program
+  /// which is illegal, or is `text`.
   Passes passes;
   /// The passes are a user's `--passes`, so no mutation changes them.
   bool userPasses = false;
@@ -31,6 +32,10 @@ struct Case {
   /// Also require that the IR after each pass prints and parses again, which
   /// costs more than most passes do.
   bool reparse = false;
+
+  /// For the `verifier` oracle, IR that no Program can hold, in generic form.
+  /// It then stands in for `program`, which is empty.
+  std::string text;
 
   bool operator==(const Case &) const = default;
 };

@@ -10,12 +10,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
-
 
 /// Deeper than level `none` lets regions nest, at four levels each.
 constexpr int kMaxDepth = 1100;
@@ -240,6 +238,7 @@ Case toCase(const Json &json) {
   testCase.anyLevel = json.value("custom_passes", false);
   testCase.userPasses = testCase.anyLevel && json.value("user_passes", true);
   testCase.reparse = json.value("reparse", false);
+  testCase.text = json.value("text", "");
   if (json.contains("opt_level"))
     testCase.optLevel = integerOf(json.at("opt_level"), 0, 3);
   if (json.contains("target"))

@@ -9,18 +9,16 @@
 
 #include "llvm/ADT/SmallString.h"
 
-
 #include <cmath>
 
 namespace tosafuzz {
 namespace {
 
-
 int lowestVersionFor(const Case &testCase) {
   auto isEncoded = [](const Type &type) { return !type.encoding.empty(); };
   const Program &program = testCase.program;
   bool needsSecond =
-      testCase.target.version != kSpec1_0 ||
+      testCase.target.version != kSpec1_0 || !testCase.text.empty() ||
       std::ranges::any_of(program.types, isEncoded) ||
       std::ranges::any_of(program.variables, isEncoded, &Variable::type);
   return needsSecond ? kCaseFormatVersion : kFirstCaseFormatVersion;
@@ -155,6 +153,8 @@ void CaseWriter::addMembers(const Case &testCase) {
     add("user_passes", false);
   if (testCase.reparse)
     add("reparse", true);
+  if (!testCase.text.empty())
+    add("text", testCase.text);
   if (testCase.optLevel != 0)
     add("opt_level", int64_t(testCase.optLevel));
   if (testCase.target != Target())

@@ -1,4 +1,5 @@
-// Whole cases: a grown program, its hidden or quantized types, and its passes or its fault.
+// Whole cases: a grown program, its hidden or quantized types, and its passes
+// or its fault.
 
 #include "generators/Generator.h"
 
@@ -16,7 +17,7 @@ namespace {
 /// Applies the style's hiding and quantization, unless the campaign has had
 /// enough of what that gives.
 void hideAndQuantize(Case &testCase, const Style &style,
-              const GeneratorOptions &options, Random &random) {
+                     const GeneratorOptions &options, Random &random) {
   if (!style.quantized && style.hiding.mode == Hiding::Mode::Nothing)
     return;
   const Program plain = testCase.program;
@@ -31,13 +32,42 @@ void hideAndQuantize(Case &testCase, const Style &style,
   }
 }
 
+/// Regions and variables must agree with their operands' types in every
+/// respect, so a program that has any is left alone.
+void addEncodings(Program &program) {
+  if (!program.variables.empty() ||
+      llvm::any_of(program.body.nodes,
+                   [](const Node &node) { return !node.regions.empty(); }))
+    return;
+  std::vector<const Node *> definedBy = definitions(program);
+  for (auto [type, definition] : llvm::zip(program.types, definedBy))
+    if (type.ranked && type.element != Element::Index &&
+        (!definition || !isConstant(definition->op)))
+      type.encoding = "\"tag\"";
+}
+
 std::optional<Case> complete(Builder &b, ValueIds results = {}) {
   Case testCase = b.finish(std::move(results));
   if (testCase.program.body.results.empty())
     return std::nullopt;
   hideAndQuantize(testCase, b.style, b.options, b.random);
+  if (mayLeaveSpec(b.options) && b.random.chance(policy::kEncodedProgram))
+    addEncodings(testCase.program);
   drawPipeline(testCase, b.options, b.random);
   return testCase;
+}
+
+Case faultyCase(const Case &legal, const GeneratorOptions &options,
+                Random &random) {
+  Case faulty = injectFault(legal, random);
+  if (mayLeaveSpec(options) && random.chance(policy::kHiddenInFaultyCase)) {
+    hideShapes(faulty.program, drawHiding(Oracle::Verifier, random), random);
+  } else if (random.chance(policy::kPassesOnFaultyCase)) {
+    Oracle like = random.pick({Oracle::Rewrite, Oracle::Lowering});
+    faulty.passes =
+        options.passes.value_or(standardPipelines(like, legal.program).front());
+  }
+  return faulty;
 }
 
 /// The program that is left when the options allow no other.
@@ -85,7 +115,7 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
     return levelLimitCase(options, random);
   if (oracle == Oracle::Verifier && random.chance(policy::kFaultInSmallestCase))
     if (std::optional<Case> smallest = smallestCase(options, random))
-      return injectFault(*smallest, random);
+      return faultyCase(*smallest, options, random);
   GeneratorOptions relaxed;
   const GeneratorOptions *current = &options;
   for (int attempt = 0; attempt < 24; ++attempt) {
@@ -105,10 +135,10 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
     if (oracle != Oracle::Verifier)
       return std::move(*testCase);
     if (!random.chance(policy::kLegalCase))
-      return injectFault(*testCase, random);
+      return faultyCase(*testCase, *current, random);
     if (mayLeaveSpec(options) && random.chance(policy::kHiddenInLegalCase))
-      hideAndQuantize(*testCase, {.hiding = drawHiding(oracle, random)}, *current,
-               random);
+      hideAndQuantize(*testCase, {.hiding = drawHiding(oracle, random)},
+                      *current, random);
     return std::move(*testCase);
   }
   return constantCase(oracle, options, random);

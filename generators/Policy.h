@@ -88,6 +88,12 @@ inline constexpr double kOptimized = 0.05;
 
 // The `verifier` oracle's cases. The rest have a fault injected.
 inline constexpr double kLevelLimitCase = 0.06;
+/// Of those with a fault: sizes are hidden too, or passes have to survive it.
+inline constexpr double kHiddenInFaultyCase = 0.08;
+inline constexpr double kPassesOnFaultyCase = 0.25;
+/// Of any oracle's programs that may leave the specification: each tensor that
+/// is no constant has an encoding.
+inline constexpr double kEncodedProgram = 0.004;
 inline constexpr double kFaultInSmallestCase = 0.25;
 inline constexpr double kLegalCase = 0.15;
 /// A compiler need not notice a fault among hidden sizes, so only legal cases

@@ -5,6 +5,7 @@
 #include "tosa/ops/Site.h"
 #include "tosa/spec/Legality.h"
 
+#include "oracles/Survival.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -32,6 +33,11 @@ bool isVisible(const Program &program, const Violation &violation) {
   return visible;
 }
 
+/// What a rule is about that is no operator's: "variable" or "graph".
+llvm::StringRef subjectOf(const Violation &violation) {
+  return violation.rule->name.starts_with("graph.") ? "graph" : "variable";
+}
+
 /// Whether an operator of the given kind breaks more than one rule.
 bool hasSeveralFaults(const Program &program, std::optional<Op> op) {
   std::vector<const Node *> defined = definitions(program);
@@ -48,13 +54,25 @@ bool hasSeveralFaults(const Program &program, std::optional<Op> op) {
   return several;
 }
 
-void settleIllegal(Outcome &outcome, const Program &program,
-                   llvm::ArrayRef<Violation> violations,
-                   const Compilation &compilation) {
+void settleIllegal(Outcome &outcome, const Case &testCase,
+                   const Legality &legality, const Compilation &compilation) {
+  const Program &program = testCase.program;
+  llvm::ArrayRef<Violation> violations = legality.violations;
   outcome.refused = compilation.status != Status::Done;
   if (outcome.refused) {
     decline(outcome, Verdict::Invalid, toString(violations.front()));
     return;
+  }
+  // An unpredictable program is no error, whatever else it breaks. But
+  // validation for a level is there to enforce that level's limits.
+  if (const Violation *why = legality.whyUnpredictable()) {
+    if (!legality.unpredictable.empty() ||
+        testCase.target.level == Level::None) {
+      outcome.brokenRule.clear();
+      decline(outcome, Verdict::Unpredictable, toString(*why));
+      return;
+    }
+    violations = legality.overLevel;
   }
   const Violation *violation =
       llvm::find_if(violations, [&](const Violation &v) {
@@ -68,7 +86,7 @@ void settleIllegal(Outcome &outcome, const Program &program,
     return;
   }
   Failure failure{Kind::AcceptsInvalid, Step::ofPass(stock::kValidate), 1};
-  failure.op = violation->op ? nameOf(*violation->op) : "variable";
+  failure.op = violation->op ? nameOf(*violation->op) : subjectOf(*violation);
   failure.rule = outcome.brokenRule = violation->rule->name;
   failure.message = "accepted, although " + toString(*violation);
   failure.symptom = hasSeveralFaults(program, violation->op)
@@ -91,6 +109,69 @@ bool mixesQuantization(const Program &program, std::optional<Op> op) {
                  program.types[a].quantized != program.types[b].quantized;
   });
   return mixes;
+}
+
+/// Whether strict validation has to refuse it. The other departures are ones
+/// that the specification cannot express, and so has no rule against.
+bool isForbidden(const Departure &departure) {
+  return departure.op && departure.kind == Departure::Kind::InferredSize;
+}
+
+/// The name of a type that a refusal says it found, and the program lacks.
+std::string phantomTypeIn(const Program &program, llvm::StringRef message) {
+  std::vector<Element> present;
+  for (const Type &type : program.types)
+    present.push_back(type.element);
+  for (const Variable &variable : program.variables)
+    present.push_back(variable.type.element);
+  // The message spells fp8 types and signs in its own way, so only the width
+  // and the class are compared.
+  for (const std::string &name : typesFoundIn(message)) {
+    llvm::StringRef digits = llvm::StringRef(name).drop_until(llvm::isDigit);
+    unsigned width = 0;
+    bool isFloatName = llvm::StringRef(name).contains('f');
+    if (!digits.consumeInteger(10, width) &&
+        llvm::none_of(present, [&](Element element) {
+          return bitWidth(element) == width && isFloat(element) == isFloatName;
+        }))
+      return name;
+  }
+  return "";
+}
+
+/// Puts a program that only the dialect allows to strict validation.
+void validateBeyondSpec(Compiler &compiler, const Case &testCase,
+                        const Legality &legality, Outcome &outcome) {
+  Job job{testCase.program};
+  job.passes = validationPasses(testCase.target);
+  Compilation compilation = runJob(compiler, job, outcome);
+  const Departure *forbidden =
+      llvm::find_if(llvm::ArrayRef(legality.departures), isForbidden);
+  if (compilation.status == Status::Done && legality.unpredictable.empty() &&
+      forbidden != llvm::ArrayRef(legality.departures).end()) {
+    Failure failure{Kind::AcceptsInvalid, Step::ofPass(stock::kValidate), 1};
+    failure.op = nameOf(*forbidden->op);
+    failure.rule = nameOf(forbidden->kind);
+    failure.message =
+        "accepted as conforming, although " + failure.op +
+        " has a size of -1, which the specification does not allow";
+    failure.symptom = Symptom::Accepted;
+    fail(outcome, std::move(failure));
+  } else if (std::string phantom =
+                 phantomTypeIn(testCase.program, compilation.message);
+             !phantom.empty()) {
+    Failure failure = failureOf(Kind::InvalidIR, compilation);
+    failure.symptom =
+        Symptom::worded("a refusal names a type that is not there");
+    failure.note = "The program has no " + phantom + ".";
+    fail(outcome, std::move(failure));
+  } else {
+    settleTrouble(outcome, compilation);
+  }
+  if (outcome.failure) {
+    outcome.failure->passes = std::move(job.passes);
+    outcome.failure->beyondSpec = true;
+  }
 }
 
 Job jobFor(const Case &testCase, const Legality &legality) {
@@ -144,11 +225,15 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
 }
 
 Job firstJobOfVerifier(const Case &testCase) {
-  return jobFor(testCase, checkProgram(testCase.program, testCase.target));
+  Legality legality = checkProgram(testCase.program, testCase.target);
+  return asksForSurvival(testCase, legality) ? firstJobOfSurvival(testCase)
+                                             : jobFor(testCase, legality);
 }
 
 Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
   Legality legality = checkProgram(testCase.program, testCase.target);
+  if (asksForSurvival(testCase, legality))
+    return judgeSurvival(compiler, testCase, legality);
   Job job = jobFor(testCase, legality);
   Outcome outcome;
   Compilation compilation = runJob(compiler, job, outcome);
@@ -160,7 +245,7 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
       outcome.failure->note = "The program is illegal and should be refused: " +
                               toString(legality.violations.front());
   } else if (!legality.isLegal()) {
-    settleIllegal(outcome, testCase.program, legality.violations, compilation);
+    settleIllegal(outcome, testCase, legality, compilation);
   } else if (compilation.status != Status::Done) {
     settleRefusal(outcome, testCase, compilation);
   }
@@ -168,6 +253,9 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
     outcome.failure->passes = std::move(job.passes);
     outcome.failure->beyondSpec =
         legality.conformance == Conformance::BeyondSpec;
+  } else if (outcome.verdict == Verdict::Pass &&
+             legality.conformance == Conformance::BeyondSpec) {
+    validateBeyondSpec(compiler, testCase, legality, outcome);
   }
   return outcome;
 }

@@ -110,8 +110,12 @@ std::optional<FailingCase> tryCase(Compiler &compiler, Case testCase) {
 
 FailingCase cutPipeline(Compiler &compiler, FailingCase failing) {
   Case whole = failing.testCase;
-  if (!comparesValues(whole.oracle))
+  if (!comparesValues(whole.oracle)) {
+    if (failing.failure.passes.empty() && failing.failure.pass >= 0 &&
+        !whole.passes.empty())
+      failing.testCase.passes.resize(failing.failure.pass + 1);
     return failing;
+  }
   size_t count = failing.failure.pass >= 0 ? failing.failure.pass + 1
                                            : whole.passes.size();
   // A pass that only notices broken IR is innocent. Printing and parsing find
@@ -178,6 +182,15 @@ Blame blameStep(Compiler &compiler, const FailingCase &failing, Effort effort) {
   }
   if (blame.op.empty())
     blame.op = lastOperator(failing.testCase.program);
+  // Nothing can be run here, so a pass's last rewrite is all the evidence.
+  if (blame.pattern.empty() && failure.passes.empty() &&
+      failure.kind == Kind::InvalidIR)
+    for (const Rewrite &rewrite : failing.rewrites)
+      if (std::optional<Op> op = parseOp(rewrite.op);
+          rewrite.pass == failure.pass && op && !isConstant(*op)) {
+        blame.pattern = rewrite.name;
+        blame.op = nameOf(*op);
+      }
   if (effort == Effort::Full && blame.step == Stage::Verify)
     blame.experiments.push_back(
         {"run no pass",

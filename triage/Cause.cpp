@@ -3,6 +3,7 @@
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Refusals.h"
 #include "compiler/diagnostics/Wording.h"
+#include "tosa/spec/Legality.h"
 
 namespace tosafuzz {
 namespace {
@@ -54,6 +55,12 @@ bool agree(const std::optional<T> &first, const std::optional<T> &second) {
 Cause causeOf(const Program &program, const Failure &failure) {
   Cause cause{failure.kind, isBreakage(failure.kind, failure.symptom),
               unusualFormsOf(program)};
+  // A pass that is given an illegal program is one more that meets what it was
+  // not written for.
+  if (failure.step.stage == Stage::Pass && cause.isBreakage &&
+      failure.passes.empty() &&
+      !checkProgram(program, {.level = Level::None}).isLegal())
+    cause.unusual = {mark::kIllegal};
   if (!failure.pattern.empty())
     cause.code = withoutTemplateArguments(failure.pattern);
   // In any other failure, the operator may only be the first to notice.

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "oracles/Survival.h"
 #include "triage/Cause.h"
 #include <map>
 #include <set>
@@ -34,8 +35,17 @@ public:
   Examination run(const Case &subject) {
     Legality legality = checkProgram(subject.program, subject.target);
     result.beyondSpec = legality.conformance == Conformance::BeyondSpec;
+    if (wants(Oracle::Verifier) && subject.oracle == Oracle::Verifier &&
+        asksForSurvival(subject, legality) && !options.passes)
+      ask(subject);
     if (wants(Oracle::Verifier))
       ask(withOracle(subject, Oracle::Verifier));
+    if (wants(Oracle::Verifier) && options.uncut)
+      ask(withOracle({.program = *options.uncut, .target = subject.target},
+                     Oracle::Verifier));
+    askForSurvival({.program = options.uncut.value_or(subject.program),
+                    .target = subject.target});
+    askForSurvival({.text = options.wholeText});
     if (!legality.isLegal()) {
       settle(Verdict::Invalid, toString(legality.violations.front()),
              legality.violations.front().line);
@@ -55,6 +65,33 @@ public:
       result.verdict = Verdict::Finding;
     return std::move(result);
   }
+
+  /// Runs each pipeline on an illegal program or on text, for crashes only.
+  void askForSurvival(Case testCase) {
+    testCase.passes = {stock::kCanonicalize};
+    testCase.oracle = Oracle::Verifier;
+    if (!compiler.capabilities().showsSteps ||
+        !asksForSurvival(testCase,
+                         checkProgram(testCase.program, testCase.target)))
+      return;
+    std::vector<Passes> pipelines;
+    if (options.passes)
+      pipelines = {*options.passes};
+    for (Oracle oracle : options.oracles)
+      if (!options.passes && comparesValues(oracle) &&
+          infoOf(oracle).runsAt != IRLevel::Llvm)
+        llvm::append_range(pipelines,
+                           standardPipelines(oracle, testCase.program));
+    if (!options.passes && wants(Oracle::Shapes))
+      pipelines.push_back({findPass(stock::kInferShapes)->text});
+    for (Passes &passes : pipelines) {
+      testCase.passes = std::move(passes);
+      if (Outcome outcome = judgeCase(compiler, testCase); outcome.failure)
+        record(testCase, outcome);
+    }
+  }
+
+  std::vector<Finding> takeFindings() { return std::move(result.findings); }
 
 private:
   bool wants(Oracle oracle) const {
@@ -270,6 +307,13 @@ private:
 };
 
 } // namespace
+
+std::vector<Finding> examineText(Compiler &compiler,
+                                 const ExamineOptions &options) {
+  Examiner examiner(compiler, options);
+  examiner.askForSurvival({.text = options.wholeText});
+  return examiner.takeFindings();
+}
 
 Examination examine(Compiler &compiler, const Case &subject,
                     const ExamineOptions &options) {

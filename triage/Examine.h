@@ -18,6 +18,9 @@ struct ExamineOptions {
   std::function<void(const Failure &)> onFailure;
   /// TriageOptions::linked.
   Compiler *linked = nullptr;
+  /// Source::uncut and Source::wholeText: what the subject was cut out of.
+  std::optional<Program> uncut;
+  std::string wholeText;
 };
 
 /// How many result elements were compared, and how many of those were tight.
@@ -42,6 +45,11 @@ struct Examination {
   /// on its own, on the real values of its operands.
   Sharpness byOperator;
 };
+
+/// Asks only that the passes survive ExamineOptions::wholeText, for a file of
+/// which nothing can be evaluated.
+std::vector<Finding> examineText(Compiler &compiler,
+                                 const ExamineOptions &options);
 
 /// The subject's own oracle and passes, if it has any, are tried too.
 Examination examine(Compiler &compiler, const Case &subject,

@@ -71,7 +71,9 @@ std::string familyOf(const Finding &finding) {
   if (cause.kind == Kind::LoweringMissing)
     return "missing-lowerings";
   // Support for a type or a kind of constant is one job, wherever it lacks.
-  for (auto [form, family] : {std::pair(mark::kResource, "resource-constants"),
+  for (auto [form, family] : {std::pair(mark::kIllegal, "illegal-programs"),
+                              std::pair(mark::kEncoded, "tensor-encodings"),
+                              std::pair(mark::kResource, "resource-constants"),
                               std::pair(mark::kQuantized, "quantized-types"),
                               std::pair(mark::kUnsigned, "unsigned-types")})
     if (cause.unusual.contains(form))
@@ -92,6 +94,9 @@ std::string familyOf(const Finding &finding) {
 }
 
 int priorityOf(const Finding &finding) {
+  // Nobody ships such a program; the verifier's gap is the finding that counts.
+  if (causeOf(finding).unusual.contains(mark::kIllegal))
+    return kLowestPriority;
   bool isOrdinaryProgram = !finding.failure.beyondSpec &&
                            unusualFormsOf(finding.reduced.program).empty();
   int points = harmOf(finding) + int(isOrdinaryProgram) +

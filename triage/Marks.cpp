@@ -70,6 +70,8 @@ Marks unusualFormsOf(const Program &program) {
       marks.insert(mark::kUnranked);
     else if (!type.isStatic())
       marks.insert(mark::kDynamic);
+    if (!type.encoding.empty())
+      marks.insert(mark::kEncoded);
     if (!type.quantized.empty())
       marks.insert(mark::kQuantized);
     else if (isUnsigned(type.element))
@@ -100,7 +102,9 @@ Marks settingsOf(const Program &program, llvm::StringRef only) {
 
 Marks arithmeticOf(const Program &program, llvm::StringRef only) {
   Marks marks;
-  forEachCounted(program, only, [&](const Node &node) { markArithmetic(program, node, marks); });
+  forEachCounted(program, only, [&](const Node &node) {
+    markArithmetic(program, node, marks);
+  });
   return marks;
 }
 

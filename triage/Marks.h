@@ -17,13 +17,16 @@ inline constexpr const char *kUnranked = "unranked";
 inline constexpr const char *kQuantized = "quantized";
 inline constexpr const char *kUnsigned = "unsigned";
 inline constexpr const char *kResource = "resource";
+inline constexpr const char *kEncoded = "encoded";
+/// The program breaks a rule of the specification.
+inline constexpr const char *kIllegal = "illegal";
 /// A parameter that is usually a constant is not.
 inline constexpr const char *kRuntimeParameter = "runtime-parameter";
 inline constexpr const char *kNaN = "nan";
 inline constexpr const char *kInfinity = "inf";
 } // namespace mark
 
-/// The first five of those: forms that MLIR allows and the specification does
+/// Those up to kEncoded: forms that MLIR allows and the specification does
 /// not know. Code that was not written for one fails in arbitrary ways.
 Marks unusualFormsOf(const Program &program);
 

@@ -1,6 +1,7 @@
 #include "compiler/diagnostics/Refusals.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
 
@@ -56,6 +57,26 @@ bool isFailedLegalization(llvm::StringRef message) {
 
 bool isAboutRoundTrip(llvm::StringRef errors) {
   return errors.contains("roundtrip") || errors.contains("round-trip");
+}
+
+bool isAboutForeignSyntax(llvm::StringRef message) {
+  return message.starts_with("Dialect `");
+}
+
+llvm::StringRef customOperationIn(llvm::StringRef message) {
+  return message.split("custom op '").second.split('\'').first;
+}
+
+bool isAboutQuantizationAttribute(llvm::StringRef message) {
+  return message.contains("_quant");
+}
+
+std::vector<std::string> typesFoundIn(llvm::StringRef message) {
+  llvm::SmallVector<llvm::StringRef> names;
+  llvm::SplitString(
+      message.split("profile or extension, got (").second.split(')').first,
+      names, ", ");
+  return {names.begin(), names.end()};
 }
 
 } // namespace tosafuzz

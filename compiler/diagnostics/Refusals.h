@@ -3,6 +3,8 @@
 #pragma once
 
 #include "llvm/ADT/StringRef.h"
+#include <string>
+#include <vector>
 
 namespace tosafuzz {
 
@@ -30,5 +32,15 @@ bool isFailedLegalization(llvm::StringRef message);
 
 /// Whether `--verify-roundtrip` is what failed.
 bool isAboutRoundTrip(llvm::StringRef errors);
+
+/// Whether the parser met the custom syntax of a dialect that it lacks.
+bool isAboutForeignSyntax(llvm::StringRef message);
+/// The operation whose custom syntax an error is about, or nothing.
+llvm::StringRef customOperationIn(llvm::StringRef message);
+/// Whether the parser met the zero points of TOSA before 1.0.
+bool isAboutQuantizationAttribute(llvm::StringRef message);
+
+/// The element types that `tosa-validate` says it found, when it refuses them.
+std::vector<std::string> typesFoundIn(llvm::StringRef message);
 
 } // namespace tosafuzz

@@ -99,7 +99,10 @@ mlir::Type Exporter::type(const Type &type) {
   if (type.element == Element::Index && type.shape.size() == 1 &&
       type.shape[0] >= 0)
     return shapeType(context, type.shape[0]);
-  return mlir::RankedTensorType::get(mlirSizes(type.shape), elementType(type));
+  return mlir::RankedTensorType::get(
+      mlirSizes(type.shape), elementType(type),
+      type.encoding.empty() ? nullptr
+                            : mlir::parseAttribute(type.encoding, context));
 }
 
 llvm::SmallVector<mlir::Type> Exporter::types(llvm::ArrayRef<ValueId> ids) {

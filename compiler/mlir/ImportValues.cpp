@@ -51,6 +51,13 @@ llvm::Expected<Type> importType(mlir::Type type) {
     imported.quantized = spellingOf(tensor.getElementType());
   if (!imported.ranked)
     return imported;
+  if (mlir::Attribute encoding =
+          llvm::cast<mlir::RankedTensorType>(tensor).getEncoding()) {
+    if (llvm::isa<mlir::OpaqueAttr>(encoding))
+      return llvm::createStringError("the encoding of " + spellingOf(type) +
+                                     " is not supported");
+    imported.encoding = spellingOf(encoding);
+  }
   for (int64_t size : tensor.getShape()) {
     if (size < 0 && size != mlir::ShapedType::kDynamic)
       return llvm::createStringError("the type " + spellingOf(type) +

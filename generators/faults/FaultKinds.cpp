@@ -218,6 +218,61 @@ bool changeConstantOperand(FaultSite &site, Random &random) {
   return true;
 }
 
+/// Sizes whose product is 2^64 or just above, which wraps to a small number.
+bool overflowSizes(FaultSite &site, Random &random) {
+  if (site.node().operands.empty() || !site.node().regions.empty())
+    return false;
+  Shape model = site.operandType(0).shape;
+  unsigned bits = random.between(2, 62);
+  Shape huge{int64_t{1} << bits,
+             (int64_t{1} << (64 - bits)) + random.between(0, 1)};
+  huge.resize(std::max<size_t>(model.size(), 2), 1);
+  TypeEdit edit = [&](Type &type) {
+    bool matches = type.shape == model && type.element != Element::Index;
+    if (matches)
+      type.shape = huge;
+    return matches;
+  };
+  bool changed = false;
+  for (size_t i = 0; i < site.node().operands.size(); ++i)
+    if (operandInfo(site.node().op, i).role == Role::Data)
+      changed |= editOperand(site, i, edit);
+  for (size_t i = 0; i < site.node().results.size(); ++i)
+    editResult(site, i, edit);
+  return changed;
+}
+
+/// Fills a shape operand with entries that cannot all hold, such as [0, -1],
+/// and hides the result's sizes, so that only the operand says so.
+bool scrambleShapeOperand(FaultSite &site, Random &random) {
+  std::optional<size_t> index = pickParameter(site, random);
+  std::optional<Tensor> old =
+      index ? site.constantOperand(*index) : std::nullopt;
+  if (!old || old->element() != Element::Index || old->size() == 0 ||
+      site.node().results.size() != 1)
+    return false;
+  std::vector<int64_t> entries = old->expandedWords();
+  for (int64_t &entry : entries)
+    entry = random.pick<int64_t>({entry, entry, entry + 1, 0, -1, -1, -2});
+  site.setOperandValues(*index,
+                        Tensor::ofInts(Element::Index, old->shape(), entries));
+  if (Type result = site.resultType(0); random.chance(0.5)) {
+    llvm::fill(result.shape, kDynamic);
+    site.setResultType(0, result);
+  }
+  return true;
+}
+
+/// No operator's own check ever sees its type.
+bool addUnusedVariable(FaultSite &site, Random &random) {
+  Element element = random.pick(allElements());
+  if (element == Element::Index)
+    return false;
+  site.program.variables.push_back(
+      {"unused", {element, {random.between(1, 3)}}});
+  return true;
+}
+
 bool makeParameterVariable(FaultSite &site, Random &random) {
   std::optional<size_t> index = pickParameter(site, random);
   if (!index || (!isTensor(site.operandType(*index)) && random.chance(0.7)))
@@ -324,6 +379,8 @@ constexpr Fault kFaults[] = {
     {1, changeOperandCount},     {1, changeResultCount},
     {30, changeRegionSignature}, {8, changeVariable},
     {1, dropAttribute},          {1, dropRegion},
+    {1, overflowSizes},          {10, scrambleShapeOperand},
+    {1, addUnusedVariable},
 };
 
 const Fault &pickFault(Random &random) {

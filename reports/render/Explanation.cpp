@@ -62,7 +62,10 @@ void printExplanation(llvm::raw_ostream &out, const Finding &finding) {
       << joinPipeline(passesOf(finding)) << '\n';
 
   printHeading(out, "\nProgram");
-  printLines(out, printProgram(testCase.program, {.inputs = testCase.inputs}));
+  printLines(out,
+             testCase.text.empty()
+                 ? printProgram(testCase.program, {.inputs = testCase.inputs})
+                 : testCase.text);
 
   printHeading(out, "\nGuilty step: " + culpritOf(finding.blame));
   if (std::vector<std::string> diff = guiltyStep(finding.blame); !diff.empty())

@@ -75,10 +75,9 @@ public:
         respellFor(options, {textOf(testCase.program), passes});
     result.program = invocation.text;
     result.pipeline = joinPipeline(invocation.passes);
-    size_t split =
-        llvm::count_if(loweringSteps(), [](const PassInfo &step) {
-          return step.lowers.starts_with("tosa.");
-        });
+    size_t split = llvm::count_if(loweringSteps(), [](const PassInfo &step) {
+      return step.lowers.starts_with("tosa.");
+    });
     result.lowering = joinPipeline(llvm::ArrayRef(lowering).take_front(split));
     // Without signs, the casts between unsigned and signless types do nothing.
     lowering.insert(lowering.begin() + split, "reconcile-unrealized-casts");
@@ -92,7 +91,9 @@ public:
 
 private:
   std::string textOf(const Program &program) const {
-    return printProgram(program, {.inputs = testCase.inputs});
+    return testCase.text.empty()
+               ? printProgram(program, {.inputs = testCase.inputs})
+               : testCase.text;
   }
 
   Evidence chooseEvidence() {

@@ -37,17 +37,24 @@ Examination examineWithBar(Compiler &compiler, const Subject &subject,
                            const OracleChoice &choice) {
   ProgressBar bar;
   std::unique_ptr<Compiler> linked = linkedBeside(compiler);
-  return examine(compiler, subject.testCase,
-                 {choice.oracles, choice.passes,
-                  [&](llvm::StringRef activity, double share) {
-                    bar.update(activity, share);
-                  },
-                  [&](const Failure &failure) {
-                    bar.announce(subject.source.location + ": " +
-                                 nameOf(failure.kind).str() + ": " +
-                                 oneLine(failure.message) + "; reducing");
-                  },
-                  linked.get()});
+  ExamineOptions options{.oracles = choice.oracles,
+                         .passes = choice.passes,
+                         .progress =
+                             std::bind_front(&ProgressBar::update, &bar),
+                         .linked = linked.get(),
+                         .uncut = subject.source.uncut,
+                         .wholeText = subject.source.wholeText};
+  options.onFailure = [&](const Failure &failure) {
+    bar.announce(subject.source.location + ": " + nameOf(failure.kind).str() +
+                 ": " + oneLine(failure.message) + "; reducing");
+  };
+  if (subject.source.error.empty())
+    return examine(compiler, subject.testCase, options);
+  Examination examination{Verdict::Unsupported, subject.source.error};
+  examination.findings = examineText(compiler, options);
+  if (!examination.findings.empty())
+    examination.verdict = Verdict::Finding;
+  return examination;
 }
 
 /// Keeps what the baseline gets right, and lists what only it gets wrong.
@@ -62,7 +69,8 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
     return true;
   });
   if (examination.verdict == Verdict::Finding && examination.findings.empty())
-    examination.verdict = Verdict::Pass;
+    examination.verdict =
+        examination.reason.empty() ? Verdict::Pass : Verdict::Unsupported;
   Json fixed = Json::array();
   for (const Finding &finding :
        examineWithBar(baseline, subject, choice).findings) {
@@ -154,6 +162,7 @@ Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,
                    const Extension &extension) {
   flags->compiler.options.extension = extension;
   flags->compiler.options.timeoutSeconds = kDefaultTimeoutSeconds;
+  flags->subjects.takesParts = true;
   flags->subjects.addTo(command);
   command
       .add_option("--known", flags->known,

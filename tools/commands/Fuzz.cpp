@@ -88,9 +88,11 @@ llvm::Error readStarts(const FuzzFlags &flags, CampaignOptions &options) {
         return llvm::createFileError(path, std::move(error));
       continue;
     }
-    for (const Source &source : readSourcesThrough(
-             options.compiler, *bytes, path,
-             {.seed = options.seed, .extension = options.compiler.extension})) {
+    for (const Source &source :
+         readSourcesThrough(options.compiler, *bytes, path,
+                            {.seed = options.seed,
+                             .extension = options.compiler.extension,
+                             .readsPrivate = true})) {
       if (llvm::Expected<Case> start =
               startingCase(source, options.search.generator.target, random))
         starts.push_back(std::move(*start));

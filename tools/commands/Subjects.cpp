@@ -14,6 +14,7 @@
 #include <CLI/CLI.hpp>
 
 #include "reports/render/Quoting.h"
+#include "tosa/eval/Evaluator.h"
 #include <set>
 
 namespace tosafuzz {
@@ -48,9 +49,9 @@ std::vector<Subject> readSubjects(const std::string &file,
     return {{file, std::move(source), std::move(*testCase)}};
   }
   std::vector<Subject> subjects;
-  for (Source &source :
-       readSourcesThrough(compiler, *bytes, file == "-" ? "<stdin>" : file,
-                          {flags.entry, flags.seed, compiler.extension})) {
+  for (Source &source : readSourcesThrough(
+           compiler, *bytes, file == "-" ? "<stdin>" : file,
+           {flags.entry, flags.seed, compiler.extension, flags.takesParts})) {
     Case testCase{std::move(source.program)};
     testCase.target = source.target.value_or(Target());
     subjects.push_back({file, std::move(source), std::move(testCase)});
@@ -63,6 +64,8 @@ std::optional<Summary> prepare(Subject &subject, const SubjectFlags &flags,
                                const OracleFlags &oracleFlags) {
   Source &source = subject.source;
   Case &testCase = subject.testCase;
+  if (source.unsupported && flags.takesParts && !source.wholeText.empty())
+    return std::nullopt;
   if (!source.error.empty())
     return refusal(source.unsupported ? Verdict::Unsupported : Verdict::Invalid,
                    source.error);
@@ -79,6 +82,15 @@ std::optional<Summary> prepare(Subject &subject, const SubjectFlags &flags,
   // An illegal program is never run, and may be too large to have inputs.
   if (!checkProgram(testCase.program, testCase.target).isLegal())
     return std::nullopt;
+  // Before its inputs take seconds and gigabytes to draw.
+  for (ValueId id : testCase.program.body.arguments)
+    if (const Type &type = testCase.program.types[id];
+        type.isStatic() && elementCount(type.shape) > kMaxTensorElements)
+      return refusal(
+          Verdict::Unsupported,
+          llvm::formatv(
+              "{0} has more than the evaluator's limit of {1} elements",
+              toString(type), kMaxTensorElements));
   Random random(flags.seed);
   auto inputs = drawInputs(testCase.program, source.inputs, random);
   if (!inputs)

@@ -18,6 +18,9 @@ struct SubjectFlags {
   std::vector<std::string> inputs;
   uint64_t seed = 0;
   bool json = false;
+  /// The command has a use for a file that can be evaluated only in part, or
+  /// not at all: Source::uncut and Source::wholeText.
+  bool takesParts = false;
 
   void addTo(CLI::App &app);
 };

@@ -172,6 +172,9 @@ llvm::Expected<Element> storedElement(const Header &header,
   for (const Native &native : kNatives)
     if (native.dtype == dtype)
       return native.element;
+  // No type of TOSA holds its upper half, which parseNpy refuses.
+  if (dtype == DType{'u', 8} && as && !isFloat(*as))
+    return Element::I64;
   return npyError("the NumPy type '" + header.descr + "' is not " +
                   (as ? "one that holds " + nameOf(*as).str()
                       : std::string("a type of TOSA")));
@@ -227,6 +230,10 @@ llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes,
     int64_t at = header->fortranOrder ? columnMajorIndex(i, header->shape) : i;
     words[i] = decode(
         *stored, loadWord(bytes.substr(at * width, width), header->bigEndian));
+    if (header->dtype.kind == 'u' && *stored == Element::I64 && words[i] < 0)
+      return npyError("element " + llvm::Twine(i) + " is " +
+                      llvm::Twine(uint64_t(words[i])) +
+                      ", which is not a value of " + nameOf(element));
     if (element != *stored && !isValueOf(element, words[i]))
       return npyError(
           "element " + llvm::Twine(i) + " is " +

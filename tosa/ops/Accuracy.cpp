@@ -131,6 +131,12 @@ FloatSet converted(const Format &format, const FloatSet &value) {
     }
     bool negative = x.low < 0;
     double least = negative ? -x.high : x.low, most = x.magnitude();
+    // No rounding of the mantissa brings it back in range, and a cast does not
+    // saturate.
+    if (least >= format.largest + format.spacing(format.largest)) {
+      set |= FloatSet::of(format.round(x.low));
+      return;
+    }
     double first = std::max(0.0, -upperEnd(format, -most, -least, 1));
     double last = upperEnd(format, least, most, 0.5);
     if (most <= format.largest)

@@ -13,8 +13,7 @@ void castFloat(Call &call) {
     return call.unary<FloatSet>([&](const FloatSet &x) {
       if (call.options.nominal)
         return FloatSet::of(call.format.round(x.pick(formatOf(F64))));
-      FloatSet set = converted(call.format, x);
-      return call.options.lenient ? set.withEitherZero() : set;
+      return converted(call.format, x);
     });
   call.unary<FloatSet>([&](const FloatSet &x) {
     if (call.element == Bool)
@@ -203,6 +202,8 @@ void addConversionOps(Table &table) {
   for (Element from : {I8, I16, I32, I48})
     for (Element to : {I8, I16, I32})
       rescales.row({{from, I32, I8, from, to}, to, {}, Typed(from).needs});
+  for (Element to : {I48, I64})
+    rescales.row({{I32, I32, I8, I32, to}, to});
   // The zero point of an unsigned type is written unsigned or signless.
   for (auto [type, zero] : {std::pair(U8, U8), std::pair(U8, I8),
                             std::pair(U16, U16), std::pair(U16, I16)})

@@ -214,7 +214,8 @@ void addConvolutionOps(Table &table) {
       .rows({{I16, with({Feature::Int16})}}, giving(I48))
       .rows(fp8s() + TypeList{F16}, giving(F16))
       .rows({F16, BF16, F32}, giving(F32))
-      .rows(beyondSpec({I32, BF16, F64}));
+      .rows(beyondSpec({I32, BF16, F64}))
+      .rows(beyondSpec({I8}), giving(I16));
 }
 
 } // namespace tosafuzz

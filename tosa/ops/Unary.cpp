@@ -10,21 +10,13 @@ namespace {
 
 using enum Element;
 
-/// The sign of a zero is all that the lenient reading frees here.
-template <typename Function>
-void mapFloats(Call &call, Function function) {
-  call.unary<FloatSet>([&](const FloatSet &x) {
-    return call.options.lenient ? function(x).withEitherZero() : function(x);
-  });
-}
-
 /// An operator with an error bound. `reference` gives the table of special
 /// values too. `accuracy` takes a piece and its image under a monotone
 /// reference.
 template <typename Accuracy>
 void approximate(Call &call, double (*reference)(double), Accuracy accuracy,
                  bool hasTable = true) {
-  mapFloats(call, [&](const FloatSet &input) {
+  call.unary<FloatSet>([&](const FloatSet &input) {
     FloatSet set;
     forEachPiece(input, [&](Piece x) {
       double first = reference(x.low);
@@ -42,7 +34,7 @@ void approximate(Call &call, double (*reference)(double), Accuracy accuracy,
 
 void abs(Call &call) {
   if (call.readsFloats())
-    return mapFloats(call, [](const FloatSet &x) {
+    return call.unary<FloatSet>([](const FloatSet &x) {
       FloatSet set = x.atLeast(0);
       set |= (-x).atLeast(0);
       set.specials &= ~FloatSet::MinusZero;
@@ -140,7 +132,7 @@ void checkNegate(Site &site) {
 
 void negate(Call &call) {
   if (call.readsFloats())
-    return mapFloats(call, [](const FloatSet &x) { return -x; });
+    return call.unary<FloatSet>([](const FloatSet &x) { return -x; });
   WideRange zeroPoints = call.parameter(1) + call.parameter(2);
   bool narrow = bitWidth(call.element) < 32;
   call.unary<IntRange>([&](IntRange x) {

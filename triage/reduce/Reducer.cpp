@@ -9,10 +9,10 @@
 #include "tosa/spec/Legality.h"
 #include "triage/reduce/Edits.h"
 
+#include "oracles/Retyping.h"
 #include "triage/Cause.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/xxhash.h"
-#include "oracles/Retyping.h"
 
 namespace tosafuzz {
 namespace {
@@ -38,6 +38,10 @@ public:
                  : Oracle::Verifier);
     if (current.testCase.oracle == Oracle::Verifier)
       addPlaceholderInputs(current.testCase);
+    if (!current.testCase.text.empty()) {
+      applyAll(pipelineEdits);
+      return {std::move(current), {}};
+    }
     // Cutting operators out only adds arguments, which cannot trigger another
     // bug. Every later edit could, so those must leave the blame as it is.
     std::vector<size_t> origin = cutOperators();
@@ -109,12 +113,13 @@ private:
   /// of a conversion, which cannot be stopped halfway; or if it names the
   /// pattern before a fold whose IR could not be printed.
   bool corrects(const FailingCase &failing, const Blame &now) const {
-    bool wasUnproven = blame->pattern.empty() ||
-                       ((lowersTosa(now.step.pass) || isRetypingPass(now.step.pass)) && now.pattern != kFold &&
-                        blame->pattern != kFold) ||
-                       (now.pattern == kFold && blame->pattern != kFold &&
-                        failing.failure.kind == Kind::InvalidIR &&
-                        failing.failure.symptom == current.failure.symptom);
+    bool wasUnproven =
+        blame->pattern.empty() ||
+        ((lowersTosa(now.step.pass) || isRetypingPass(now.step.pass)) &&
+         now.pattern != kFold && blame->pattern != kFold) ||
+        (now.pattern == kFold && blame->pattern != kFold &&
+         failing.failure.kind == Kind::InvalidIR &&
+         failing.failure.symptom == current.failure.symptom);
     const Case &smaller = failing.testCase;
     bool isNearer = operatorCount(smaller.program) <
                         operatorCount(current.testCase.program) ||

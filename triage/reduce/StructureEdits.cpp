@@ -228,6 +228,13 @@ Edits structureEdits(const Case &testCase) {
 
 Edits formEdits(const Case &testCase) {
   Edits edits;
+  if (llvm::any_of(testCase.program.types,
+                   [](const Type &type) { return !type.encoding.empty(); }))
+    edits.emplace_back([](Case &each) {
+      for (Type &type : each.program.types)
+        type.encoding.clear();
+      return true;
+    });
   KnownValues values = knownValues(testCase);
   forEachNode(testCase, [&](size_t position, const Node &node) {
     addOperandEdits(testCase, position, node, values, edits);

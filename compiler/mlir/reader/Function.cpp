@@ -12,6 +12,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 
+#include "tosa/spec/Legality.h"
 #include <cmath>
 
 namespace tosafuzz {
@@ -19,8 +20,9 @@ namespace {
 
 class FunctionReader {
 public:
-  FunctionReader(mlir::Operation *function, llvm::StringRef file, uint64_t seed)
-      : function(function), file(file), seed(seed) {
+  FunctionReader(mlir::Operation *function, llvm::StringRef file, uint64_t seed,
+                 UnusualRows unusualRows)
+      : function(function), file(file), seed(seed), unusualRows(unusualRows) {
     importer.replaceElided =
         std::bind_front(&FunctionReader::replaceElided, this);
   }
@@ -33,6 +35,7 @@ private:
   llvm::Error readArguments(mlir::Block &block);
   llvm::Error readOperations(mlir::Block &block);
   llvm::Error readResults(mlir::Block &block);
+  llvm::Error addOperation(mlir::Operation *operation);
   llvm::Error cutOut(mlir::Operation *operation, llvm::Error cause);
   llvm::Error inlineCall(mlir::Operation *call, mlir::Region &body);
   void addFurtherResults();
@@ -48,6 +51,7 @@ private:
   mlir::Operation *function;
   llvm::StringRef file;
   uint64_t seed;
+  UnusualRows unusualRows;
   Source source;
   Importer importer;
   Graph &body = importer.program.body;
@@ -185,9 +189,14 @@ llvm::Error FunctionReader::readVariables() {
     });
   for (mlir::Operation &operation : *function->getBlock()) {
     auto name = operation.getAttrOfType<mlir::StringAttr>("sym_name");
-    if (nameOf(&operation) == "tosa.variable" && (!name || used.contains(name)))
-      if (llvm::Error error = importer.addVariable(&operation))
-        return error;
+    if (nameOf(&operation) != "tosa.variable")
+      continue;
+    llvm::Error error = importer.addVariable(&operation);
+    if (error && (!name || used.contains(name)))
+      return error;
+    // It is no use to the evaluator, but the compiler would have seen it.
+    if (llvm::errorToBool(std::move(error)))
+      source.skipped.push_back(nameOf(&operation).str());
   }
   return llvm::Error::success();
 }
@@ -271,6 +280,19 @@ llvm::Error FunctionReader::cutOut(mlir::Operation *operation,
   return llvm::Error::success();
 }
 
+llvm::Error FunctionReader::addOperation(mlir::Operation *operation) {
+  size_t before = body.nodes.size();
+  if (llvm::Error error = importer.addOperation(operation, body))
+    return error;
+  if (unusualRows == UnusualRows::Keep || body.nodes.size() != before + 1 ||
+      !body.nodes.back().regions.empty() ||
+      rowOf(importer.program, body.nodes.back()))
+    return llvm::Error::success();
+  body.nodes.pop_back();
+  importer.culprit = operation;
+  return llvm::createStringError("nothing says what it means on these types");
+}
+
 llvm::Error FunctionReader::readOperations(mlir::Block &block) {
   for (mlir::Operation &operation : llvm::drop_end(block)) {
     for (mlir::Value operand : operation.getOperands())
@@ -281,7 +303,7 @@ llvm::Error FunctionReader::readOperations(mlir::Block &block) {
         return llvm::make_error<MalformedError>(
             nameOf(&operation) + " uses a value before its definition");
       }
-    if (llvm::Error cause = importer.addOperation(&operation, body))
+    if (llvm::Error cause = addOperation(&operation))
       if (llvm::Error error = cutOut(&operation, std::move(cause)))
         return error;
   }
@@ -395,8 +417,8 @@ Source FunctionReader::read() {
 }
 
 Source readFunction(mlir::Operation *function, llvm::StringRef file,
-                    uint64_t seed) {
-  return FunctionReader(function, file, seed).read();
+                    uint64_t seed, UnusualRows unusualRows) {
+  return FunctionReader(function, file, seed, unusualRows).read();
 }
 
 } // namespace tosafuzz

@@ -12,10 +12,12 @@
 #include "support/Wire.h"
 #include "support/sandbox/Sandbox.h"
 
+#include "compiler/diagnostics/Refusals.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
+#include "tosa/spec/Legality.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -54,6 +56,8 @@ public:
 private:
   std::optional<Diagnostic> parse();
   bool parseText(llvm::StringRef source);
+  void cutUnusualRows(mlir::Operation *function, Source &source) const;
+  std::string wholeText();
   std::optional<Diagnostic> complaintAbout(mlir::Operation *operation);
   std::optional<Diagnostic>
   complaintAbout(llvm::ArrayRef<mlir::Operation *> all);
@@ -101,13 +105,9 @@ bool PartReader::parseText(llvm::StringRef source) {
   return true;
 }
 
-static bool isAboutForeignSyntax(llvm::StringRef message) {
-  return message.starts_with("Dialect `");
-}
-
 /// Adds the way out to those of the parser's errors that have a usual cause.
 static std::string explain(llvm::StringRef message) {
-  llvm::StringRef op = message.split("custom op '").second.split('\'').first;
+  llvm::StringRef op = customOperationIn(message);
   if (isAboutForeignSyntax(message))
     return ("'" + op +
             "' is in the custom syntax of a dialect that is not linked; print "
@@ -116,7 +116,7 @@ static std::string explain(llvm::StringRef message) {
         .str();
   if (op.consume_front("tosa.") && !fateOfOperator(op).empty())
     return oldSyntaxMessage("tosa." + op + ": " + fateOfOperator(op));
-  if (message.contains("_quant"))
+  if (isAboutQuantizationAttribute(message))
     return oldSyntaxMessage("zero points are now operands: " + message);
   return message.str();
 }
@@ -130,8 +130,8 @@ std::optional<Diagnostic> PartReader::parse() {
             *buffer, module->getBody(),
             mlir::ParserConfig(&context, /*verifyAfterParse=*/false))))
       return Diagnostic{"cannot read the bytecode (" + error.message +
-                       "); if another version of MLIR wrote it, print it as "
-                       "text with that version"};
+                        "); if another version of MLIR wrote it, print it as "
+                        "text with that version"};
     module->walk([&](mlir::Operation *operation) {
       operation->setLoc(mlir::UnknownLoc::get(&context));
     });
@@ -139,8 +139,8 @@ std::optional<Diagnostic> PartReader::parse() {
   }
   if (unsigned line = lineNestedPast(part.text, kMaxBracketDepth))
     return Diagnostic{"brackets are nested past the limit of " +
-                         std::to_string(kMaxBracketDepth),
-                     part.firstLine + line - 1};
+                          std::to_string(kMaxBracketDepth),
+                      part.firstLine + line - 1};
   if (parseText(part.text))
     return std::nullopt;
   if (isAboutForeignSyntax(error.message)) {
@@ -148,13 +148,13 @@ std::optional<Diagnostic> PartReader::parse() {
     if (parseText(
             withForeignOpsGeneric(part.text, context.getAvailableDialects())))
       return std::nullopt;
-    // Any other error may well be that of a wrong guess.
+    // Any other error may well come of our rewriting.
     if (isAboutForeignSyntax(second.message) ||
-        second.message.starts_with("custom op 'tosa."))
+        customOperationIn(second.message).starts_with("tosa."))
       return Diagnostic{explain(second.message), second.line};
   }
   return Diagnostic{explain(error.message),
-                   std::max(error.line, part.firstLine)};
+                    std::max(error.line, part.firstLine)};
 }
 
 std::optional<Diagnostic>
@@ -210,6 +210,31 @@ static llvm::StringRef textOf(mlir::Operation *function, llvm::StringRef key) {
   return text ? text.getValue() : "";
 }
 
+void PartReader::cutUnusualRows(mlir::Operation *function,
+                                Source &source) const {
+  if (!source.error.empty() || checkProgram(source.program).isLegal())
+    return;
+  Source rest = readFunction(function, file, options.seed, UnusualRows::CutOut);
+  if (!rest.error.empty() || !checkProgram(rest.program).isLegal())
+    return;
+  rest.uncut = std::move(source.program);
+  source = std::move(rest);
+}
+
+std::string PartReader::wholeText() {
+  auto isKnown = [](mlir::Operation *operation) {
+    return operation->isRegistered() ? mlir::WalkResult::advance()
+                                     : mlir::WalkResult::interrupt();
+  };
+  if (module->walk(isKnown).wasInterrupted())
+    return "";
+  // A file's own `module` lies inside the one that it was parsed into.
+  mlir::Block *body = module->getBody();
+  bool isWrapped =
+      llvm::hasSingleElement(*body) && llvm::isa<mlir::ModuleOp>(body->front());
+  return genericText(isWrapped ? &body->front() : module->getOperation());
+}
+
 Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
   Reply reply;
   breadcrumbs.enterStage(0, "parser");
@@ -235,7 +260,8 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
     llvm::StringRef name = textOf(function, "sym_name");
     llvm::StringRef visibility = textOf(function, "sym_visibility");
     reply.functions.push_back("@" + name.str());
-    if (options.entry.empty() ? !visibility.empty() && visibility != "public"
+    if (options.entry.empty() ? !options.readsPrivate && !visibility.empty() &&
+                                    visibility != "public"
                               : name != options.entry)
       continue;
     breadcrumbs.enterStage(0, "verifier");
@@ -248,6 +274,10 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
     breadcrumbs.enterStage(0, "importer");
     Source &source =
         reply.sources.emplace_back(readFunction(function, file, options.seed));
+    if (verify && !complaint && options.cutsUnusualRows)
+      cutUnusualRows(function, source);
+    if (verify && !overall && (!source.skipped.empty() || source.unsupported))
+      source.wholeText = wholeText();
     if (complaint)
       source.verifierError =
           locationIn(file, complaint->line) + ": " + complaint->message;

@@ -34,6 +34,11 @@ struct Source {
   /// The names of the operations that were replaced by fresh inputs, one entry
   /// per operation.
   std::vector<std::string> skipped;
+  /// The program before operators were cut out for their types, if any were.
+  std::optional<Program> uncut;
+  /// If anything was cut out, the whole module in generic form, provided that
+  /// it verifies and all its dialects are linked.
+  std::string wholeText;
   /// How many constants were drawn at random, so that given results mean
   /// nothing.
   size_t elidedConstants = 0;
@@ -47,6 +52,11 @@ struct ReadOptions {
   /// For elided weights.
   uint64_t seed = 0;
   Extension extension;
+  /// Cut out an operator whose types MLIR's verifier accepts and no row has, if
+  /// the rest can then be checked.
+  bool cutsUnusualRows = false;
+  /// Without an `entry`, read private functions too.
+  bool readsPrivate = false;
 };
 
 /// Splits at `// -----`. A bad part, even one that crashes the parser, gives a

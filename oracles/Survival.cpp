@@ -1,0 +1,44 @@
+#include "oracles/Survival.h"
+
+#include "oracles/Outcomes.h"
+
+namespace tosafuzz {
+
+/// A pass may rightly run out of time or memory on a huge tensor.
+static bool isSmall(const Program &program) {
+  constexpr int64_t kMaxElements = 1 << 20;
+  return llvm::all_of(program.types, [](const Type &type) {
+    return !type.isStatic() || elementCount(type.shape) <= kMaxElements;
+  });
+}
+
+bool asksForSurvival(const Case &testCase, const Legality &legality) {
+  return !testCase.passes.empty() &&
+         (!testCase.text.empty() ||
+          (!legality.isLegal() && !legality.whyUnpredictable() &&
+           isSmall(testCase.program)));
+}
+
+Job firstJobOfSurvival(const Case &testCase) {
+  return {.program = testCase.program,
+          .text = testCase.text,
+          .passes = testCase.passes};
+}
+
+Outcome judgeSurvival(Compiler &compiler, const Case &testCase,
+                      const Legality &legality) {
+  Outcome outcome;
+  Compilation compilation =
+      runJob(compiler, firstJobOfSurvival(testCase), outcome);
+  if (!settleTrouble(outcome, compilation) && !legality.isLegal())
+    decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
+  if (!outcome.failure)
+    return outcome;
+  outcome.failure->beyondSpec = legality.isLegal();
+  if (!legality.isLegal())
+    outcome.failure->note = "The program is illegal and should be refused: " +
+                            toString(legality.violations.front());
+  return outcome;
+}
+
+} // namespace tosafuzz
