@@ -13,6 +13,7 @@ set(mlir_archives
   MLIRControlFlowTransforms MLIRFuncInlinerExtension MLIRFuncTransforms
   MLIRIndexDialect MLIRLinalgTransforms MLIRMathTransforms MLIRMemRefTransforms
   MLIRMLProgramTransforms MLIRQuantDialect MLIRQuantTransforms MLIRSCFTransforms
+  MLIRSparseTensorDialect
   MLIRTensorInferTypeOpInterfaceImpl MLIRTensorTilingInterfaceImpl
   MLIRTensorTransforms MLIRUBDialect MLIRVectorTransforms
 

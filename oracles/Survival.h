@@ -5,6 +5,7 @@
 #pragma once
 
 #include "oracles/Verdict.h"
+#include "tosa/spec/Legality.h"
 
 namespace tosafuzz {
 

@@ -64,6 +64,7 @@
 #include "mlir/Transforms/Passes.h"
 
 #include <mutex>
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 
 using namespace mlir;
 
@@ -126,7 +127,7 @@ tosafuzz::makeContext(const std::function<void(DialectRegistry &)> &extension) {
                   bufferization::BufferizationDialect, cf::ControlFlowDialect,
                   func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
                   LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
-                  ml_program::MLProgramDialect, quant::QuantDialect,
+                  ml_program::MLProgramDialect, sparse_tensor::SparseTensorDialect, quant::QuantDialect,
                   scf::SCFDialect, tensor::TensorDialect, tosa::TosaDialect,
                   ub::UBDialect, vector::VectorDialect>();
   registerInterfaces(registry);

@@ -19,7 +19,6 @@ namespace {
 /// in which one NaN would wash out every result.
 constexpr size_t kTestOperators = 8;
 constexpr int64_t kTestElements = 1024;
-constexpr int64_t kMostElements = int64_t{1} << 28;
 constexpr int kShapeAttempts = 2000;
 
 using Given = llvm::ArrayRef<std::optional<Tensor>>;
@@ -172,13 +171,12 @@ llvm::Expected<std::vector<Tensor>> drawInputs(const Program &program,
   if (!shapes)
     return shapes.takeError();
   int64_t largest = 0;
-  for (ValueId id : program.body.arguments)
-    largest = std::max(largest, elementCount((*shapes)[id]));
-  if (largest > kMostElements)
-    return llvm::createStringError("an input of " + llvm::Twine(largest) +
-                                   " elements is too large to draw");
   for (const Shape &shape : *shapes)
     largest = std::max(largest, elementCount(shape));
+  if (largest > kMaxTensorElements)
+    return llvm::createStringError(
+        "a tensor of " + llvm::Twine(largest) +
+        " elements is too large: the evaluator's limit is " + llvm::Twine(kMaxTensorElements));
   bool isSmall = largest <= kTestElements;
   bool isTest = isSmall && operatorCount(program) <= kTestOperators;
   std::vector<Domain> domains = domainsOf(program, *shapes);

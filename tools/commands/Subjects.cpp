@@ -14,7 +14,6 @@
 #include <CLI/CLI.hpp>
 
 #include "reports/render/Quoting.h"
-#include "tosa/eval/Evaluator.h"
 #include <set>
 
 namespace tosafuzz {
@@ -82,15 +81,6 @@ std::optional<Summary> prepare(Subject &subject, const SubjectFlags &flags,
   // An illegal program is never run, and may be too large to have inputs.
   if (!checkProgram(testCase.program, testCase.target).isLegal())
     return std::nullopt;
-  // Before its inputs take seconds and gigabytes to draw.
-  for (ValueId id : testCase.program.body.arguments)
-    if (const Type &type = testCase.program.types[id];
-        type.isStatic() && elementCount(type.shape) > kMaxTensorElements)
-      return refusal(
-          Verdict::Unsupported,
-          llvm::formatv(
-              "{0} has more than the evaluator's limit of {1} elements",
-              toString(type), kMaxTensorElements));
   Random random(flags.seed);
   auto inputs = drawInputs(testCase.program, source.inputs, random);
   if (!inputs)
