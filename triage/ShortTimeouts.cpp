@@ -20,6 +20,21 @@ Compilation ShortTimeoutCompiler::run(const Job &job) {
                     });
   shortened.timeoutSeconds = mayCompile ? 1 : 0.1;
   Compilation compilation = inner.run(shortened);
+  if (compilation.status == Status::Hung) {
+    // The limit must not make a slow machine's result differ from a fast one's.
+    // So it is at least a multiple of what just reading the program takes here.
+    double factor = inner.capabilities().isExternal ? 5 : 200;
+    double scaled =
+        factor * inner
+                     .run({.program = job.program,
+                           .text = job.text,
+                           .timeoutSeconds = shortened.timeoutSeconds})
+                     .cpuSeconds;
+    if (scaled > 2 * shortened.timeoutSeconds) {
+      shortened.timeoutSeconds = scaled;
+      compilation = inner.run(shortened);
+    }
+  }
   gaveUp |= compilation.status == Status::Hung;
   return compilation;
 }

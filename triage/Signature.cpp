@@ -2,10 +2,10 @@
 
 #include "compiler/diagnostics/Frames.h"
 #include "tosa/spec/Operators.h"
+#include "triage/Blame.h"
 #include "triage/Cause.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
-#include "triage/Blame.h"
 
 namespace tosafuzz {
 namespace {
@@ -112,8 +112,9 @@ std::string detailOf(const Cause &cause, const Finding &finding) {
   const Failure &failure = finding.failure;
   const Symptom &symptom =
       finding.blame.effect ? finding.blame.effect->symptom : failure.symptom;
+  // A result of the wrong rank is one more result of the wrong shape.
   if (cause.kind == Kind::AcceptsInvalid)
-    return failure.rule;
+    return failure.rule == "result.rank" ? "result.shape" : failure.rule;
   if (hasWrongValues(cause))
     return nameOf(symptom);
   // An unusual form trips one check after another, each in its own words. But

@@ -79,23 +79,22 @@ struct Triaged {
 
 Triaged triageAlone(Compiler &compiler, const FailingCase &failing,
                     Compiler *linked) {
-  // Only the search for a hang uses short timeouts. On a slow machine it may
-  // take a slow program for one that hangs; it is then repeated in full, so
-  // that the result does not depend on the machine.
+  // The short timeouts may take a slow program for one that hangs. The search
+  // is then repeated with the full time.
   ShortTimeoutCompiler quick(compiler);
-  Compiler *searching = failing.failure.kind == Kind::Hang ? &quick : &compiler;
+  Compiler *searching = &quick;
   while (true) {
     Reduction reduction = reduce(*searching, failing, linked);
     FailingCase &reduced = reduction.failing;
     std::optional<Failure> confirmed =
         confirm(compiler, reduced.testCase, reduced.failure);
-    if (!confirmed && std::exchange(searching, &compiler) == &quick &&
+    if (!confirmed && quick.gaveUp &&
+        std::exchange(searching, &compiler) == &quick &&
         tryAfresh(compiler, failing.testCase))
       continue;
     if (confirmed)
       reduced.failure = *confirmed;
-    Finding finding = describe(
-        reduced.failure.kind == Kind::Hang ? quick : compiler, reduced);
+    Finding finding = describe(*searching, reduced);
     finding.flaky = !confirmed;
     return {std::move(finding), std::move(reduction.origin)};
   }
@@ -178,7 +177,7 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
     std::optional<Case> rest =
         options.findAll ? withoutOperators(failing->testCase, done->origin)
                         : std::nullopt;
-    failing = rest ? tryCase(compiler, std::move(*rest)) : std::nullopt;
+    failing = rest ? tryCase(quick, std::move(*rest)) : std::nullopt;
   }
   return findings;
 }

@@ -235,8 +235,10 @@ bool overflowSizes(FaultSite &site, Random &random) {
   };
   bool changed = false;
   for (size_t i = 0; i < site.node().operands.size(); ++i)
-    if (operandInfo(site.node().op, i).role == Role::Data)
+    if (operandInfo(site.node().op, i).role == Role::Data) {
+      site.makeOperandVariable(i);
       changed |= editOperand(site, i, edit);
+    }
   for (size_t i = 0; i < site.node().results.size(); ++i)
     editResult(site, i, edit);
   return changed;

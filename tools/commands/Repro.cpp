@@ -33,7 +33,7 @@ struct Recorded {
   CompilerOptions compiler;
 };
 
-llvm::Expected<Recorded> readRecorded(llvm::StringRef path) {
+llvm::Expected<Recorded> readRecorded(std::string path) {
   std::string name = fileNameOf(path);
   if (name == "finding.json" || name == "entry.json" || name == "case.json") {
     std::string parent = parentFolderOf(path);

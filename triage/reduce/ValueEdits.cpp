@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace tosafuzz {
@@ -106,8 +107,32 @@ Edits attributeEdits(const Case &testCase) {
   return edits;
 }
 
+/// Many failures need a value that is not finite, and any one will do.
+static void addInfinityEdits(const Case &testCase, Edits &edits) {
+  auto isNaN = [](int64_t word) {
+    return std::isnan(std::bit_cast<double>(word));
+  };
+  for (ValueId id : leavesOf(testCase)) {
+    const Tensor &leaf = *leafOf(testCase, id);
+    if (!isFloat(leaf.element()) || llvm::none_of(leaf.words(), isNaN))
+      continue;
+    for (double infinity : {HUGE_VAL, -HUGE_VAL})
+      edits.emplace_back([=](Case &each) {
+        std::vector<int64_t> words = leaf.words();
+        std::ranges::replace_if(
+            words, isNaN,
+            std::bit_cast<int64_t>(roundTo(leaf.element(), infinity)));
+        setLeaf(
+            each, id,
+            Tensor::ofWords(leaf.element(), leaf.shape(), std::move(words)));
+        return true;
+      });
+  }
+}
+
 Edits valueEdits(const Case &testCase) {
   Edits edits;
+  addInfinityEdits(testCase, edits);
   if (testCase.oracle == Oracle::Verifier)
     return edits;
   for (ValueId id : leavesOf(testCase)) {
