@@ -12,7 +12,8 @@ namespace tosafuzz {
 
 Tensor refill(const Tensor &values, const Type &type) {
   int64_t count = elementCount(type.shape);
-  if (values.words().size() <= 1)
+  // A huge tensor is a splat too.
+  if (values.words().size() <= 1 || count > 1 << 16)
     count = std::min<int64_t>(count, 1);
   std::vector<double> floats(count);
   std::vector<int64_t> ints(count);

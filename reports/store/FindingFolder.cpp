@@ -255,6 +255,18 @@ llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder) {
   return stored;
 }
 
+std::optional<std::string> renamedFinding(llvm::StringRef oldFolder) {
+  std::string parent = parentFolderOf(oldFolder);
+  for (const std::string &folder :
+       llvm::expectedToOptional(listFolder(parent.empty() ? "." : parent))
+           .value_or(std::vector<std::string>()))
+    if (auto stored = llvm::expectedToOptional(readReducedFinding(folder)))
+      for (const std::string &name : stored->finding.formerSignatures)
+        if (folderName(name) == fileNameOf(oldFolder))
+          return folder;
+  return std::nullopt;
+}
+
 llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder) {
   llvm::Expected<StoredFinding> stored = readReducedFinding(folder);
   if (stored)

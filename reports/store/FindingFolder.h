@@ -52,6 +52,10 @@ llvm::Expected<StoredFinding> readFinding(llvm::StringRef folder);
 /// The same without Finding::original, which may be a whole model.
 llvm::Expected<StoredFinding> readReducedFinding(llvm::StringRef folder);
 
+/// Where the finding is now that once had this folder, before a newer recipe
+/// gave it another signature.
+std::optional<std::string> renamedFinding(llvm::StringRef oldFolder);
+
 bool isFindingFolder(llvm::StringRef path);
 
 } // namespace tosafuzz

@@ -86,6 +86,8 @@ TEST(Check, LookAlikesAreNoMiscompiles) {
       continue;
     ++checked;
     CommandResult result = runTool({"check", file});
+    EXPECT_TRUE(llvm::is_contained({0, 1, 3}, result.status)) << result.err;
+    EXPECT_TRUE(contains(result.out, file)) << result.err;
     EXPECT_FALSE(contains(result.out, "miscompile")) << result.out;
     if (kindInHeader(file) == "unpredictable") {
       EXPECT_EQ(result.status, 3) << result.out;

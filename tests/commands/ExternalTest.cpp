@@ -11,7 +11,6 @@ namespace tosafuzz {
 namespace {
 
 using namespace testing;
-using Words = std::vector<std::string>;
 
 constexpr const char *kXor = R"(
 func.func @main(%x: tensor<2xi32> {tosafuzz.input = dense<[1, 6]> : tensor<2xi32>},
@@ -19,17 +18,6 @@ func.func @main(%x: tensor<2xi32> {tosafuzz.input = dense<[1, 6]> : tensor<2xi32
   %r = tosa.bitwise_xor %x, %y : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
   return %r : tensor<2xi32>
 })";
-
-/// Runs the tool, and expects an exit status and some words in what it prints.
-CommandResult expectRun(const Words &arguments, int status,
-                        const Words &phrases = {}, llvm::StringRef input = "") {
-  CommandResult result = runTool(arguments, input);
-  std::string printed = result.out + result.err;
-  EXPECT_EQ(result.status, status) << arguments.front() << "\n" << printed;
-  for (const std::string &phrase : phrases)
-    EXPECT_NE(printed.find(phrase), std::string::npos) << printed;
-  return result;
-}
 
 Words findingsIn(const std::string &campaign) {
   return llvm::expectedToOptional(listFolder(joinPath(campaign, "findings")))

@@ -58,6 +58,40 @@ INSTANTIATE_TEST_SUITE_P(
                       Planted{"cast-tie-away", "cast,floor,add"},
                       Planted{"reduce-sum-uninitialised", "reduce_sum,abs"}));
 
+class PairTest : public ::testing::TestWithParam<Planted> {};
+
+TEST_P(PairTest, TheSecondBugOfAPatternIsNew) {
+  ScratchDir dir;
+  const Planted &pair = GetParam();
+  auto campaign = [&](const std::string &pass, const char *seed,
+                      const char *folder) {
+    return runCommand({buildPath("bin/tosafuzz-planted"), "fuzz", "--out",
+                       dir.path(folder), "--from-scratch", "--seed", seed,
+                       "--runs", "300", "--passes", pass + pair.bug, "--ops",
+                       pair.ops, "--known", dir.path("corpus")});
+  };
+  dir.write("corpus/README", "");
+  ASSERT_EQ(campaign("planted-", "1", "first").status, 1);
+  Words promote = llvm::cantFail(listFolder(dir.path("first/findings")));
+  promote.insert(promote.begin(), {"promote", "--to", dir.path("corpus")});
+  expectRun(promote, 0);
+
+  CommandResult again = campaign("planted-", "2", "again");
+  EXPECT_EQ(again.status, 0) << again.out;
+  CommandResult second = campaign("repaired-", "2", "second");
+  EXPECT_EQ(second.status, 1) << second.out;
+  for (const auto &[signature, finding] : findingsIn(dir.path("second")))
+    EXPECT_EQ(finding.at("pattern"), pair.bug);
+}
+
+INSTANTIATE_TEST_SUITE_P(Five, PairTest,
+                         ::testing::Values(Planted{"pair-by-class", "sub"},
+                                           Planted{"pair-by-mode", "maximum"},
+                                           Planted{"pair-by-operand",
+                                                   "bitwise_xor"},
+                                           Planted{"pair-by-effect", "abs"},
+                                           Planted{"pair-by-value", "floor"}));
+
 TEST(PlantedVerifier, AcceptsWhatTheStockOneRefuses) {
   ScratchDir out;
   CommandResult result = runCommand({"/usr/bin/env",

@@ -198,7 +198,7 @@ std::set<const Row *> generatedRows() {
         rows.insert(rowOf(made->program, node));
         // These are made for whatever type is at hand, not row by row.
         const OpInfo &info = infoOf(node.op);
-        if (info.family >= Family::Shape)
+        if (info.family == Family::Shape || info.family == Family::Foreign)
           for (const Row &row : info.rows)
             rows.insert(&row);
       });

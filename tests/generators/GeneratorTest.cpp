@@ -11,6 +11,11 @@
 namespace tosafuzz {
 namespace {
 
+/// The operations of other dialects that only a pass or a user's file brings.
+bool isOnlyImported(Op op) {
+  return infoOf(op).family == Family::Foreign && op != Op::TensorCast;
+}
+
 void forEachCase(int count, const GeneratorOptions &options,
                  llvm::function_ref<void(const Case &)> visit) {
   for (int seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
@@ -87,7 +92,7 @@ TEST(Generator, TheSweepReachesEveryRow) {
   }
   for (Op op : allOps()) {
     // Only passes make these.
-    if (op > Op::TensorCast)
+    if (isOnlyImported(op))
       continue;
     EXPECT_TRUE(ops.contains(op)) << nameOf(op).str();
     for (const Row &row : infoOf(op).rows)
@@ -171,7 +176,7 @@ TEST(Generator, KeepsToTheGivenOperatorsAndTypes) {
 
 TEST(Generator, EachOperatorCanBeTheOnlyOne) {
   for (Op op : allOps()) {
-    if (op > Op::TensorCast || isConstant(op))
+    if (isOnlyImported(op) || isConstant(op))
       continue;
     bool found = false;
     forEachNode(

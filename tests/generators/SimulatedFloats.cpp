@@ -235,7 +235,10 @@ simulateFloats(const Node &node, llvm::ArrayRef<Tensor> operands,
                const Type &result, const Style &style, Random &random) {
   Family family = infoOf(node.op).family;
   if (operands.empty() || family == Family::Layout ||
-      family == Family::Indexing || family >= Family::Control ||
+      family == Family::Indexing ||
+      llvm::is_contained(
+          {Family::Control, Family::Variable, Family::Shape, Family::Foreign},
+          family) ||
       !(isFloat(operands[0].element()) || isFloat(result.element)))
     return std::nullopt;
   Unit unit{node, operands, result, style, random};

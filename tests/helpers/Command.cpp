@@ -3,6 +3,7 @@
 #include "tests/helpers/Paths.h"
 
 #include "llvm/Support/Program.h"
+#include <gtest/gtest.h>
 
 namespace tosafuzz::testing {
 
@@ -22,6 +23,16 @@ CommandResult runTool(std::vector<std::string> arguments,
                       llvm::StringRef standardInput) {
   arguments.insert(arguments.begin(), buildPath("bin/tosafuzz"));
   return runCommand(arguments, standardInput);
+}
+
+CommandResult expectRun(const Words &arguments, int status,
+                        const Words &phrases, llvm::StringRef input) {
+  CommandResult result = runTool(arguments, input);
+  std::string printed = result.out + result.err;
+  EXPECT_EQ(result.status, status) << arguments.front() << "\n" << printed;
+  for (const std::string &phrase : phrases)
+    EXPECT_NE(printed.find(phrase), std::string::npos) << printed;
+  return result;
 }
 
 } // namespace tosafuzz::testing

@@ -24,4 +24,10 @@ CommandResult runCommand(const std::vector<std::string> &arguments,
 CommandResult runTool(std::vector<std::string> arguments,
                       llvm::StringRef standardInput = "");
 
+using Words = std::vector<std::string>;
+
+/// Runs the tool, and expects an exit status and some words in what it prints.
+CommandResult expectRun(const Words &arguments, int status,
+                        const Words &phrases = {}, llvm::StringRef input = "");
+
 } // namespace tosafuzz::testing

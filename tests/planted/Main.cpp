@@ -124,6 +124,7 @@ int main(int argc, char **argv) {
       llvm::outs() << bug.name << "\n";
     return 0;
   }
+  llvm::append_range(bugs, pairedBugs());
   for (const Bug &bug : bugs)
     for (bool faulty : {true, false})
       registerPass(

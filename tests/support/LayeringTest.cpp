@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include "llvm/Support/Regex.h"
 #include <filesystem>
 #include <map>
 
@@ -80,6 +81,15 @@ TEST(Layering, OnlyOneFolderIncludesMlir) {
       EXPECT_TRUE(file.string().starts_with("compiler/mlir/")) << file;
     }
   EXPECT_GT(includes, 10);
+}
+
+TEST(Layering, NoStageOrSymptomIsComparedWithALiteral) {
+  llvm::Regex comparison(
+      R"re((stage|step|symptom|\.pass)\)? [!=]= "|nameOf\([a-z.>-]*(step|symptom)\) [!=]= ")re");
+  ASSERT_TRUE(comparison.match(R"(failure.symptom == "shape")"));
+  for (const std::filesystem::path &file : sourceFiles())
+    EXPECT_FALSE(comparison.match(contentsOf(sourcePath(file.string()))))
+        << file;
 }
 
 TEST(Layering, NoFolderHasMoreThanTwentySources) {

@@ -41,6 +41,8 @@ llvm::Expected<Recorded> readRecorded(std::string path) {
     if (isFindingFolder(folder) || isRegressionEntry(folder))
       path = folder;
   }
+  if (!pathExists(path))
+    path = renamedFinding(path).value_or(path);
   Recorded recorded;
   if (!isFolder(path)) {
     if (llvm::Error error = readCase(path).moveInto(recorded.testCase))

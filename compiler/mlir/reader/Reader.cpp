@@ -27,6 +27,8 @@ namespace {
 /// MLIR's parser recurses, and takes quadratic time on some nests.
 constexpr unsigned kMaxBracketDepth = 1000;
 
+constexpr llvm::StringLiteral kVerifying = "verifier";
+
 /// A child inherits the file, so a request only points into it.
 struct Request {
   size_t part = 0;
@@ -250,7 +252,7 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
         !operation->getRegion(0).empty())
       functions.push_back(operation);
   });
-  breadcrumbs.enterStage(0, "verifier");
+  breadcrumbs.enterStage(0, kVerifying);
   std::optional<Diagnostic> overall =
       verify ? complaintAbout(*module) : std::nullopt;
   // One bad function does not spoil the others.
@@ -264,7 +266,7 @@ Reply PartReader::read(bool verify, Breadcrumbs &breadcrumbs) {
                                     visibility != "public"
                               : name != options.entry)
       continue;
-    breadcrumbs.enterStage(0, "verifier");
+    breadcrumbs.enterStage(0, kVerifying);
     std::optional<Diagnostic> complaint =
         !overall || isShared ? overall : complaintAbout(withCallees(function));
     if (auto old = complaint ? findOldSyntax(function) : std::nullopt) {
@@ -306,7 +308,7 @@ static Reply readInSandbox(Sandbox &sandbox, size_t index,
     return fromWire<Reply>(first.bytes);
   // A crash of the verifier is for the oracles to find, so they need the
   // program.
-  if (first.stage == "verifier")
+  if (first.stage == kVerifying)
     if (SandboxReply second = sandbox.call(toWire(Request{index, false}));
         second.end == SandboxReply::End::Replied)
       return fromWire<Reply>(second.bytes);

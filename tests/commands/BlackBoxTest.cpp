@@ -1,0 +1,108 @@
+// Triage of a `--run` command, which shows nothing but results and messages.
+
+#include "support/Files.h"
+#include "tests/commands/Campaigns.h"
+#include "tests/commands/Programs.h"
+#include "tests/helpers/Command.h"
+#include "tests/helpers/Paths.h"
+#include "tests/helpers/Wrappers.h"
+#include <set>
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz::testing {
+namespace {
+
+/// A back end with five bugs. Our own evaluator stands in for the rest of it.
+constexpr const char *kBackEnd = R"sh(
+program=$1/program.mlir
+has() { grep -Eq "$1" "$program"; }
+if has 'tosa\.clz'; then
+  printf 'Traceback (most recent call last):\n  File "%s/npu.py", line %s, in lower\n    go()\nKeyError: no kernel\n' "$1" $$ >&2
+  exit 1
+fi
+if has 'tosa\.(add|sub|maximum|minimum)".*<[0-9]+x[0-9]+x'; then
+  echo "npu: fatal: cannot place buffer $$ at $1/scratch" >&2
+  exit 1
+fi
+has 'tosa\.intdiv' && kill -SEGV $$
+# Wrong values: one operator for another, and an argument that is never copied.
+sed -i 's/bitwise_xor/bitwise_or/' "$program"
+has '"func.return"\(%arg' && sed -i -E 's/^( *)"func.return"\((%arg[0-9]+)\) : \((.*)\) -> \(\)/\1%w = "tosa.bitwise_not"(\2) : (\3) -> \3\n\1"func.return"(%w) : (\3) -> ()/' "$program"
+set -- "$1" eval "$program"
+for input in "$1"/input-*.npy; do [ -e "$input" ] && set -- "$@" --input "$input"; done
+results=$(grep '"func.return"' "$program" | tail -n 1 | tr -cd % | wc -c)
+for index in $(seq 0 $((results - 1))); do set -- "$@" --output "$1/result-$index.npy"; done
+shift
+"$tool" "$@" >/dev/null 2>&1 || exit 77)sh";
+
+class BlackBox : public ::testing::Test {
+protected:
+  ScratchDir dir;
+  std::string out = dir.path("out");
+  std::string backEnd = writeWrapper(
+      dir, "npu", "tool='" + buildPath("bin/tosafuzz") + "'" + kBackEnd);
+};
+
+TEST_F(BlackBox, FiveBugsAreFiveFindings) {
+  std::string copy = dir.write("copy.mlir", R"(
+func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %a = tosa.abs %x : (tensor<2xi32>) -> tensor<2xi32>
+  return %x : tensor<2xi32>
+})");
+  expectRun({"fuzz", "--out", out, "--run", backEnd, "--runs", "150", "--seed",
+             "1", "--types", "i32", "--ops",
+             "clz,add,sub,maximum,minimum,intdiv,bitwise_xor,abs",
+             "--from-scratch"},
+            1);
+  expectRun({"reduce", copy, "--run", backEnd, "--out", out}, 1);
+  std::set<std::string> signatures;
+  for (const auto &[signature, finding] : findingsIn(out)) {
+    signatures.insert(signature);
+    if (signature.find("KeyError") != std::string::npos) {
+      EXPECT_EQ(finding.at("failure").at("message"),
+                "exit status 1: KeyError: no kernel");
+      EXPECT_TRUE(
+          finding.at("failure").at("output").get<std::string>().starts_with(
+              "Traceback"));
+    }
+  }
+  EXPECT_EQ(signatures,
+            (std::set<std::string>{"crash/run/lower/KeyError-no-kernel",
+                                   "crash/run/npu-fatal-cannot-place-buffer-at",
+                                   "crash/run/intdiv",
+                                   "miscompile/codegen/bitwise_xor/int/values",
+                                   "miscompile/codegen/values"}));
+}
+
+TEST_F(BlackBox, MayRefuseAProgramBeyondTheSpecification) {
+  std::string strict = writeWrapper(dir, "strict", R"sh(
+grep -q -- -1 "$1/program.mlir" || exit 77
+echo "a size is negative" >&2
+exit 1)sh");
+  expectRun({"check", "-", "--run", strict}, 3, {"a size is negative"}, R"(
+func.func @main(%x: tensor<2x2xi32>) -> tensor<4xi32> {
+  %s = tosa.const_shape {values = dense<-1> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %r = tosa.reshape %x, %s : (tensor<2x2xi32>, !tosa.shape<1>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+})");
+}
+
+TEST_F(BlackBox, BooleansAreNeverWrittenAsHex) {
+  std::string values = "true";
+  for (int i = 1; i < 200; ++i)
+    values += ", false";
+  std::string keeping = writeWrapper(dir, "keeping", R"sh(
+grep -h xi1 "$1/program.mlir" >>"$(dirname "$0")/seen"
+exit 77)sh");
+  runTool({"check", "-", "--run", keeping},
+          "func.func @main() -> tensor<200xi1> {\n%r = \"tosa.const\"() "
+          "<{values = dense<[" +
+              values +
+              "]> : tensor<200xi1>}> : () -> tensor<200xi1>\nreturn %r : "
+              "tensor<200xi1>\n}");
+  EXPECT_NE(contentsOf(dir.path("seen")).find(values), std::string::npos);
+}
+
+} // namespace
+} // namespace tosafuzz::testing
