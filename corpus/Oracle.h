@@ -14,7 +14,7 @@ enum class Oracle : uint8_t {
 struct OracleInfo {
   llvm::StringLiteral name;
   /// Roughly what one case costs, beside the others. A program that reaches new
-  /// code is passed on to the dearer oracles.
+  /// code is passed on to the costlier oracles.
   double cost = 1;
   /// The share of a campaign's time that it gets even when it finds nothing.
   double leastShare = 0;

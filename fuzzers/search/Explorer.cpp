@@ -257,11 +257,11 @@ void Explorer::promote(const Case &testCase) {
   // A `verifier` case may be illegal, and has no inputs.
   if (testCase.oracle == Oracle::Verifier)
     return;
-  for (Oracle dearer : allOracles()) {
-    if (infoOf(dearer).cost <= infoOf(testCase.oracle).cost ||
-        !llvm::is_contained(options.oracles, dearer))
+  for (Oracle costlier : allOracles()) {
+    if (infoOf(costlier).cost <= infoOf(testCase.oracle).cost ||
+        !llvm::is_contained(options.oracles, costlier))
       continue;
-    Lane &lane = laneOf(dearer);
+    Lane &lane = laneOf(costlier);
     if (lane.queue.size() < kMaxPromotions)
       lane.queue.push_back({testCase, Origin::Promotion});
   }

@@ -52,7 +52,7 @@ llvm::Expected<std::vector<Shape>> solveShapes(const Program &program,
     // First one size everywhere, then that with a batch of 1, then any mix.
     size_t round = attempt / sizes.size();
     size_t reach = 1 + random.below(sizes.size());
-    bool guessed = false;
+    bool drewASize = false;
     std::vector<Shape> arguments;
     for (auto [id, input] : llvm::zip_equal(program.body.arguments, given)) {
       const Type &type = program.types[id];
@@ -61,12 +61,12 @@ llvm::Expected<std::vector<Shape>> solveShapes(const Program &program,
       if (!input && !type.ranked) {
         shape.assign(attempt < 7 ? (attempt + 2) % 7 : random.below(7),
                      kDynamic);
-        guessed = true;
+        drewASize = true;
       }
       for (auto [axis, size] : llvm::enumerate(shape)) {
         if (size != kDynamic)
           continue;
-        guessed = true;
+        drewASize = true;
         size = round >= 2                ? sizes[random.below(reach)]
                : round == 1 && axis == 0 ? 1
                                          : sizes[attempt % sizes.size()];
@@ -76,11 +76,11 @@ llvm::Expected<std::vector<Shape>> solveShapes(const Program &program,
     std::string problem = shapes ? "" : llvm::toString(shapes.takeError());
     if (shapes)
       for (auto [type, shape] : llvm::zip(program.types, *shapes))
-        if (problem.empty() && guessed && !type.admits(shape))
+        if (problem.empty() && drewASize && !type.admits(shape))
           problem = "a value would not have its type " + toString(type);
     if (problem.empty())
       return shapes;
-    if (!guessed)
+    if (!drewASize)
       return llvm::createStringError(problem);
     if (failure.empty())
       failure = problem;
@@ -176,7 +176,8 @@ llvm::Expected<std::vector<Tensor>> drawInputs(const Program &program,
   if (largest > kMaxTensorElements)
     return llvm::createStringError(
         "a tensor of " + llvm::Twine(largest) +
-        " elements is too large: the evaluator's limit is " + llvm::Twine(kMaxTensorElements));
+        " elements is too large: the evaluator's limit is " +
+        llvm::Twine(kMaxTensorElements));
   bool isSmall = largest <= kTestElements;
   bool isTest = isSmall && operatorCount(program) <= kTestOperators;
   std::vector<Domain> domains = domainsOf(program, *shapes);

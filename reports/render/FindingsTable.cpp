@@ -3,6 +3,7 @@
 #include "reports/render/Quoting.h"
 #include "reports/render/Template.h"
 
+#include "triage/Family.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,9 +23,9 @@ static std::string linkOf(llvm::StringRef link) {
 }
 
 /// The entries that share a summary: one root cause, met in several ways.
-using Cause = llvm::SmallVector<const Regression *, 1>;
+using SameSummary = llvm::SmallVector<const Regression *, 1>;
 
-static TemplateData rowOf(const Cause &cause) {
+static TemplateData rowOf(const SameSummary &cause) {
   const Regression &entry = *cause.front();
   auto idOf = [](const Regression *each) {
     return markdownCode(llvm::StringRef(each->folder).rsplit('-').second);
@@ -35,7 +36,9 @@ static TemplateData rowOf(const Cause &cause) {
                        status.compiler);
   llvm::SmallSetVector<llvm::StringRef, 4> ops(entry.ops.begin(),
                                                entry.ops.end());
-  return {{"step", nameOf(entry.blamed)},
+  return {{"priority", entry.priority},
+          {"kind", nameOf(entry.kind)},
+          {"step", nameOf(entry.blamed)},
           {"ops", llvm::join(llvm::map_range(ops, markdownCode), ", ")},
           {"summary", entry.summary},
           {"beyond_spec", entry.beyondSpec},
@@ -46,27 +49,23 @@ static TemplateData rowOf(const Cause &cause) {
 
 std::string withFindingsTable(llvm::StringRef page,
                               std::vector<Regression> entries) {
-  std::ranges::sort(entries, {}, [](const Regression &entry) {
-    return std::tuple(entry.flaky, entry.kind, nameOf(entry.blamed), entry.ops,
-                      entry.signature);
-  });
-  llvm::MapVector<llvm::StringRef, Cause> causes;
+  sortByFamily(entries);
+  llvm::MapVector<llvm::StringRef, SameSummary> causes;
   for (const Regression &entry : entries)
     causes[entry.summary].push_back(&entry);
-  TemplateData kinds;
-  for (Kind kind : allKinds()) {
-    TemplateData rows;
-    for (const Cause &cause : llvm::make_second_range(causes))
-      if (cause.front()->kind == kind)
-        rows.push_back(rowOf(cause));
-    if (!rows.empty())
-      kinds.push_back(
-          {{"kind", nameOf(kind)}, {"count", rows.size()}, {"causes", rows}});
-  }
+  llvm::MapVector<llvm::StringRef, TemplateData> rowsByFamily;
+  for (const SameSummary &cause : llvm::make_second_range(causes))
+    rowsByFamily[cause.front()->family].push_back(rowOf(cause));
+  TemplateData families;
+  for (const auto &[family, rows] : rowsByFamily)
+    families.push_back({{"family", family},
+                        {"priority", rows.front().at("priority")},
+                        {"count", rows.size()},
+                        {"causes", rows}});
   llvm::StringRef prose = page.split(kMarker).first.rtrim();
   return (prose + (prose.empty() ? "" : "\n\n") + kMarker + "\n\n").str() +
          renderTemplate("findings-table.md",
-                        {{"kinds", kinds}, {"total", causes.size()}});
+                        {{"families", families}, {"total", causes.size()}});
 }
 
 } // namespace tosafuzz

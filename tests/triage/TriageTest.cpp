@@ -1,13 +1,14 @@
 // Reduction, blame and signatures, on real bugs of the linked MLIR.
 
 #include "triage/Triage.h"
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "generators/Generator.h"
 #include "generators/grow/Inputs.h"
 #include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
+#include "triage/BucketKey.h"
 #include <gtest/gtest.h>
 
 using namespace tosafuzz;
@@ -194,15 +195,15 @@ TEST_F(Triage, AVerifiersCrashIsItsOwnAfterASoundFoldToo) {
   EXPECT_EQ(findings[0].signature, "crash/verify/getZeroPoint/resource");
 }
 
-TEST_F(Triage, TheGuessIgnoresWhatSurroundsTheCause) {
-  auto guess = [&](const Case &testCase) {
+TEST_F(Triage, TheKeyIgnoresWhatSurroundsTheCause) {
+  auto keyOf = [&](const Case &testCase) {
     return bucketOf(*compiler, testCase,
-                      *judgeCase(*compiler, testCase).failure);
+                    *judgeCase(*compiler, testCase).failure);
   };
   Bucket first =
-      guess(caseOf(timesZero("2x", "f32", "0x7FC00000", 1), Oracle::Rewrite));
+      keyOf(caseOf(timesZero("2x", "f32", "0x7FC00000", 1), Oracle::Rewrite));
   Bucket second =
-      guess(caseOf(timesZero("4x3x", "f32", "0x7F800000", 9), Oracle::Rewrite));
+      keyOf(caseOf(timesZero("4x3x", "f32", "0x7F800000", 9), Oracle::Rewrite));
   EXPECT_EQ(first.key, second.key);
   ASSERT_TRUE(first.culprit);
   EXPECT_EQ(first.culprit, second.culprit);
