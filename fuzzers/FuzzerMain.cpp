@@ -2,6 +2,7 @@
 // ClusterFuzzLite and anything else that drives libFuzzer.
 
 #include "compiler/coverage/Coverage.h"
+#include "compiler/mlir/LinkedCompiler.h"
 #include "corpus/CaseReader.h"
 #include "corpus/CaseWriter.h"
 #include "fuzzers/campaign/FailOn.h"
@@ -12,11 +13,11 @@
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
 #include "triage/Triage.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include "triage/BucketKey.h"
 #include <unordered_set>
 
 using namespace tosafuzz;
@@ -93,7 +94,7 @@ public:
   }
 
   llvm::Error loadKnown() {
-    return knownSignatures(*triageCompiler, flags.corpora).moveInto(known);
+    return knownBugs(*triageCompiler, flags.corpora).moveInto(known);
   }
 
   std::string mutate(const Parents &parents) {
@@ -174,7 +175,7 @@ private:
   std::unique_ptr<Compiler> compiler;
   std::unique_ptr<Compiler> triageCompiler = makeLinkedCompiler({});
   Explorer explorer{flags.search, 0};
-  std::set<std::string> known;
+  KnownBugs known;
   /// The keys of failures that turned out to be known.
   std::unordered_set<uint64_t> passedOver;
   bool seeded = false;

@@ -10,6 +10,7 @@
 #include "compiler/diagnostics/Frames.h"
 #include "tosa/spec/Legality.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
 

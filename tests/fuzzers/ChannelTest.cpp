@@ -8,7 +8,7 @@ using namespace tosafuzz;
 TEST(Channel, BothEndsCanSendMoreThanTheSocketHolds) {
   int sockets[2];
   ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
-  Channel ends[] = {Channel(sockets[0]), Channel(sockets[1])};
+  Channel ends[] = {Channel(Socket(sockets[0])), Channel(Socket(sockets[1]))};
   std::string large(4 << 20, 'x');
   for (Channel &end : ends) {
     end.send(NewEntry{large});

@@ -6,7 +6,6 @@
 #include "tests/reports/Findings.h"
 #include "triage/Triage.h"
 
-
 #include <gtest/gtest.h>
 
 namespace tosafuzz::testing {
@@ -130,8 +129,9 @@ TEST(Regressions, KnownSignaturesAreTheOpenOnesByTodaysRecipe) {
   add("open", kSignatureVersion, true);
   add("fixed", kSignatureVersion, false);
   add("outdated", kSignatureVersion - 1, true);
-  EXPECT_EQ(cantFail(knownSignatures(compiler, {"", dir.path()})),
-            (std::set<std::string>{"open", current}));
+  KnownBugs known = cantFail(knownBugs(compiler, {"", dir.path()}));
+  EXPECT_EQ(known.size(), 2U);
+  EXPECT_TRUE(known.contains("open") && known.contains(current));
 }
 
 } // namespace
