@@ -3,6 +3,7 @@
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Refusals.h"
 #include "compiler/diagnostics/Wording.h"
+#include "passes/Catalog.h"
 #include "tosa/spec/Legality.h"
 
 namespace tosafuzz {
@@ -100,7 +101,9 @@ Cause causeOf(const Program &program, const Failure &failure,
                !(cause.isBreakage || cause.kind == Kind::Miscompile);
   if (isOwn && !blame.op.empty())
     cause.op = blame.op;
-  if (isShared || (!blame.pattern.empty() && blame.op.empty()))
+  const PassInfo *pass = findPass(blame.step.pass);
+  if (isShared ||
+      (pass && !pass->trusts.empty() && pass->trusts == blame.pattern))
     cause.op = "";
   return cause;
 }

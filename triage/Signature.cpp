@@ -35,6 +35,11 @@ bool hasWrongValues(const Cause &cause) {
   return cause.kind == Kind::Miscompile && !cause.isBreakage;
 }
 
+/// A whole pass is too large a place to take all its breakage for one.
+bool isNamedAsMishandling(const Cause &cause) {
+  return cause.isMishandling() && (cause.code || cause.op);
+}
+
 /// Whether the compiler's last words are all that says where it died. They then
 /// name the place, however many operators lead there.
 bool isPlacedByMessage(const Cause &cause) {
@@ -90,6 +95,14 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     marks.erase(mark::kDynamic);
   else if (marks.erase(mark::kUnranked) != 0)
     marks.insert(mark::kDynamic);
+  // Code that breaks on a type does so whatever else is unusual.
+  if (cause.isMishandling())
+    for (const char *form :
+         {mark::kEncoded, mark::kResource, mark::kQuantized, mark::kUnsigned})
+      if (marks.contains(form)) {
+        marks = {form};
+        break;
+      }
   // A rule or a diagnostic says by itself what it takes.
   bool isRun = comparesValues(finding.reduced.oracle);
   if (!isRun && !cause.isBreakage)
@@ -118,8 +131,12 @@ std::string detailOf(const Cause &cause, const Finding &finding) {
   if (hasWrongValues(cause))
     return nameOf(symptom);
   // An unusual form trips one check after another, each in its own words. But
-  // the words are all that names a check which operators share.
-  if (cause.isMishandling() || (!cause.unusual.empty() && cause.op != ""))
+  // the words are all that places a fault in a whole pass, or in a shared
+  // check.
+  bool isWholePass =
+      cause.kind == Kind::InvalidIR && !isNamedAsMishandling(cause);
+  bool isSharedCheck = cause.kind == Kind::RejectsValid && cause.op == "";
+  if (!cause.unusual.empty() && !isWholePass && !isSharedCheck)
     return "";
   if (cause.kind == Kind::Crash && !cause.code) {
     // A build with assertions says more, but has the same frames.
@@ -144,10 +161,10 @@ std::string signatureOf(const Finding &finding) {
     parts = {nameOf(cause.kind).str(), placeOf(cause),
              innermostOwnFunction(finding.failure.stack), *cause.detail};
   else
-    parts = {cause.isMishandling() ? "mishandled" : nameOf(cause.kind).str(),
-             placeOf(cause), operatorsOf(cause, finding),
-             llvm::join(triggerOf(cause, finding), "+"),
-             detailOf(cause, finding)};
+    parts = {
+        isNamedAsMishandling(cause) ? "mishandled" : nameOf(cause.kind).str(),
+        placeOf(cause), operatorsOf(cause, finding),
+        llvm::join(triggerOf(cause, finding), "+"), detailOf(cause, finding)};
   for (std::string &part : parts)
     part = shortened(slug(part));
   llvm::erase(parts, "");

@@ -79,25 +79,23 @@ struct Triaged {
 
 Triaged triageAlone(Compiler &compiler, const FailingCase &failing,
                     Compiler *linked) {
-  // The short timeouts may take a slow program for one that hangs. The search
-  // is then repeated with the full time.
   ShortTimeoutCompiler quick(compiler);
-  Compiler *searching = &quick;
-  while (true) {
-    Reduction reduction = reduce(*searching, failing, linked);
-    FailingCase &reduced = reduction.failing;
-    std::optional<Failure> confirmed =
-        confirm(compiler, reduced.testCase, reduced.failure);
-    if (!confirmed && quick.gaveUp &&
-        std::exchange(searching, &compiler) == &quick &&
-        tryAfresh(compiler, failing.testCase))
-      continue;
-    if (confirmed)
-      reduced.failure = *confirmed;
-    Finding finding = describe(*searching, reduced);
-    finding.flaky = !confirmed;
-    return {std::move(finding), std::move(reduction.origin)};
+  Reduction reduction = reduce(quick, failing, linked);
+  FailingCase &reduced = reduction.failing;
+  std::optional<Failure> confirmed =
+      confirm(compiler, reduced.testCase, reduced.failure);
+  // The search may have slid from a hang to a program that is only slow. The
+  // case then stands as it was.
+  if (!confirmed && reduced.failure.kind == Kind::Hang &&
+      reduced.testCase != failing.testCase) {
+    reduced = failing;
+    confirmed = confirm(compiler, reduced.testCase, reduced.failure);
   }
+  if (confirmed)
+    reduced.failure = *confirmed;
+  Finding finding = describe(quick, reduced);
+  finding.flaky = !confirmed;
+  return {std::move(finding), std::move(reduction.origin)};
 }
 
 /// Has the linked MLIR reduce and blame. That stands if the compiler fails on

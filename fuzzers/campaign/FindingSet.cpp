@@ -138,7 +138,10 @@ FindingSet::recheck(Compiler &compiler, const CompilerOptions &options) {
       sightings.fixed = true;
     if (llvm::Error error = update(stored, sightings))
       return error;
-    if (presence == Presence::There &&
+    // An older recipe may have blamed another step, so the kind has to do.
+    if (outcome.failure &&
+        (presence == Presence::There ||
+         outcome.failure->kind == stored.finding.failure.kind) &&
         stored.signatureVersion != kSignatureVersion) {
       stale.push_back(stored);
       stale.back().finding.failure = *outcome.failure;

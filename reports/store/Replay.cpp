@@ -23,6 +23,12 @@ Recheck recheck(Compiler &compiler, const Regression &entry) {
   if (const std::optional<Failure> &failure = result.outcome.failure;
       failure && failure->kind != entry.kind && entry.hasKindOf(*failure))
     result.presence = Presence::There;
+  // An older recipe may have blamed another step.
+  if (const std::optional<Failure> &failure = result.outcome.failure;
+      failure && entry.signatureVersion != kSignatureVersion &&
+      failure->kind == entry.kind && failure->step == entry.step &&
+      failure->symptom == entry.symptom)
+    result.presence = Presence::There;
   return result;
 }
 

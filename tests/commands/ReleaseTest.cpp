@@ -6,6 +6,7 @@
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 #include "tests/helpers/Wrappers.h"
+#include "llvm/ADT/StringExtras.h"
 #include <filesystem>
 
 #include <gtest/gtest.h>

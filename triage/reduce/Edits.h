@@ -34,7 +34,10 @@ Edits typeEdits(const Case &testCase);
 /// For cases that are never run: shrink while a fault stays, and use an
 /// operator's plainer relative.
 Edits staticEdits(const Case &testCase);
-/// Make values zero or one, and NaNs infinite.
+/// Make NaNs infinite, since many failures need only a value that is not
+/// finite.
+Edits infinityEdits(const Case &testCase);
+/// Make values zero or one.
 Edits valueEdits(const Case &testCase);
 /// Drop passes and their options, and widen the target.
 Edits pipelineEdits(const Case &testCase);

@@ -80,6 +80,12 @@ private:
 
   /// By what can be seen before any experiment.
   bool looksAlike(const FailingCase &failing) const {
+    // Several faults may shrink to any one, but are not traded for others.
+    if (failing.failure.symptom == Symptom::AcceptedWithSeveralFaults &&
+        failing.failure.rule != current.failure.rule)
+      return false;
+    if (keepsSymptom && failing.failure.symptom != current.failure.symptom)
+      return false;
     return keepsCause(causeOf(failing.testCase.program, failing.failure),
                       causeOf(current.testCase.program, current.failure));
   }
@@ -213,6 +219,8 @@ private:
     bool changed = false;
     swapping =
         list == typeEdits || list == staticEdits || list == operatorEdits;
+    // A lost NaN and a lost infinity are two mistakes.
+    keepsSymptom = list == infinityEdits;
     Edits edits = list(current.testCase);
     for (size_t next = 0, told = 0; next < edits.size() && hasBudget();) {
       if (next >= told)
@@ -226,7 +234,7 @@ private:
         ++next;
       }
     }
-    swapping = false;
+    swapping = keepsSymptom = false;
     return changed;
   }
 
@@ -294,7 +302,7 @@ private:
                          sizeEdits, attributeEdits, typeEdits})
         changed |= applyAll(list);
       // Plainer values can tie a failure to one type or size, so they go last.
-      changed = changed || applyAll(valueEdits);
+      changed = changed || applyAll(valueEdits) || applyAll(infinityEdits);
     }
   }
 
@@ -345,6 +353,7 @@ private:
   FailingCase current;
   std::optional<Blame> blame;
   bool swapping = false;
+  bool keepsSymptom = false;
   llvm::DenseSet<uint64_t> seen;
   int attempts = 0;
   int hangs = 0;

@@ -107,8 +107,8 @@ Edits attributeEdits(const Case &testCase) {
   return edits;
 }
 
-/// Many failures need a value that is not finite, and any one will do.
-static void addInfinityEdits(const Case &testCase, Edits &edits) {
+Edits infinityEdits(const Case &testCase) {
+  Edits edits;
   auto isNaN = [](int64_t word) {
     return std::isnan(std::bit_cast<double>(word));
   };
@@ -128,11 +128,11 @@ static void addInfinityEdits(const Case &testCase, Edits &edits) {
         return true;
       });
   }
+  return edits;
 }
 
 Edits valueEdits(const Case &testCase) {
   Edits edits;
-  addInfinityEdits(testCase, edits);
   if (testCase.oracle == Oracle::Verifier)
     return edits;
   for (ValueId id : leavesOf(testCase)) {
