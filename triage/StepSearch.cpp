@@ -5,6 +5,7 @@
 #include "oracles/Retyping.h"
 #include "oracles/ValueOracles.h"
 #include "triage/Cause.h"
+#include "triage/reduce/Subgraph.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace tosafuzz {
@@ -39,7 +40,8 @@ public:
       addPassIR(blame);
     // A pattern that dies on an unusual form may have been handed it, already
     // broken, by a fold.
-    bool foldComesFirst = !failing.failure.pattern.empty() &&
+    bool foldComesFirst =
+        !failing.failure.pattern.empty() &&
         foldOnStack(failing.failure.stack).empty() &&
         causeOf(failing.testCase.program, failing.failure).isMishandling() &&
         blameFold(withoutLastPass(), blame);
@@ -100,9 +102,15 @@ private:
     return job;
   }
 
-  /// A pass that dies between its patterns may have been damaged by one of them.
-  /// That is the last one without which it lives.
+  /// A pass that dies between its patterns may have been damaged by one of
+  /// them. That is the last one without which it lives.
   void blameBySkipping(Blame &blame) {
+    // A conversion gives up at an operator that it cannot convert, and so lives
+    // whichever pattern is skipped. That only tells where there is no other.
+    const Program &program = failing.testCase.program;
+    std::vector<size_t> operators = operatorPositions(program);
+    if (isConversion(blame.step) && operators.size() != 1)
+      return;
     Job job = firstJobOfValues(lenient);
     job.finish = Finish::Nothing;
     job.listPatterns = true;
@@ -110,7 +118,11 @@ private:
     job.listPatterns = false;
     std::set<std::string> skipped;
     for (const Rewrite &attempt : llvm::reverse(tried)) {
-      if (attempt.pass != last || !skipped.insert(attempt.name).second)
+      bool isInner = isConversion(blame.step) &&
+                     opName(attempt.op) !=
+                         nameOf(program.body.nodes[operators.front()].op);
+      if (attempt.pass != last || isInner ||
+          !skipped.insert(attempt.name).second)
         continue;
       job.disabledPatterns = {attempt.name};
       Status status = compiler.run(job).status;
@@ -132,8 +144,8 @@ private:
   /// Where the pass can do without the pattern, the failure must go with it. If
   /// it stays, and goes with another pattern, that one is guilty.
   void confirmPattern(Blame &blame) {
-    if (!compiler.capabilities().disablesPatterns ||
-        isConversion(blame.step) || failing.failure.kind == Kind::Hang )
+    if (!compiler.capabilities().disablesPatterns || isConversion(blame.step) ||
+        failing.failure.kind == Kind::Hang)
       return;
     auto staysWithout = [&](const std::string &pattern) {
       Job job = firstJobOfValues(lenient);

@@ -18,16 +18,21 @@ llvm::StringRef nameOf(Replayed result) {
   return kNames[static_cast<size_t>(result)];
 }
 
+/// Whether an older recipe, whose blame cannot be trusted, would have recorded
+/// the failure as this entry.
+static bool wasRecordedAs(const Regression &entry, const Failure &failure) {
+  if (failure.kind == entry.kind)
+    return failure.step == entry.step && failure.symptom == entry.symptom;
+  // It blamed inference for what the verifier wrongly refused afterwards.
+  return entry.hasKindOf(failure) || (entry.kind == Kind::ShapeInference &&
+                                      failure.kind == Kind::RejectsValid);
+}
+
 Recheck recheck(Compiler &compiler, const Regression &entry) {
   Recheck result = recheck(compiler, findingOf(entry), namesOf(entry));
-  if (const std::optional<Failure> &failure = result.outcome.failure;
-      failure && failure->kind != entry.kind && entry.hasKindOf(*failure))
-    result.presence = Presence::There;
-  // An older recipe may have blamed another step.
-  if (const std::optional<Failure> &failure = result.outcome.failure;
-      failure && entry.signatureVersion != kSignatureVersion &&
-      failure->kind == entry.kind && failure->step == entry.step &&
-      failure->symptom == entry.symptom)
+  const std::optional<Failure> &failure = result.outcome.failure;
+  if (failure && entry.signatureVersion != kSignatureVersion &&
+      wasRecordedAs(entry, *failure))
     result.presence = Presence::There;
   return result;
 }

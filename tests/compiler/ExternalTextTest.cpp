@@ -1,10 +1,10 @@
 // What `--opt` reads and writes as text, and how it runs programs.
 
-#include "compiler/run/RunCompiler.h"
 #include "compiler/diagnostics/Messages.h"
 #include "compiler/opt/GenericText.h"
 #include "compiler/opt/Trace.h"
 #include "compiler/opt/Versions.h"
+#include "compiler/run/RunCompiler.h"
 
 #include <gtest/gtest.h>
 
@@ -85,7 +85,7 @@ TEST(Messages, SeesACrashThatAPipeHid) {
               " #4 0x05 mlir::g() (/lib/libMLIR.so+0x12)\n"});
   ASSERT_TRUE(crash);
   EXPECT_EQ(crash->status, Status::Crashed);
-  EXPECT_EQ(crash->message, "a stack dump: Assertion `x' failed.");
+  EXPECT_EQ(crash->message, "a report of a fault: Assertion `x' failed.");
   EXPECT_EQ(crash->stack, (Strings{"mlir::f(int)", "mlir::g()"}));
 }
 

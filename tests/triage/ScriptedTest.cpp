@@ -104,7 +104,7 @@ TEST(Scripted, OneCauseHasOneNameAndTwoHaveTwo) {
        {chain({Op::Sub}, {"swap"}),
         chain({Op::Abs, Op::Sub, Op::Maximum}, {"idle", "swap"}, 9)}) {
     Finding finding = findingsOf(compiler, testCase).at(0);
-    EXPECT_EQ(finding.signature, "miscompile/swap/sub/int/values");
+    EXPECT_EQ(finding.signature, "miscompile/swap/sub/float/values");
     EXPECT_EQ(finding.priority, 1);
   }
   std::vector<Finding> both =

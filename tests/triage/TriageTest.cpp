@@ -79,7 +79,7 @@ TEST_F(Triage, ReducesToTheGuiltyOperatorAndPass) {
 
 TEST_F(Triage, OneCauseHasOneSignatureAcrossTypesShapesAndOracles) {
   const std::string signature =
-      "miscompile/fold/mul/float+part-constant/lost-nan";
+      "miscompile/fold/mul/float+inf+part-constant/lost-nan";
   for (const Case &testCase :
        {caseOf(timesZero("2x", "f32", "0x7FC00000", 0), Oracle::Rewrite),
         caseOf(timesZero("2x1x5x", "f16", "0x7C00", 3), Oracle::Lowering),
@@ -119,7 +119,8 @@ TEST_F(Triage, AFoldThatNeedsEqualConstantsIsStillAFold) {
     })",
                                                     Oracle::Rewrite));
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].signature, "invalid-ir/fold/select/dynamic");
+  EXPECT_EQ(findings[0].signature,
+            "mishandled/fold/select/dynamic+part-constant");
 }
 
 TEST_F(Triage, AFailureYieldsToAPartThatFailsAlone) {
@@ -192,7 +193,7 @@ TEST_F(Triage, AVerifiersCrashIsItsOwnAfterASoundFoldToo) {
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].blame.step, Stage::Verify);
   EXPECT_EQ(findings[0].blame.pattern, "");
-  EXPECT_EQ(findings[0].signature, "crash/verify/getZeroPoint/resource");
+  EXPECT_EQ(findings[0].signature, "mishandled/getZeroPoint/resource");
 }
 
 TEST_F(Triage, TheKeyIgnoresWhatSurroundsTheCause) {

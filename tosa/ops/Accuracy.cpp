@@ -131,13 +131,12 @@ FloatSet converted(const Format &format, const FloatSet &value) {
     }
     bool negative = x.low < 0;
     double least = negative ? -x.high : x.low, most = x.magnitude();
-    // No rounding of the mantissa brings it back in range, and a cast does not
-    // saturate.
-    if (least >= format.largest + format.spacing(format.largest)) {
-      set |= FloatSet::of(format.round(x.low));
-      return;
-    }
     double first = std::max(0.0, -upperEnd(format, -most, -least, 1));
+    // A cast does not saturate. Once no rounding of the mantissa brings a value
+    // into range, only a wider intermediate type can keep it finite.
+    if (double overflow = format.largest + format.spacing(format.largest);
+        least >= overflow)
+      first = std::max(first, overflow);
     double last = upperEnd(format, least, most, 0.5);
     if (most <= format.largest)
       last = std::min(last, format.largest);
