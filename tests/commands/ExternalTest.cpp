@@ -222,7 +222,7 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
   std::string forIntegers =
       "module attributes {tosa.target_env = #tosa.target_env<"
       "specification_version = \"1.0\", level = \"8k\", profiles = [pro_int], "
-      "extensions = [int4]>} {" +
+      "extensions = [variable]>} {" +
       floats + "}";
   expectRun(check, 0, {}, floats);
   expectRun(check, 2, {"target"}, forIntegers);

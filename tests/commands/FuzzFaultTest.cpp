@@ -1,13 +1,14 @@
 // A campaign loses nothing, whatever happens around it.
 
 #include "corpus/CaseReader.h"
+#include "support/Files.h"
 #include "support/Random.h"
 #include "tests/commands/Campaigns.h"
-#include "support/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include "support/process/Usage.h"
 #include <csignal>
 #include <gtest/gtest.h>
 #include <sys/prctl.h>
@@ -39,8 +40,7 @@ protected:
           objectIn(out, sub + name);
   }
   bool logHas(llvm::StringRef text) {
-    return pathExists(log) &&
-           llvm::StringRef(contentsOf(log)).contains(text);
+    return pathExists(log) && llvm::StringRef(contentsOf(log)).contains(text);
   }
 
   ScratchDir scratch;
@@ -84,6 +84,7 @@ TEST_F(FuzzFaults, KillingAnyProcessAtAnyMomentLosesNothing) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   llvm::scope_exit restore([] { prctl(PR_SET_CHILD_SUBREAPER, 0); });
 
+  std::vector<int> ownHelpers = childrenOf(getpid());
   Random random(1);
   std::map<std::string, Json> findings;
   int64_t cases = 0;
@@ -107,8 +108,10 @@ TEST_F(FuzzFaults, KillingAnyProcessAtAnyMomentLosesNothing) {
         kill(random.pick(victims), SIGKILL);
     }
     EXPECT_LT(tool.stop(SIGKILL), 0) << contentsOf(log);
-    EXPECT_TRUE(eventually([] { return waitpid(-1, nullptr, WNOHANG) < 0; }))
-        << "a process was left behind";
+    EXPECT_TRUE(eventually([&] {
+      waitpid(-1, nullptr, WNOHANG);
+      return childrenOf(getpid()) == ownHelpers;
+    })) << "a process was left behind";
 
     expectEverythingReadable();
     std::map<std::string, Json> now = findingsIn(out);

@@ -4,7 +4,6 @@
 #include "support/Files.h"
 #include "tests/commands/Campaigns.h"
 
-
 #include <gtest/gtest.h>
 
 using namespace tosafuzz;
@@ -121,11 +120,7 @@ func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
       runTool(cleanCampaign(out, {"--runs", "40", "--start-from", file}));
   EXPECT_NE(result.err.find("not starting from"), std::string::npos);
   Json stats = objectIn(out, "stats.json");
-  EXPECT_GT(stats.at("rows")
-                .at("erf")
-                .at("f32->f32")
-                .at("tried"),
-            20);
+  EXPECT_GT(stats.at("rows").at("erf").at("f32->f32").at("tried"), 20);
 }
 
 TEST_F(Fuzz, JudgingTooLittleIsNotGreen) {
@@ -157,7 +152,8 @@ TEST_F(Fuzz, BadFlagsAreNamedAndCreateNothing) {
 TEST_F(Fuzz, AChangeOfCompilerRechecksTheFindings) {
   CommandResult broken = tryOr(out, {"--opt", wrapper("opt", xorForOr)});
   ASSERT_EQ(broken.status, 1) << broken.out << broken.err;
-  CommandResult mended = runTool(cleanCampaign(out, {"--runs", "0"}));
+  CommandResult mended = runTool(
+      cleanCampaign(out, {"--runs", "0", "--opt", mlirBin() + "/mlir-opt"}));
   EXPECT_EQ(mended.status, 0) << mended.out << mended.err;
   for (const auto &[signature, finding] : findingsIn(out))
     EXPECT_EQ(finding.at("fixed"), true) << signature;
@@ -214,7 +210,7 @@ TEST_F(Fuzz, MergeRefusesWhatIsNoCampaign) {
 TEST_F(Fuzz, MergesAndRenamesFindingsOfTheFirstRecipe) {
   const std::string before =
       "miscompile/ArgMaxConverter/argmax/dynamic+float/shape";
-  const std::string after = "miscompile/ArgMaxConverter/argmax/dynamic/shape";
+  const std::string after = "mishandled/ArgMaxConverter/argmax/dynamic";
   CommandResult merged =
       runTool({"merge", sourcePath("tests/data/campaign-v1"), "--out", out});
   ASSERT_EQ(merged.status, 0) << merged.err;

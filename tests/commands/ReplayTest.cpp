@@ -126,8 +126,11 @@ TEST(Replay, TakesABaselineInPlaceOfTheRecordedStatus) {
 }
 
 TEST(Replay, PassesOverWhatIsOutsideTheTarget) {
-  expectRun({"replay", sampleFinding(), "--profile", "pro_int"}, 0,
-            {"outside the target: 1"});
+  expectRun({"replay", sampleFinding(), "--profile", "pro_int"}, 3,
+            {"outside the target: 1", "every case is outside"});
+  expectRun({"replay", sampleFinding(),
+             sourcePath("tests/data/release-1/corpus"), "--profile", "pro_int"},
+            0, {"outside the target: 2"});
   expectRun({"replay", sampleFinding(), "--profile", "pro_fp"}, 0,
             {"still fails: 1"});
   expectRun({"repro", sampleFinding(), "--profile", "pro_int"}, 125,
@@ -153,7 +156,7 @@ TEST(Replay, AnAliasIsKnownButNotReplayed) {
                "--ops",     "reduce_max", "--types",      "f32",
                "--profile", "pro_fp",     "--extensions", "none",
                "--runs",    "300",        "--seed",       "1"},
-              status, {"reduce_max-float-lost-infinity"});
+              status, {"reduce_max-float-inf-lost-infinity"});
   };
   fuzz("before", 1);
   expectRun({"promote", sampleFinding(), "--alias-of", entry}, 0,

@@ -18,6 +18,7 @@ bool isPlain(Operation *op) {
       return true;
     Type element = tensor.getElementType();
     return tensor.hasStaticShape() &&
+           !cast<RankedTensorType>(tensor).getEncoding() &&
            (element.isSignlessInteger() ||
             (element.isFloat() && element.getIntOrFloatBitWidth() >= 16));
   };

@@ -11,7 +11,9 @@
 
 #include "oracles/Retyping.h"
 #include "triage/Cause.h"
+#include "triage/StepSearch.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 namespace tosafuzz {
@@ -21,6 +23,14 @@ namespace {
 /// costs a timeout.
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
+
+/// What it is and what it should be, wherever it stands.
+std::string firstWrongValue(const Failure &failure) {
+  if (failure.wrong.empty() || failure.wrong.front().elements.empty())
+    return "";
+  const WrongElement &element = failure.wrong.front().elements.front();
+  return element.actual + " for " + element.allowed;
+}
 
 class Reducer {
 public:
@@ -80,6 +90,15 @@ private:
 
   /// By what can be seen before any experiment.
   bool looksAlike(const FailingCase &failing) const {
+    if (failing.failure.kind != current.failure.kind && !mayChangeKind)
+      return false;
+    // A black box may get the new program wrong for a reason of its own. So it
+    // has to give the very same wrong value without the operator.
+    if (blame && !compiler.capabilities().showsSteps &&
+        lastOperator(failing.testCase.program) !=
+            lastOperator(current.testCase.program) &&
+        firstWrongValue(failing.failure) != firstWrongValue(current.failure))
+      return false;
     // Several faults may shrink to any one, but are not traded for others.
     if (failing.failure.symptom == Symptom::AcceptedWithSeveralFaults &&
         failing.failure.rule != current.failure.rule)
@@ -317,6 +336,8 @@ private:
     if (blame->step.pass != stock::kCanonicalize && !candidate.passes.empty() &&
         current.failure.kind != Kind::LoweringMissing) {
       Case plain = candidate;
+      // What a fold breaks may have ended otherwise in the pass that ran it.
+      llvm::SaveAndRestore effect(mayChangeKind, blame->effect.has_value());
       plain.oracle = Oracle::Rewrite;
       plain.passes.back() = stock::kCanonicalize;
       Step step =
@@ -354,6 +375,7 @@ private:
   std::optional<Blame> blame;
   bool swapping = false;
   bool keepsSymptom = false;
+  bool mayChangeKind = false;
   llvm::DenseSet<uint64_t> seen;
   int attempts = 0;
   int hangs = 0;
