@@ -44,7 +44,7 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
                      !(testCase.anyLevel && isPartlyLowered(rewritten));
   if (!legality.isLegal()) {
     const Violation &violation = legality.violations.front();
-    // Beyond the specification, our rows and limits are not the last word.
+    // Of a program beyond the specification, only ERROR_IFs are demanded.
     if (mustConform || violation.rule->kind == RuleKind::Error)
       fail(outcome,
            failureFrom(Kind::InvalidIR, violation, "after the passes, "));

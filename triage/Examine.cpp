@@ -132,6 +132,8 @@ private:
   void record(const Case &testCase, const Outcome &outcome) {
     if (outcome.verdict == Verdict::Unsupported) {
       std::string note = nameOf(testCase.oracle).str() + ": " + outcome.reason;
+      if (outcome.toolError)
+        settle(Verdict::Unsupported, note);
       skippedBy.emplace(testCase.oracle, note);
       if (!llvm::is_contained(result.skipped, note))
         result.skipped.push_back(note);
@@ -145,8 +147,12 @@ private:
     if (!outcome.failure)
       return;
     announce(testCase, *outcome.failure);
-    for (Finding &finding : triage(compiler, testCase, *outcome.failure,
-                                   {.linked = options.linked}))
+    std::vector<Finding> found = triage(compiler, testCase, *outcome.failure,
+                                        {.linked = options.linked});
+    if (found.empty())
+      settle(Verdict::Unsupported,
+             "a failure did not recur: " + outcome.failure->message);
+    for (Finding &finding : found)
       if (signatures.insert(finding.signature).second)
         result.findings.push_back(std::move(finding));
   }
@@ -231,7 +237,7 @@ private:
     bool model = isModel(reference.testCase.program);
     for (auto [index, testCase] : llvm::enumerate(cases)) {
       if (model &&
-          passedOnModel.contains({testCase.oracle, textsOf(testCase.passes)}))
+          triedOnModel.contains({testCase.oracle, textsOf(testCase.passes)}))
         continue;
       if (isWhole)
         report(nameOf(testCase.oracle), double(index) / double(cases.size()));
@@ -243,7 +249,7 @@ private:
           splitAtFailure(reference.testCase, testCase, *outcome.failure))
         return false;
       if (model)
-        passedOnModel.insert({testCase.oracle, textsOf(testCase.passes)});
+        triedOnModel.insert({testCase.oracle, textsOf(testCase.passes)});
       record(testCase, outcome);
       sharpness.compared += outcome.compared;
       sharpness.tight += outcome.tight;
@@ -300,7 +306,7 @@ private:
   Examination result;
   std::set<std::string> signatures;
   std::set<std::string> announced;
-  std::set<std::pair<Oracle, std::vector<std::string>>> passedOnModel;
+  std::set<std::pair<Oracle, std::vector<std::string>>> triedOnModel;
   std::set<Oracle> judged;
   std::map<Oracle, std::string> skippedBy;
   std::optional<std::string> disputed;

@@ -11,7 +11,10 @@ namespace tosafuzz {
 
 static constexpr int kFlakyTries = 8;
 
-bool isJudged(const Outcome &outcome) {
+bool isJudged(const Outcome &outcome, Oracle oracle) {
+  // Only the `verifier` oracle gives an illegal program to the compiler.
+  if (outcome.verdict == Verdict::Invalid)
+    return oracle == Oracle::Verifier;
   return outcome.verdict != Verdict::Unpredictable &&
          outcome.verdict != Verdict::Unsupported;
 }
@@ -46,7 +49,9 @@ Recheck recheck(Compiler &compiler, const Finding &recorded,
     compiler.restart();
     outcome = judgeCase(compiler, recorded.reduced);
   }
-  Presence presence = isJudged(outcome) ? Presence::Gone : Presence::CannotTell;
+  Presence presence = isJudged(outcome, recorded.reduced.oracle)
+                          ? Presence::Gone
+                          : Presence::CannotTell;
   if (outcome.failure)
     presence = failsAsRecorded(compiler, recorded, *outcome.failure, aliases)
                    ? Presence::There

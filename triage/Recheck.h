@@ -31,6 +31,6 @@ inline bool hasBug(Compiler &compiler, const Finding &recorded) {
 }
 
 /// Whether an oracle could say anything about the compiler.
-bool isJudged(const Outcome &outcome);
+bool isJudged(const Outcome &outcome, Oracle oracle);
 
 } // namespace tosafuzz

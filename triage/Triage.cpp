@@ -23,7 +23,7 @@ void name(Finding &finding) {
   finding.priority = priorityOf(finding);
 }
 
-Finding describe(Compiler &compiler, const FailingCase &failing) {
+Finding blameAndName(Compiler &compiler, const FailingCase &failing) {
   Finding finding;
   finding.blame = blameStep(compiler, failing, Effort::Full);
   finding.failure = failing.failure;
@@ -77,8 +77,8 @@ struct Triaged {
   std::vector<size_t> origin;
 };
 
-Triaged triageAlone(Compiler &compiler, const FailingCase &failing,
-                    Compiler *linked) {
+Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
+                       Compiler *linked) {
   ShortTimeoutCompiler quick(compiler);
   Reduction reduction = reduce(quick, failing, linked);
   FailingCase &reduced = reduction.failing;
@@ -93,7 +93,7 @@ Triaged triageAlone(Compiler &compiler, const FailingCase &failing,
   }
   if (confirmed)
     reduced.failure = *confirmed;
-  Finding finding = describe(quick, reduced);
+  Finding finding = blameAndName(quick, reduced);
   finding.flaky = !confirmed;
   return {std::move(finding), std::move(reduction.origin)};
 }
@@ -107,13 +107,14 @@ std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
   std::optional<FailingCase> theirs = tryCase(linked, failing.testCase);
   if (!theirs)
     return std::nullopt;
-  Triaged lead = triageAlone(linked, *theirs, nullptr);
+  Triaged lead = triageDirectly(linked, *theirs, nullptr);
   Finding &finding = lead.finding;
   std::optional<FailingCase> ours = tryAfresh(compiler, finding.reduced);
   if (!ours)
     return std::nullopt;
   if (!failAlike(finding.reduced.program, ours->failure, finding.failure))
-    return Triaged{triageAlone(compiler, *ours, nullptr).finding, lead.origin};
+    return Triaged{triageDirectly(compiler, *ours, nullptr).finding,
+                   lead.origin};
   ours->failure.note = finding.failure.note;
   finding.failure = std::move(ours->failure);
   finding.compiler = compiler.id();
@@ -137,7 +138,7 @@ Finding explain(Compiler &compiler, const Case &testCase,
   FailingCase failing = cutPipeline(
       compiler,
       tryCase(compiler, testCase).value_or(FailingCase{testCase, failure}));
-  Finding finding = describe(
+  Finding finding = blameAndName(
       compiler, wronglyRefusedOutput(compiler, failing).value_or(failing));
   finding.reduced = finding.original = testCase;
   return finding;
@@ -162,7 +163,7 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
     if (options.linked && compiler.capabilities().showsSteps)
       done = triageInLinked(compiler, *options.linked, *failing);
     if (!done)
-      done = triageAlone(compiler, *failing, options.linked);
+      done = triageDirectly(compiler, *failing, options.linked);
     Finding &finding = done->finding;
     // A hang that ends within the full time is only a slow program.
     bool isReal = !finding.flaky || finding.failure.kind != Kind::Hang;

@@ -15,9 +15,9 @@ struct TriageOptions {
   Compiler *linked = nullptr;
 };
 
-/// Reduces a case that failed as `failure` says. Each finding is confirmed in a
-/// fresh process. Empty if the failure never recurs. The same case always gives
-/// the same findings.
+/// Reduces a case that failed as `failure` says. Findings are rerun in fresh
+/// processes, and those that do not recur are marked flaky. Empty if the
+/// failure never recurs. The same case always gives the same findings.
 std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const Failure &failure,
                             const TriageOptions &options = {});

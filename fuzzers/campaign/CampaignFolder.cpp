@@ -10,6 +10,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SHA1.h"
 
+#include "corpus/CaseReader.h"
 #include "reports/render/CampaignSummary.h"
 #include <fcntl.h>
 #include <filesystem>
@@ -103,6 +104,13 @@ llvm::Expected<CampaignFolder> CampaignFolder::open(llvm::StringRef path) {
   if (resumed)
     if (llvm::Error error = folder.checkFormat())
       return error;
+  // A campaign prunes its corpus, so it must not take over another's files.
+  if (!resumed)
+    for (const std::string &file : folder.list("corpus"))
+      if (llvm::errorToBool(readCase(file).takeError()))
+        return llvm::createStringError(
+            "'" + path + "' is not a campaign's folder, and '" + file +
+            "' is not a case; name a new folder");
   if (llvm::Error error = folder.lock())
     return error;
   if (llvm::Error error = writeFile(
@@ -136,8 +144,8 @@ llvm::Expected<CampaignFolder> CampaignFolder::read(llvm::StringRef path) {
 
 void CampaignFolder::load() {
   findings = FindingSet::load(pathOf("findings"));
-  fixed = FindingSet::load(pathOf("fixed"));
-  for (const FindingSet *set : {&findings, &fixed})
+  onlyInBaseline = FindingSet::load(pathOf("fixed"));
+  for (const FindingSet *set : {&findings, &onlyInBaseline})
     for (const std::string &why : set->unreadable)
       warnings.push_back("passing over a finding that cannot be read: " + why);
   corpusEntries = list("corpus").size();
@@ -150,7 +158,7 @@ void CampaignFolder::load() {
       warnings.push_back("passing over the damaged '" + pathOf("state.json") +
                          "': " + toString(std::move(error)));
 
-  for (const FindingSet *set : {&findings, &fixed})
+  for (const FindingSet *set : {&findings, &onlyInBaseline})
     for (const auto &[signature, stored] : set->bySignature)
       if (!stored.sightings.fixed)
         memory.signatures.insert(signature);
@@ -241,10 +249,11 @@ void CampaignFolder::removeEntry(llvm::StringRef entryPath) {
     --corpusEntries;
 }
 
-llvm::Expected<std::string>
-CampaignFolder::setAside(llvm::StringRef bytes) const {
+llvm::Expected<std::string> CampaignFolder::setAside(llvm::StringRef bytes,
+                                                     bool isOnlyCopy) const {
   std::string file = joinPath(pathOf("set-aside"), contentName(bytes));
-  if (list("set-aside").size() >= kMaxSetAside && !pathExists(file))
+  if (!isOnlyCopy && list("set-aside").size() >= kMaxSetAside &&
+      !pathExists(file))
     file = joinPath(pathOf("set-aside"), "latest");
   if (llvm::Error error = writeFile(file, bytes))
     return error;
@@ -314,7 +323,7 @@ llvm::Error CampaignFolder::save(const Stats &run) {
   Stats sum = totals(run);
   if (llvm::Error error = writeFile(pathOf("state.json"), stateToJson(*this)))
     return error;
-  for (FindingSet *set : {&findings, &fixed})
+  for (FindingSet *set : {&findings, &onlyInBaseline})
     if (llvm::Error error = set->updateHits(sum.hits))
       return error;
   return writeStats(path, sum);

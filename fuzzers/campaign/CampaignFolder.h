@@ -30,8 +30,10 @@ public:
   void removeEntry(llvm::StringRef entryPath);
   std::string entryPath(llvm::StringRef bytes) const;
   /// Keeps a copy of a case that is damaged or that this tool failed on, and
-  /// returns its path. Only the first few are kept.
-  llvm::Expected<std::string> setAside(llvm::StringRef bytes) const;
+  /// returns its path. Only the first few are kept, unless no other copy is
+  /// left.
+  llvm::Expected<std::string> setAside(llvm::StringRef bytes,
+                                       bool isOnlyCopy = false) const;
 
   llvm::Error addWaiting(const WaitingFailure &failure, unsigned worker);
   void removeWaiting(uint64_t key);
@@ -58,7 +60,7 @@ public:
   Stats earlier;
   FindingSet findings;
   /// What `--baseline-opt` has and the compiler under test does not.
-  FindingSet fixed;
+  FindingSet onlyInBaseline;
   size_t corpusEntries = 0;
   /// Every run of the campaign had block coverage. Otherwise entries were kept
   /// for what another compiler did with them, and none may be pruned.

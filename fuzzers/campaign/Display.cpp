@@ -198,7 +198,7 @@ void Display::summarize(const CampaignFolder &folder, const Stats &totals) {
   for (llvm::StringRef status : {"known", "new"})
     tabulate(status == "new" ? "Fixed since the baseline"
                              : "Known, and fixed since the baseline",
-             folder.fixed.bySignature, status);
+             folder.onlyInBaseline.bySignature, status);
   tabulate("Flaky findings", findings, "flaky");
   tabulate("New findings", findings, "new");
 

@@ -14,8 +14,11 @@ namespace tosafuzz {
 
 FindingSet FindingSet::load(std::string parent) {
   FindingSet set;
-  for (const std::string &folder : llvm::expectedToOptional(listFolder(parent))
-                                       .value_or(std::vector<std::string>())) {
+  std::vector<std::string> folders;
+  if (pathExists(parent))
+    if (llvm::Error error = listFolder(parent).moveInto(folders))
+      set.unreadable.push_back(toString(std::move(error)));
+  for (const std::string &folder : folders) {
     llvm::Expected<StoredFinding> stored = readFinding(folder);
     if (stored)
       set.bySignature[stored->finding.signature] = *stored;
@@ -60,11 +63,13 @@ llvm::Expected<bool> FindingSet::add(Finding finding, Sightings sightings,
 }
 
 llvm::Error FindingSet::adopt(const StoredFinding &other) {
+  // What this folder thought before the merge is older than what comes in.
+  bool isFirst = adopted.insert(other.finding.signature).second;
   if (auto own = bySignature.find(other.finding.signature);
       own != bySignature.end()) {
     Sightings joined = own->second.sightings;
-    joined.known |= other.sightings.known;
-    joined.fixed &= other.sightings.fixed;
+    joined.known = other.sightings.known || (!isFirst && joined.known);
+    joined.fixed = other.sightings.fixed && (isFirst || joined.fixed);
     joined.firstSeenSeconds =
         std::min(joined.firstSeenSeconds, other.sightings.firstSeenSeconds);
     return update(own->second, joined);
@@ -167,6 +172,11 @@ FindingSet::recheck(Compiler &compiler, const CompilerOptions &options) {
     if (llvm::Error error =
             add(found[0], old.sightings, options, &compiler).takeError())
       return error;
+    if (std::string folder = bySignature[found[0].signature].folder;
+        folder != old.folder)
+      for (const auto &[name, text] : notesIn(old.folder))
+        if (llvm::Error error = writeFile(joinPath(folder, name), text))
+          return error;
     renamed[old.finding.signature] = found[0].signature;
   }
   // Only now, since a new name may be the old name of another.

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "fuzzers/campaign/FailOn.h"
+#include <set>
 
 namespace tosafuzz {
 
-/// Whether it says anything about a failure in one kind of compiler, that a
-/// compiler of another kind passes the case. A user's build may stand for the
-/// linked MLIR, but nothing stands for a user's compiler.
+/// Whether a pass on `tested` shows that a failure on `recorded` is fixed. A
+/// user's build may stand for the linked MLIR, but nothing stands for a user's
+/// compiler.
 inline bool canSpeakFor(CompilerKind tested, CompilerKind recorded) {
   return recorded == tested || recorded == CompilerKind::Linked;
 }
@@ -45,6 +46,7 @@ public:
 
 private:
   std::string parent;
+  std::set<std::string> adopted;
 };
 
 } // namespace tosafuzz

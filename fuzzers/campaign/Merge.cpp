@@ -53,7 +53,7 @@ llvm::Error absorbCampaign(CampaignFolder &into, const CampaignFolder &from) {
         "' names its findings as another version of tosafuzz did, so one may "
         "be there twice until `tosafuzz fuzz` next runs on '" +
         into.path + "'; `--runs 0` is enough");
-  for (auto set : {&CampaignFolder::findings, &CampaignFolder::fixed})
+  for (auto set : {&CampaignFolder::findings, &CampaignFolder::onlyInBaseline})
     for (const auto &[signature, stored] : (from.*set).bySignature)
       if (llvm::Error error = (into.*set).adopt(stored))
         return error;
@@ -90,9 +90,8 @@ void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {
   for (const std::string &file : folder.listCorpus()) {
     llvm::Expected<Case> entry = readCase(file);
     if (!entry) {
-      folder.warnings.push_back("leaving out a corpus entry: " +
+      folder.warnings.push_back("passing over a corpus entry: " +
                                 toString(entry.takeError()));
-      folder.removeEntry(file);
       continue;
     }
     Outcome outcome = judgeCase(quick, *entry);

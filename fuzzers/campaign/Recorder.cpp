@@ -106,7 +106,7 @@ void Recorder::warnOfOtherCompilers() {
             .str());
 }
 
-/// With a baseline, a finding is known just if the baseline has it.
+/// With a baseline, a finding is known if and only if the baseline has it.
 llvm::Error Recorder::markKnown() {
   std::unique_ptr<Compiler> baseline;
   if (options.baseline && !folder.findings.bySignature.empty())
@@ -172,7 +172,8 @@ llvm::Error Recorder::record(const DeadEntry &entry, unsigned /*worker*/) {
     std::optional<std::string> bytes = expectedToOptional(readFile(entry.path));
     if (!bytes)
       return llvm::Error::success();
-    llvm::Expected<std::string> aside = folder.setAside(*bytes);
+    llvm::Expected<std::string> aside =
+        folder.setAside(*bytes, /*isOnlyCopy=*/true);
     if (!aside)
       return aside.takeError();
     display.warn("the corpus entry '" + entry.path + "' cannot be read (" +
@@ -191,7 +192,7 @@ llvm::Error Recorder::record(const WaitingFailure &failure, unsigned worker) {
 llvm::Error Recorder::record(const Resolution &resolution,
                              unsigned /*worker*/) {
   bool onBaseline = resolution.onBaseline;
-  FindingSet &set = onBaseline ? folder.fixed : folder.findings;
+  FindingSet &set = onBaseline ? folder.onlyInBaseline : folder.findings;
   for (Finding finding : resolution.findings) {
     bool isInCorpus = applyKnown(options.known, finding);
     // The workers have left out what the baseline has too.
@@ -199,6 +200,12 @@ llvm::Error Recorder::record(const Resolution &resolution,
     Sightings sightings{.known = isInCorpus && !isRegression,
                         .firstSeenSeconds =
                             folder.earlier.seconds + run.seconds};
+    // A stored sample that the policy overlooks must not hide one that it fails
+    // on. One that counts as fixed is always replaced.
+    if (auto old = set.bySignature.find(finding.signature);
+        old != set.bySignature.end() && !options.policy.failsOn(old->second) &&
+        options.policy.failsOn({.finding = finding, .sightings = sightings}))
+      old->second.sightings.fixed = true;
     llvm::Expected<bool> isNew =
         onBaseline ? set.add(finding, sightings, *options.baseline, nullptr)
                    : set.add(finding, sightings, options.compiler, &compiler);

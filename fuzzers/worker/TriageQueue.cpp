@@ -90,7 +90,7 @@ void TriageQueue::chargeTriage(double seconds) {
   credit = std::max(credit - price * seconds, -kMaxDebt);
 }
 
-/// How much triage its group has had for what it gave.
+/// The triages of its group per new signature that they found.
 double TriageQueue::effortOf(const Waiting &each) const {
   auto found = memory.groups.find(each.failure.group);
   TriageMemory::Group group =

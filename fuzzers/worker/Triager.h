@@ -27,7 +27,7 @@ public:
 
 private:
   Compiler *linked;
-  /// By what was to be seen of the failure.
+  /// Keyed by `appearanceOf` the failure.
   std::map<uint64_t, std::vector<Bucket>> buckets;
 };
 

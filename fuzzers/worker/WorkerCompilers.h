@@ -13,8 +13,9 @@ class WorkerCompilers {
 public:
   using Make =
       llvm::function_ref<std::unique_ptr<Compiler>(const CompilerOptions &)>;
-  /// `coverage` is null just if the compiler under test is external.
-  WorkerCompilers(const CampaignOptions &options, Coverage *coverage, Make make);
+  /// `coverage` is null if and only if the compiler under test is external.
+  WorkerCompilers(const CampaignOptions &options, Coverage *coverage,
+                  Make make);
 
   /// As in Compiler, for both the compiler and the baseline.
   size_t batchSize() const;
@@ -26,7 +27,7 @@ public:
   Outcome judge(const Case &testCase);
 
   Bucket bucket(const Case &testCase, const Failure &failure, bool onBaseline);
-  /// Triages a failure. Its findings are those that only the guilty side has.
+  /// Triages a failure. It drops what both the compiler and the baseline have.
   Resolution resolve(const WaitingFailure &failure, const Case &testCase);
 
   std::unique_ptr<Compiler> compiler;

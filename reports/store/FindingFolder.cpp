@@ -14,6 +14,7 @@
 #include "llvm/Support/xxhash.h"
 
 #include "triage/Family.h"
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 namespace tosafuzz {
@@ -181,6 +182,31 @@ static void takeFinding(const Json &record, StoredFinding &stored) {
   compiler.at("timeout_s").get_to(stored.compiler.timeoutSeconds);
 }
 
+std::map<std::string, std::string> notesIn(llvm::StringRef folder) {
+  namespace fs = std::filesystem;
+  constexpr llvm::StringLiteral kOurs[] = {
+      "finding.json", "case.json",   "original.json", "repro.mlir",
+      "repro.sh",     "driver.mlir", "hidden.mlir",   "wrong.mlir",
+      "before.mlir",  "after.mlir"};
+  std::map<std::string, std::string> notes;
+  std::error_code code;
+  // All our files are written within a moment of each other.
+  auto written = fs::last_write_time(joinPath(folder, "case.json"), code) +
+                 std::chrono::seconds(2);
+  for (fs::recursive_directory_iterator entry(folder.str(), code), end;
+       !code && entry != end; entry.increment(code)) {
+    std::string name = entry->path().lexically_relative(folder.str());
+    bool isIssue = name == "issue.md";
+    if (!isRegularFile(entry->path().string()) ||
+        llvm::is_contained(kOurs, name) ||
+        (isIssue && entry->last_write_time(code) <= written))
+      continue;
+    if (auto text = llvm::expectedToOptional(readFile(entry->path().string())))
+      notes[isIssue ? "issue.edited.md" : name] = std::move(*text);
+  }
+  return notes;
+}
+
 /// Options that mean the same from any working folder.
 static CompilerOptions forTheRecord(CompilerOptions options) {
   options.coverage = nullptr;
@@ -215,6 +241,8 @@ llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
       {"issue.md", issueText(finding, reproducer)}};
   std::erase_if(files, [](const auto &file) { return file.second.empty(); });
   std::string folder = joinPath(parent, folderName(finding.signature));
+  for (auto &[name, text] : notesIn(folder))
+    files.emplace_back(name, std::move(text));
   if (llvm::Error error = replaceFolder(folder, files))
     return error;
   return folder;

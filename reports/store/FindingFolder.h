@@ -3,6 +3,7 @@
 #pragma once
 
 #include "triage/Finding.h"
+#include <map>
 
 namespace tosafuzz {
 
@@ -43,6 +44,11 @@ llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
                                          const Sightings &sightings,
                                          const CompilerOptions &compiler,
                                          Compiler *running = nullptr);
+
+/// What people have added to a finding's folder, by name and contents. An
+/// `issue.md` that they have changed is named `issue.edited.md`. These outlive
+/// a better sample and a new signature.
+std::map<std::string, std::string> notesIn(llvm::StringRef folder);
 
 /// Rewrites only the counts in `finding.json`.
 llvm::Error updateSightings(llvm::StringRef folder, const Sightings &sightings);

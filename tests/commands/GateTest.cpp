@@ -84,6 +84,36 @@ TEST_F(Gate, AnUnreadableFindingIsNoPass) {
   expectRun({"replay", out}, 3, {"cut-off"});
 }
 
+TEST_F(Gate, AMergeOfIdleShardsIsNoPass) {
+  expectRun(cleanCampaign(out, {"--runs", "0"}), 0);
+  expectRun({"merge", out, "--out", dir.path("merged"), "--fail-on", "all"}, 3,
+            {"0 of 0"});
+}
+
+TEST_F(Gate, AMergeGoesByWhatTheShardsNowKnow) {
+  expectRun(buggyCampaign(out, {"--runs", "120"}), 1);
+  Words promote = llvm::cantFail(listFolder(out + "/findings"));
+  promote.insert(promote.begin(), {"promote", "--to", dir.path("corpus")});
+  expectRun(promote, 0);
+  Words merge{"merge", out, "--out", dir.path("merged"), "--fail-on", "all"};
+  expectRun(buggyCampaign(out, {"--runs", "0", "--known", dir.path("corpus")}),
+            0);
+  expectRun(merge, 0);
+  expectRun(buggyCampaign(out, {"--runs", "0"}), 1);
+  expectRun(merge, 1);
+}
+
+TEST_F(Gate, ACaseThatIsNoLongerLegalIsNotFixed) {
+  expectRun({"reduce", "-", "--passes", "canonicalize", "--out", out}, 1, {},
+            kMisfoldedProgram);
+  std::string finding = "out/findings/" + namesIn(out, "findings").at(0);
+  Json edited = objectIn(dir.path(finding), "case.json");
+  edited.at("program").at("types").back() = "7x7x7xi32";
+  dir.write(finding + "/case.json", edited.dump());
+  expectRun({"repro", dir.path(finding)}, 125, {"invalid"});
+  expectRun({"replay", out}, 3);
+}
+
 TEST_F(Gate, WithABaselineOnlyWhatItHasIsKnown) {
   // It runs no pass, and so has none of the shipped bugs.
   std::string idle = writeWrapper(dir, "idle", R"sh(

@@ -42,6 +42,25 @@ TEST_F(Outside, AnOutputThatIsALinkOrAFifoStaysOne) {
   EXPECT_TRUE(std::filesystem::is_fifo(fifo));
 }
 
+TEST_F(Outside, AFolderWithACorpusOfOtherFilesIsRefused) {
+  std::string source = dir.write("out/corpus/Case.cpp", "int x;");
+  expectRun(cleanCampaign(out, {"--runs", "5"}), 2, {"Case.cpp"});
+  EXPECT_EQ(contentsOf(source), "int x;");
+}
+
+TEST_F(Outside, NotesBesideAFindingOutliveItsRewriting) {
+  Words reduce{"reduce", "-", "--passes", "canonicalize", "--out", out};
+  expectRun(reduce, 1, {}, kMisfoldedProgram);
+  std::string finding = "out/findings/" + namesIn(out, "findings").at(0);
+  std::string note = dir.write(finding + "/mine/notes.txt", "asked upstream");
+  std::filesystem::last_write_time(
+      dir.write(finding + "/issue.md", "my words"),
+      std::filesystem::file_time_type::clock::now() + std::chrono::minutes(1));
+  expectRun(reduce, 1, {}, kMisfoldedProgram);
+  EXPECT_EQ(contentsOf(note), "asked upstream");
+  EXPECT_EQ(contentsOf(dir.path(finding + "/issue.edited.md")), "my words");
+}
+
 TEST_F(Outside, ResumingWithoutTheOptFixesNothing) {
   std::string broken =
       writeEditingWrapper(dir, "broken", "s/bitwise_xor/bitwise_or/");

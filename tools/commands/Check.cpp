@@ -117,7 +117,7 @@ int run(const Flags &flags) {
       return reportError(std::move(error));
   // Read only once there is a finding, since most programs have none.
   std::optional<KnownBugs> known;
-  bool unwritten = false;
+  bool hadError = false;
   int status = forEachSubject(
       flags.subjects, flags.oracles, flags.compiler.options,
       [&](const Subject &subject) {
@@ -134,8 +134,11 @@ int run(const Flags &flags) {
         addSharpness("tight_share_by_operator", "operator by operator",
                      examination.byOperator, summary);
         if (!examination.findings.empty() && !known)
-          if (llvm::Error error = readKnown(flags, **compiler).moveInto(known))
-            return refusal(Verdict::Invalid, llvm::toString(std::move(error)));
+          if (llvm::Error error =
+                  readKnown(flags, **compiler).moveInto(known)) {
+            hadError = reportError(std::move(error)) != kExitPass;
+            known.emplace();
+          }
         // With a baseline, only what that has too would be known.
         for (Finding &finding : examination.findings)
           if (applyKnown(*known, finding) && !baseline)
@@ -151,11 +154,11 @@ int run(const Flags &flags) {
           if (folder)
             summary.lines.push_back("wrote " + *folder);
           else
-            unwritten = reportError(folder.takeError()) != kExitPass;
+            hadError = reportError(folder.takeError()) != kExitPass;
         }
         return summary;
       });
-  return unwritten ? kExitUsage : status;
+  return worstStatus(status, hadError ? kExitUsage : kExitPass);
 }
 
 Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,

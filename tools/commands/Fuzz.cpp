@@ -153,7 +153,10 @@ int runFuzz(const FuzzFlags &flags) {
   llvm::Expected<CampaignResult> result =
       runCampaign(*folder, **compiler, *options);
   if (!result)
-    return reportError(result.takeError(), kExitUnjudged);
+    return reportError(result.takeError(),
+                       folder->findings.failsOn(options->policy)
+                           ? kExitFinding
+                           : kExitUnjudged);
 
   int status = kExitPass;
   FailOn policy = options->policy;

@@ -51,12 +51,21 @@ int runMerge(const MergeFlags &flags) {
   for (const std::string &warning : into->warnings)
     display.warn(warning);
   if (error)
-    return reportError(std::move(error), kExitUnjudged);
-  display.summarize(*into, into->totals({}));
+    return reportError(std::move(error),
+                       !flags.failOn.empty() && into->findings.failsOn(*policy)
+                           ? kExitFinding
+                           : kExitUnjudged);
+  Stats totals = into->totals({});
+  display.summarize(*into, totals);
   // Only `--fail-on` makes this command a gate.
   if (flags.failOn.empty())
     policy->kinds.clear();
   int status = kExitPass;
+  // A tool error was the concern of the run that had it, which may be long ago.
+  totals.toolErrors.clear();
+  if (!policy->kinds.empty())
+    if (llvm::Error unhealthy = policy->checkHealth(totals))
+      status = reportError(std::move(unhealthy), kExitUnjudged);
   if (llvm::Error incomplete = into->checkComplete(*policy))
     status = reportError(std::move(incomplete), kExitUnjudged);
   return into->findings.failsOn(*policy) ? kExitFinding : status;

@@ -98,7 +98,7 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
           ? recheck(*compiler, *recorded->entry)
           : Recheck{Presence::There, judgeCase(*compiler, recorded->testCase)};
   std::string id = oneLine(compiler->id());
-  if (!isJudged(outcome)) {
+  if (!isJudged(outcome, recorded->testCase.oracle)) {
     out << "Cannot tell with " << id << ": " << nameOf(outcome.verdict) << ": "
         << outcome.reason << '\n';
     return kExitCannotTell;
