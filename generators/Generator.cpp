@@ -61,7 +61,12 @@ Case faultyCase(const Case &legal, const GeneratorOptions &options,
                 Random &random) {
   Case faulty = injectFault(legal, random);
   if (mayLeaveSpec(options) && random.chance(policy::kHiddenInFaultyCase)) {
-    hideShapes(faulty.program, drawHiding(Oracle::Verifier, random), random);
+    // A fault that hiding puts out of our sight is still there, and a compiler
+    // that sees it is right to refuse the program.
+    Program hidden = faulty.program;
+    hideShapes(hidden, drawHiding(Oracle::Verifier, random), random);
+    if (!checkProgram(hidden, faulty.target).isLegal())
+      faulty.program = std::move(hidden);
   } else if (random.chance(policy::kPassesOnFaultyCase)) {
     Oracle like = random.pick({Oracle::Rewrite, Oracle::Lowering});
     faulty.passes =

@@ -74,27 +74,28 @@ void confirmPass(Compiler &compiler, const Case &testCase, Blame &blame) {
   Case lenient = testCase;
   lenient.anyLevel = true;
   std::string name = testCase.passes.back().name().str();
-  Job without = firstJobOfValues(lenient);
-  without.passes.pop_back();
-  std::vector<std::pair<std::string, Job>> trials{
-      {"skip the pass " + name, without}};
-  if (!without.passes.empty()) {
-    without.trace = true;
-    without.finish = Finish::Nothing;
-    if (std::vector<std::string> texts = compiler.run(without).texts;
-        !texts.empty()) {
-      Job alone = firstJobOfValues(lenient);
-      alone.program = {};
+  std::vector<Experiment> done;
+  auto record = [&](std::string change, const Outcome &outcome) {
+    if (outcome.verdict != Verdict::Unsupported)
+      done.push_back({std::move(change), outcome.failure.has_value()});
+  };
+  Case shorter = lenient;
+  shorter.passes.pop_back();
+  record("skip the pass " + name, judgeValues(compiler, shorter));
+  if (!shorter.passes.empty()) {
+    Job alone = firstJobOfValues(lenient);
+    std::vector<std::string> texts = compiler
+                                         .run({.program = shorter.program,
+                                               .passes = shorter.passes,
+                                               .trace = true})
+                                         .texts;
+    if (texts.size() == testCase.passes.size()) {
       alone.text = texts.back();
       alone.passes = {testCase.passes.back()};
-      trials.emplace_back("run " + name + " alone on its input", alone);
+      record("run " + name + " alone on its input",
+             judgeValues(compiler, lenient, alone));
     }
   }
-  std::vector<Experiment> done;
-  for (const auto &[change, job] : trials)
-    if (Outcome outcome = judgeValues(compiler, lenient, job);
-        outcome.verdict != Verdict::Unsupported)
-      done.push_back({change, outcome.failure.has_value()});
   blame.experiments.insert(blame.experiments.begin(), done.begin(), done.end());
 }
 
@@ -187,7 +188,8 @@ Blame blameStep(Compiler &compiler, const FailingCase &failing, Effort effort) {
       failure.kind == Kind::InvalidIR)
     for (const Rewrite &rewrite : failing.rewrites)
       if (std::optional<Op> op = parseOp(rewrite.op);
-          rewrite.pass == failure.pass && op && !isConstant(*op)) {
+          rewrite.pass == failure.pass && op &&
+          nameOf(*op) == lastOperator(failing.testCase.program)) {
         blame.pattern = rewrite.name;
         blame.op = nameOf(*op);
       }

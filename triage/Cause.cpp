@@ -56,6 +56,12 @@ bool agree(const std::optional<T> &first, const std::optional<T> &second) {
 Cause causeOf(const Program &program, const Failure &failure) {
   Cause cause{failure.kind, isBreakage(failure.kind, failure.symptom),
               unusualFormsOf(program)};
+  // What a black box says as it dies is all that is known, and is never chance.
+  if (failure.kind == Kind::Crash && failure.step == Stage::Run)
+    cause.isBreakage = false;
+  if (cause.isBreakage &&
+      settingsOf(program, "").contains(mark::kRuntimeParameter))
+    cause.unusual.insert(mark::kRuntimeParameter);
   // A pass that is given an illegal program is one more that meets what it was
   // not written for.
   if (failure.step.stage == Stage::Pass && cause.isBreakage &&
@@ -114,6 +120,8 @@ bool isSameBug(const Cause &first, const Cause &second) {
                                              : agree(first.step, second.step);
   if (!samePlace || !agree(first.op, second.op))
     return false;
+  if (first.kind == Kind::Crash && second.kind == Kind::Crash)
+    return agree(first.detail, second.detail);
   if (first.isMishandling() && second.isMishandling())
     return first.kind == second.kind || first.unusual == second.unusual;
   return first.kind == second.kind && agree(first.detail, second.detail);

@@ -16,7 +16,8 @@ struct Cause {
   /// No well-formed result came of it: it is a crash, a hang, invalid IR, a
   /// wrong shape or undefined behaviour.
   bool isBreakage = false;
-  /// unusualFormsOf the program.
+  /// unusualFormsOf the program. For a breakage, a run-time parameter and an
+  /// illegal program count too.
   Marks unusual;
 
   /// The guilty pattern without its template arguments, "fold", a trait, or a

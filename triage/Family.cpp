@@ -80,10 +80,10 @@ std::string familyOf(const Finding &finding) {
       return family;
   if (cause.unusual.contains(mark::kUnranked) && isFatal(cause.kind))
     return "unranked-tensors";
-  if (!cause.unusual.empty())
-    return area + "-hidden-sizes";
   if (settingsIn(finding).contains(mark::kRuntimeParameter))
     return area + "-runtime-parameters";
+  if (!unusualFormsOf(finding.reduced.program).empty())
+    return area + "-hidden-sizes";
   if (cause.kind != Kind::Miscompile || cause.isBreakage)
     return area + "-" + nameOf(cause.kind).str();
   if (!specialValuesOf(finding.reduced).empty())

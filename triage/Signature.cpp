@@ -82,7 +82,8 @@ std::string operatorsOf(const Cause &cause, const Finding &finding) {
   // The operator that a diagnostic is about says more than those around it.
   const std::string &named = finding.failure.op;
   if (cause.kind == Kind::InvalidIR &&
-      (llvm::is_contained(names, named) || named == nameOf(Op::Const)))
+      (llvm::is_contained(names, named) || named == nameOf(Op::Const) ||
+       named == "variable"))
     return named;
   return llvm::join(names, "+");
 }
@@ -95,10 +96,10 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     marks.erase(mark::kDynamic);
   else if (marks.erase(mark::kUnranked) != 0)
     marks.insert(mark::kDynamic);
-  // Code that breaks on a type does so whatever else is unusual.
+  // Code that breaks on one of these does so whatever else is unusual.
   if (cause.isMishandling())
-    for (const char *form :
-         {mark::kEncoded, mark::kResource, mark::kQuantized, mark::kUnsigned})
+    for (const char *form : {mark::kEncoded, mark::kResource, mark::kQuantized,
+                             mark::kUnsigned, mark::kRuntimeParameter})
       if (marks.contains(form)) {
         marks = {form};
         break;
@@ -109,11 +110,15 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     return cause.kind == Kind::AcceptsInvalid ? Marks() : marks;
   const Program &program = finding.reduced.program;
   // Which operands are constant decides which branch of a fold is taken.
-  if (hasWrongValues(cause) || cause.code == kFold)
+  if (hasWrongValues(cause) ||
+      (cause.code == kFold && marks.contains(mark::kDynamic)))
     marks.merge(constnessOf(program, cause.op.value_or("")));
   if (cause.isMishandling())
     return marks;
   marks.merge(settingsOf(program, cause.op.value_or("")));
+  // Outside any pattern, the dialect of a constant only moves a wild access.
+  if (isFatal(cause.kind) && !cause.code)
+    marks.erase("arith");
   if (hasWrongValues(cause)) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));
     marks.merge(specialValuesOf(finding.reduced));

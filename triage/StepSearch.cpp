@@ -5,7 +5,6 @@
 #include "oracles/Retyping.h"
 #include "oracles/ValueOracles.h"
 #include "triage/Cause.h"
-#include "triage/reduce/Subgraph.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace tosafuzz {
@@ -44,7 +43,7 @@ public:
         !failing.failure.pattern.empty() &&
         foldOnStack(failing.failure.stack).empty() &&
         causeOf(failing.testCase.program, failing.failure).isMishandling() &&
-        blameFold(withoutLastPass(), blame);
+        blameFoldOnInput(blame);
     if (!foldComesFirst && !blameByStack(blame) && !blameTrait(blame))
       blameByTrial(blame);
     if (withIR && !blame.op.empty() && !blame.pattern.empty() &&
@@ -88,7 +87,7 @@ private:
 
   void blameByTrial(Blame &blame) {
     // Folds fire inside most passes, and before any pattern does.
-    if (blameFold(withoutLastPass(), blame))
+    if (blameFoldOnInput(blame))
       return;
     if (isFatal(failing.failure.kind))
       blameBySkipping(blame);
@@ -96,10 +95,11 @@ private:
       blame.op = lastOperator(failing.testCase.program);
   }
 
-  Job withoutLastPass() const {
-    Job job = firstJobOfValues(lenient);
-    job.passes.pop_back();
-    return job;
+  bool blameFoldOnInput(Blame &blame) {
+    // The passes of a case also decide the types that its results must have.
+    Case shorter = lenient;
+    shorter.passes.pop_back();
+    return blameFold(shorter, firstJobOfValues(shorter), blame);
   }
 
   /// A pass that dies between its patterns may have been damaged by one of
@@ -108,8 +108,10 @@ private:
     // A conversion gives up at an operator that it cannot convert, and so lives
     // whichever pattern is skipped. That only tells where there is no other.
     const Program &program = failing.testCase.program;
-    std::vector<size_t> operators = operatorPositions(program);
-    if (isConversion(blame.step) && operators.size() != 1)
+    if (isConversion(blame.step) &&
+        (operatorCount(program) != 1 ||
+         llvm::any_of(program.body.nodes,
+                      [](const Node &node) { return !node.regions.empty(); })))
       return;
     Job job = firstJobOfValues(lenient);
     job.finish = Finish::Nothing;
@@ -118,10 +120,9 @@ private:
     job.listPatterns = false;
     std::set<std::string> skipped;
     for (const Rewrite &attempt : llvm::reverse(tried)) {
-      bool isInner = isConversion(blame.step) &&
-                     opName(attempt.op) !=
-                         nameOf(program.body.nodes[operators.front()].op);
-      if (attempt.pass != last || isInner ||
+      bool isOther = isConversion(blame.step) &&
+                     opName(attempt.op) != lastOperator(program);
+      if (attempt.pass != last || isOther ||
           !skipped.insert(attempt.name).second)
         continue;
       job.disabledPatterns = {attempt.name};
@@ -134,8 +135,9 @@ private:
   }
 
   /// Judges a variant of the run, and records that.
-  std::optional<Failure> experiment(const llvm::Twine &change, const Job &job) {
-    Outcome outcome = judgeValues(compiler, lenient, job);
+  std::optional<Failure> experiment(const llvm::Twine &change,
+                                    const Case &testCase, const Job &job) {
+    Outcome outcome = judgeValues(compiler, testCase, job);
     if (outcome.verdict != Verdict::Unsupported)
       experiments.push_back({change.str(), outcome.failure.has_value()});
     return std::move(outcome.failure);
@@ -150,7 +152,8 @@ private:
     auto staysWithout = [&](const std::string &pattern) {
       Job job = firstJobOfValues(lenient);
       job.disabledPatterns = {pattern};
-      return experiment("skip the pattern " + pattern, job).has_value();
+      return experiment("skip the pattern " + pattern, lenient, job)
+          .has_value();
     };
     if (!staysWithout(blame.pattern) || isFatal(failing.failure.kind))
       return;
@@ -235,11 +238,11 @@ private:
   }
 
   /// Whether folding after `job` is enough to fail, and if so which fold.
-  bool blameFold(Job job, Blame &blame) {
+  bool blameFold(const Case &testCase, Job job, Blame &blame) {
     job.passes.emplace_back(
         compiler.capabilities().foldsAlone ? kFoldPass : kStockFoldPass);
     std::optional<Failure> failure =
-        experiment("fold, and apply no pattern", job);
+        experiment("fold, and apply no pattern", testCase, job);
     if (!failure || !leadsToOurs(*failure))
       return false;
     blame.pattern = kFold;
@@ -285,7 +288,7 @@ private:
     if (!previous)
       return false;
     blame.before = previous->after;
-    return blameFold(startingFrom(previous->after), blame);
+    return blameFold(lenient, startingFrom(previous->after), blame);
   }
 
   /// The last rewrite of the program's last operator, or else of any operator

@@ -242,7 +242,7 @@ llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
   std::erase_if(files, [](const auto &file) { return file.second.empty(); });
   std::string folder = joinPath(parent, folderName(finding.signature));
   for (auto &[name, text] : notesIn(folder))
-    files.emplace_back(name, std::move(text));
+    files[name] = std::move(text);
   if (llvm::Error error = replaceFolder(folder, files))
     return error;
   return folder;

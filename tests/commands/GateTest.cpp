@@ -108,7 +108,7 @@ TEST_F(Gate, ACaseThatIsNoLongerLegalIsNotFixed) {
             kMisfoldedProgram);
   std::string finding = "out/findings/" + namesIn(out, "findings").at(0);
   Json edited = objectIn(dir.path(finding), "case.json");
-  edited.at("program").at("types").back() = "7x7x7xi32";
+  edited.at("types").back() = "7x7x7xi32";
   dir.write(finding + "/case.json", edited.dump());
   expectRun({"repro", dir.path(finding)}, 125, {"invalid"});
   expectRun({"replay", out}, 3);

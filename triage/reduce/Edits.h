@@ -34,8 +34,7 @@ Edits typeEdits(const Case &testCase);
 /// For cases that are never run: shrink while a fault stays, and use an
 /// operator's plainer relative.
 Edits staticEdits(const Case &testCase);
-/// Make NaNs infinite, since many failures need only a value that is not
-/// finite.
+/// Make NaNs infinite, and infinities finite.
 Edits infinityEdits(const Case &testCase);
 /// Make values zero or one.
 Edits valueEdits(const Case &testCase);

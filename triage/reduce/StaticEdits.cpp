@@ -200,6 +200,19 @@ void addRegionCuts(const Case &testCase, Edits &edits) {
 
 } // namespace
 
+/// A limit on tensors may be missed whichever operator has the tensor.
+static bool keepOnlyType(Case &testCase, const Type &type) {
+  Case plain{.oracle = testCase.oracle, .target = testCase.target};
+  Program &program = plain.program;
+  ValueId argument = program.addValue(type);
+  ValueId result = program.addValue(type);
+  program.body = {
+      {argument}, {Node{Op::Identity, {argument}, {result}}}, {result}};
+  addPlaceholderInputs(plain);
+  testCase = std::move(plain);
+  return true;
+}
+
 Edits staticEdits(const Case &testCase) {
   Edits edits;
   // The fault may lie in what the passes do to any module.
@@ -228,6 +241,12 @@ Edits staticEdits(const Case &testCase) {
     addDeclaredShrinks(testCase, edits);
     addBorrowedEdits(testCase, edits);
   }
+  if (testCase.oracle == Oracle::Verifier &&
+      !checkProgram(testCase.program, testCase.target).overLevel.empty() &&
+      llvm::none_of(testCase.program.body.nodes,
+                    [](const Node &node) { return node.op == Op::Identity; }))
+    for (const Type &type : testCase.program.types)
+      edits.emplace_back([=](Case &each) { return keepOnlyType(each, type); });
   return edits;
 }
 

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "llvm/ADT/APFloat.h"
 #include <cmath>
 #include <numeric>
 
@@ -109,23 +110,30 @@ Edits attributeEdits(const Case &testCase) {
 
 Edits infinityEdits(const Case &testCase) {
   Edits edits;
-  auto isNaN = [](int64_t word) {
-    return std::isnan(std::bit_cast<double>(word));
-  };
   for (ValueId id : leavesOf(testCase)) {
     const Tensor &leaf = *leafOf(testCase, id);
-    if (!isFloat(leaf.element()) || llvm::none_of(leaf.words(), isNaN))
+    if (!isFloat(leaf.element()))
       continue;
+    auto add = [&](llvm::function_ref<double(double)> plainer) {
+      std::vector<int64_t> words = leaf.words();
+      for (int64_t &word : words)
+        word = std::bit_cast<int64_t>(
+            roundTo(leaf.element(), plainer(std::bit_cast<double>(word))));
+      Tensor changed =
+          Tensor::ofWords(leaf.element(), leaf.shape(), std::move(words));
+      if (changed != leaf)
+        edits.emplace_back([=](Case &each) {
+          setLeaf(each, id, changed);
+          return true;
+        });
+    };
     for (double infinity : {HUGE_VAL, -HUGE_VAL})
-      edits.emplace_back([=](Case &each) {
-        std::vector<int64_t> words = leaf.words();
-        std::ranges::replace_if(
-            words, isNaN,
-            std::bit_cast<int64_t>(roundTo(leaf.element(), infinity)));
-        setLeaf(
-            each, id,
-            Tensor::ofWords(leaf.element(), leaf.shape(), std::move(words)));
-        return true;
+      add([&](double value) { return std::isnan(value) ? infinity : value; });
+    double largest = llvm::APFloat::getLargest(semanticsOf(leaf.element()))
+                         .convertToDouble();
+    for (double finite : {1.0, largest})
+      add([&](double value) {
+        return std::isinf(value) ? std::copysign(finite, value) : value;
       });
   }
   return edits;
