@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include "llvm/ADT/APFloat.h"
 #include <cmath>
 #include <numeric>
 
@@ -129,18 +128,29 @@ Edits infinityEdits(const Case &testCase) {
     };
     for (double infinity : {HUGE_VAL, -HUGE_VAL})
       add([&](double value) { return std::isnan(value) ? infinity : value; });
-    double largest = llvm::APFloat::getLargest(semanticsOf(leaf.element()))
-                         .convertToDouble();
-    for (double finite : {1.0, largest})
-      add([&](double value) {
-        return std::isinf(value) ? std::copysign(finite, value) : value;
-      });
+    add([](double value) {
+      return std::isinf(value) ? std::copysign(1.0, value) : value;
+    });
   }
   return edits;
 }
 
 Edits valueEdits(const Case &testCase) {
   Edits edits;
+  for (auto [index, variable] : llvm::enumerate(testCase.program.variables))
+    for (int value : {0, 1}) {
+      if (!variable.initial)
+        break;
+      Element element = variable.initial->element();
+      Tensor plain = Tensor::ofWords(element, variable.initial->shape(),
+                                     {wordFor(element, value)});
+      if (plain == *variable.initial)
+        break;
+      edits.emplace_back([=, index = index](Case &each) {
+        each.program.variables[index].initial = plain;
+        return true;
+      });
+    }
   if (testCase.oracle == Oracle::Verifier)
     return edits;
   for (ValueId id : leavesOf(testCase)) {
