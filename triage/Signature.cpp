@@ -138,8 +138,9 @@ std::string detailOf(const Cause &cause, const Finding &finding) {
   // An unusual form trips one check after another, each in its own words. But
   // the words are all that places a fault in a whole pass, or in a shared
   // check.
-  bool isWholePass =
-      cause.kind == Kind::InvalidIR && !isNamedAsMishandling(cause);
+  bool isWholePass = cause.kind == Kind::InvalidIR &&
+                     !isNamedAsMishandling(cause) &&
+                     !cause.unusual.contains(mark::kIllegal);
   bool isSharedCheck = cause.kind == Kind::RejectsValid && cause.op == "";
   if (!cause.unusual.empty() && !isWholePass && !isSharedCheck)
     return "";

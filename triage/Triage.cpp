@@ -84,13 +84,6 @@ Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
   FailingCase &reduced = reduction.failing;
   std::optional<Failure> confirmed =
       confirm(compiler, reduced.testCase, reduced.failure);
-  // The search may have slid from a hang to a program that is only slow. The
-  // case then stands as it was.
-  if (!confirmed && reduced.failure.kind == Kind::Hang &&
-      reduced.testCase != failing.testCase) {
-    reduced = failing;
-    confirmed = confirm(compiler, reduced.testCase, reduced.failure);
-  }
   if (confirmed)
     reduced.failure = *confirmed;
   Finding finding = blameAndName(quick, reduced);

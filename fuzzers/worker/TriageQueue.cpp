@@ -100,11 +100,12 @@ double TriageQueue::effortOf(const Waiting &each) const {
   return each.isSample ? 4 * effort + 1 : effort;
 }
 
-std::optional<WaitingFailure> TriageQueue::takeBest() {
+std::optional<WaitingFailure> TriageQueue::takeBest(bool mayHang) {
   if (waiting.empty())
     return std::nullopt;
   auto rank = [&](const Waiting &each) {
-    return std::tuple(!each.failure.urgent, effortOf(each),
+    return std::tuple(!mayHang && each.failure.kind == Kind::Hang,
+                      !each.failure.urgent, effortOf(each),
                       each.failure.bytes.size());
   };
   auto best = llvm::min_element(
@@ -117,13 +118,17 @@ std::optional<WaitingFailure> TriageQueue::takeBest() {
 }
 
 std::optional<WaitingFailure> TriageQueue::takeIfAffordable() {
-  return credit > 0 ? takeBest() : std::nullopt;
+  return credit > 0 ? takeBest(/*mayHang=*/true) : std::nullopt;
 }
 
 std::optional<WaitingFailure> TriageQueue::takeNew() {
   llvm::erase_if(waiting, [](const Waiting &each) { return each.isSample; });
   samples = 0;
-  return takeBest();
+  // One hang takes as long as a hundred others, so hangs come last.
+  auto quick = llvm::find_if(waiting, [](const Waiting &each) {
+    return each.failure.kind != Kind::Hang;
+  });
+  return takeBest(/*mayHang=*/quick == waiting.end());
 }
 
 } // namespace tosafuzz

@@ -99,7 +99,7 @@ private:
     bool isSample = false;
   };
   double effortOf(const Waiting &each) const;
-  std::optional<WaitingFailure> takeBest();
+  std::optional<WaitingFailure> takeBest(bool mayHang);
   double share() const;
 
   bool isExternal;

@@ -149,7 +149,8 @@ private:
     bool isNearer = operatorCount(smaller.program) <
                         operatorCount(current.testCase.program) ||
                     smaller.passes.size() < current.testCase.passes.size();
-    return wasUnproven && isNearer && now.step == blame->step;
+    return wasUnproven && isNearer &&
+           (now.step == blame->step || blame->step == Stage::Codegen);
   }
 
   bool keepsBlame(FailingCase &failing) {
@@ -313,10 +314,10 @@ private:
         cutOperators();
         changed = true;
       }
-      if (!compiler.capabilities().showsSteps) {
+      if (!compiler.capabilities().showsSteps)
         changed |= offerFolded();
+      if (!compiler.capabilities().showsSteps || blame->step == Stage::Codegen)
         changed |= applyAll(operatorEdits);
-      }
       for (auto *list : {structureEdits, staticEdits, revealEdits, formEdits,
                          sizeEdits, attributeEdits, typeEdits})
         changed |= applyAll(list);

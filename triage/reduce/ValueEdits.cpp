@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "llvm/ADT/APFloat.h"
 #include <cmath>
 #include <numeric>
 
@@ -128,8 +129,15 @@ Edits infinityEdits(const Case &testCase) {
     };
     for (double infinity : {HUGE_VAL, -HUGE_VAL})
       add([&](double value) { return std::isnan(value) ? infinity : value; });
-    add([](double value) {
-      return std::isinf(value) ? std::copysign(1.0, value) : value;
+    // Beside a NaN, an extreme value may fail for a reason of its own.
+    bool hasNaN = llvm::any_of(leaf.words(), [](int64_t word) {
+      return std::isnan(std::bit_cast<double>(word));
+    });
+    double largest = llvm::APFloat::getLargest(semanticsOf(leaf.element()))
+                         .convertToDouble();
+    add([&](double value) {
+      return std::isinf(value) ? std::copysign(hasNaN ? 1 : largest, value)
+                               : value;
     });
   }
   return edits;
