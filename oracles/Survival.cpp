@@ -16,7 +16,10 @@ bool asksForSurvival(const Case &testCase, const Legality &legality) {
   return !testCase.passes.empty() &&
          (!testCase.text.empty() ||
           (!legality.isLegal() && !legality.whyUnpredictable() &&
-           isSmall(testCase.program)));
+           isSmall(testCase.program) &&
+           // What only a narrower target forbids is for the oracles that run
+           // programs.
+           !checkProgram(testCase.program).isLegal()));
 }
 
 Job firstJobOfSurvival(const Case &testCase) {

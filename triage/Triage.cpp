@@ -61,10 +61,16 @@ std::optional<Failure> confirm(Compiler &compiler, const Case &testCase,
   return std::move(again->failure);
 }
 
-/// Whether two compilers fail on one program for one cause. They word a
-/// diagnostic or a wrong value alike, but only one may have assertions.
+/// Whether a compiler and, second, the linked MLIR fail for one cause. They
+/// word a diagnostic or a wrong value alike, but only one may have assertions.
 bool failAlike(const Program &program, const Failure &first,
                const Failure &second) {
+  // Where the linked MLIR is stopped by our own checks, or by asking for an
+  // inference, another compiler goes on until it crashes.
+  if (first.kind == Kind::Crash &&
+      ((second.kind == Kind::InvalidIR && first.step == second.step) ||
+       (second.kind == Kind::Crash && second.step == Stage::Infer)))
+    return true;
   return first.step == second.step &&
          isSameBug(causeOf(program, first), causeOf(program, second)) &&
          (isFatal(first.kind) || isFatal(second.kind) ||

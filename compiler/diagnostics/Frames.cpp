@@ -15,7 +15,8 @@ std::vector<std::string> stackIn(llvm::StringRef errors) {
   llvm::SmallVector<llvm::StringRef> groups;
   for (llvm::StringRef line : llvm::split(errors, '\n')) {
     if (!frame.match(line, &groups) || groups[1].starts_with("libc.") ||
-        line.contains("/libc."))
+        line.contains("/libc.") || line.contains(" ./csu/") ||
+        line.contains(" ./nptl/") || line.contains("/sysdeps/"))
       continue;
     llvm::StringRef name = groups[2].rsplit(" + ").first.split(" (/").first;
     if (!name.starts_with("llvm::sys::") && !name.starts_with("SignalHandler"))
@@ -68,7 +69,8 @@ static llvm::StringRef bareName(llvm::StringRef frame) {
 std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack) {
   // MLIR's dialects have namespaces of their own, and its core has none.
   static const llvm::Regex kLibrary(
-      "^([^ ]* )?(std::|llvm::|tosafuzz::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
+      "^([^ ]* "
+      ")?(std::|llvm::|tosafuzz::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
       "tracing::|[A-Za-z]+$))");
   for (llvm::StringRef frame : stack)
     if (llvm::StringRef name = bareName(frame);
