@@ -58,8 +58,8 @@ struct Job {
   bool trace = false;
   /// Skip the rewrite patterns with these names.
   std::vector<std::string> disabledPatterns;
-  /// Skip every pattern of the last pass, and list in Compilation::rewrites those
-  /// that it would have tried on a TOSA operator.
+  /// Skip every pattern of the last pass, and list in Compilation::rewrites
+  /// those that it would have tried on a TOSA operator.
   bool listPatterns = false;
   /// If not 0, a shorter timeout than the compiler's own.
   double timeoutSeconds = 0;

@@ -57,8 +57,8 @@ std::optional<Failure> judgeOperators(const Program &program,
                       : !stated.admits(truth[answer.value]))
       return wrongType(node.op, stated, truth[answer.value]);
   }
-  // FailingCase is also how an operator says that it cannot tell, which leaves the
-  // IR as it was. That is wrong only when nothing is hidden from it.
+  // FailingCase is also how an operator says that it cannot tell, which leaves
+  // the IR as it was. That is wrong only when nothing is hidden from it.
   for (const InferredType &answer : inferred) {
     const Node &node = *defined[answer.value];
     if (answer.failed && isFullyFixed(program, node, defined))

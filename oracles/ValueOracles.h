@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "oracles/Reference.h"
 #include "oracles/Oracles.h"
+#include "oracles/Reference.h"
 
 namespace tosafuzz {
 

@@ -42,10 +42,10 @@ std::error_code writeAll(int descriptor, llvm::StringRef contents) {
 
 std::error_code openAndWrite(const std::string &path, llvm::StringRef contents,
                              bool executable) {
-  int descriptor = llvm::sys::RetryAfterSignal(
-      -1, open, path.c_str(),
-      O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC,
-      executable ? 0777 : 0666);
+  int descriptor = llvm::sys::RetryAfterSignal(-1, open, path.c_str(),
+                                               O_WRONLY | O_CREAT | O_TRUNC |
+                                                   O_NOCTTY | O_CLOEXEC,
+                                               executable ? 0777 : 0666);
   if (descriptor < 0)
     return llvm::errnoAsErrorCode();
   std::error_code code = writeAll(descriptor, contents);

@@ -63,8 +63,8 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
 
-#include <mutex>
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include <mutex>
 
 using namespace mlir;
 
@@ -123,13 +123,14 @@ contextFor(const DialectRegistry &registry) {
 std::unique_ptr<MLIRContext>
 tosafuzz::makeContext(const std::function<void(DialectRegistry &)> &extension) {
   DialectRegistry registry;
-  registry.insert<affine::AffineDialect, arith::ArithDialect,
-                  bufferization::BufferizationDialect, cf::ControlFlowDialect,
-                  func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
-                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
-                  ml_program::MLProgramDialect, sparse_tensor::SparseTensorDialect, quant::QuantDialect,
-                  scf::SCFDialect, tensor::TensorDialect, tosa::TosaDialect,
-                  ub::UBDialect, vector::VectorDialect>();
+  registry
+      .insert<affine::AffineDialect, arith::ArithDialect,
+              bufferization::BufferizationDialect, cf::ControlFlowDialect,
+              func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
+              LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
+              ml_program::MLProgramDialect, sparse_tensor::SparseTensorDialect,
+              quant::QuantDialect, scf::SCFDialect, tensor::TensorDialect,
+              tosa::TosaDialect, ub::UBDialect, vector::VectorDialect>();
   registerInterfaces(registry);
   if (extension)
     extension(registry);

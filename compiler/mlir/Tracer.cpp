@@ -108,9 +108,11 @@ void Tracer::attempt(llvm::StringRef pattern, mlir::Operation *operation,
   if (llvm::is_contained(state->job.disabledPatterns, pattern))
     return;
   Compilation &result = state->result;
-  if (state->job.listPatterns && result.pass + 1 == int(state->job.passes.size())) {
+  if (state->job.listPatterns &&
+      result.pass + 1 == int(state->job.passes.size())) {
     if (isTosa(operation))
-      result.rewrites.push_back({result.pass, pattern.str(), nameOf(operation).str()});
+      result.rewrites.push_back(
+          {result.pass, pattern.str(), nameOf(operation).str()});
     return;
   }
   Attempt outer = std::exchange(current, {pattern, nameOf(operation)});

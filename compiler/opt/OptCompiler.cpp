@@ -148,8 +148,9 @@ private:
       return llvm::createStringError(
           "with --opt, only hidden sizes can be inferred");
     if (job.listPatterns)
- return llvm::createStringError("--opt cannot list patterns");
-    if (llvm::Error error = disablePatterns(job.disabledPatterns, settings.passes))
+      return llvm::createStringError("--opt cannot list patterns");
+    if (llvm::Error error =
+            disablePatterns(job.disabledPatterns, settings.passes))
       return error;
     return Question{job.text.empty()
                         ? textOf(job.program)

@@ -1,9 +1,9 @@
 #include "compiler/opt/Translate.h"
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/FileText.h"
 #include "compiler/opt/OptProgram.h"
 #include "compiler/opt/Properties.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -14,8 +14,7 @@ namespace {
 std::optional<OptProgram> probeQuietly(const CompilerOptions &compiler) {
   if (compiler.spec.kind != CompilerKind::Opt)
     return std::nullopt;
-  return llvm::expectedToOptional(
-      OptProgram::probe(compiler));
+  return llvm::expectedToOptional(OptProgram::probe(compiler));
 }
 
 /// The same IR on one line, so that the parts after it keep their lines.
@@ -82,8 +81,9 @@ private:
       program = probeQuietly(compiler);
     if (!program)
       return std::nullopt;
-    ProcessResult process = program->call({}, {"--allow-unregistered-dialect"},
-                                          {part.str(), compiler.timeoutSeconds});
+    ProcessResult process =
+        program->call({}, {"--allow-unregistered-dialect"},
+                      {part.str(), compiler.timeoutSeconds});
     if (!process.succeeded() || process.out.empty())
       return std::nullopt;
     return toOurSpelling(process.out);

@@ -16,9 +16,7 @@ static constexpr double kSlackSeconds = 0.25;
 /// How far it may run ahead and keep its turn.
 static constexpr double kTurnSeconds = 0.05;
 
-static double floorOf(Oracle oracle) {
-  return infoOf(oracle).leastShare;
-}
+static double floorOf(Oracle oracle) { return infoOf(oracle).leastShare; }
 
 Scheduler::Scheduler(llvm::ArrayRef<Oracle> oracles) {
   for (Oracle oracle : oracles)

@@ -53,11 +53,13 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
     return llvm::createStringError(
         "'" + folder +
         "' is not a campaign: it has no stats.json and no findings");
-  for (FindingState state : {FindingState::New, FindingState::Known, FindingState::Fixed}) {
+  for (FindingState state :
+       {FindingState::New, FindingState::Known, FindingState::Fixed}) {
     std::vector<StoredFinding> part;
-    llvm::copy_if(findings, std::back_inserter(part), [&](const StoredFinding &stored) {
-      return stateOf(stored.sightings) == state;
-    });
+    llvm::copy_if(findings, std::back_inserter(part),
+                  [&](const StoredFinding &stored) {
+                    return stateOf(stored.sightings) == state;
+                  });
     sortByFamily(part, &StoredFinding::finding);
     llvm::append_range(campaign.findings, part);
   }

@@ -47,16 +47,16 @@ TemplateData plotOf(const Stats &stats, uint64_t Stats::Sample::*figure) {
 
   TemplateData levels, times;
   for (int tick = 0; tick <= steps; ++tick)
-    levels.push_back(
-        {{"y", y(tick * step)}, {"label", groupedNumber(uint64_t(tick * step))}});
+    levels.push_back({{"y", y(tick * step)},
+                      {"label", groupedNumber(uint64_t(tick * step))}});
   auto [unit, unitName] = end < 300     ? std::pair(1.0, " s")
                           : end < 18000 ? std::pair(60.0, " min")
                                         : std::pair(3600.0, " h");
   double interval = tickStep(end / unit) * unit;
   for (int tick = 0; tick * interval <= end; ++tick)
-    times.push_back(
-        {{"x", x(tick * interval)},
-         {"label", std::to_string(int64_t(tick * interval / unit)) + unitName}});
+    times.push_back({{"x", x(tick * interval)},
+                     {"label", std::to_string(int64_t(tick * interval / unit)) +
+                                   unitName}});
   std::string points = formatv("{0},{1}", x(0), y(0));
   double last = 0;
   for (const Stats::Sample &sample : stats.history) {

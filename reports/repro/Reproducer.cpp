@@ -132,7 +132,8 @@ private:
   Evidence byInvalidOutput() {
     auto succeeds = [&](Passes some) {
       return compiler
-                 .run({.program = testCase.program, .text = testCase.text,
+                 .run({.program = testCase.program,
+                       .text = testCase.text,
                        .passes = std::move(some),
                        .reparse = true})
                  .status == Status::Done;

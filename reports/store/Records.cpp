@@ -4,9 +4,9 @@
 
 #include "llvm/ADT/ScopeExit.h"
 
-#include <filesystem>
 #include <csignal>
 #include <fcntl.h>
+#include <filesystem>
 #include <unistd.h>
 
 namespace tosafuzz {
@@ -42,10 +42,10 @@ static constexpr llvm::StringLiteral kStaging = ".staging-";
 /// Removes what writers that were killed have left.
 static void sweepStaging(llvm::StringRef parent) {
   std::error_code code;
-  for (std::filesystem::directory_iterator entry(parent.str(), code), end; !code && entry != end;
-       entry.increment(code)) {
+  for (std::filesystem::directory_iterator entry(parent.str(), code), end;
+       !code && entry != end; entry.increment(code)) {
     std::string file = entry->path().filename();
- llvm::StringRef name = file;
+    llvm::StringRef name = file;
     pid_t writer = 0;
     if (name.consume_front(kStaging) && !name.getAsInteger(10, writer) &&
         (writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH)))
@@ -58,8 +58,7 @@ llvm::Error replaceFolder(llvm::StringRef folder, const FolderContents &files) {
   sweepStaging(parent);
   std::string staging =
       joinPath(parent, kStaging.str() + std::to_string(getpid()));
-  llvm::scope_exit cleanUp(
-      [&] { consumeError(removePath(staging)); });
+  llvm::scope_exit cleanUp([&] { consumeError(removePath(staging)); });
   for (const auto &[name, contents] : files)
     if (llvm::Error error =
             writeFile(joinPath(staging, name), contents, name.ends_with(".sh")))
@@ -67,10 +66,12 @@ llvm::Error replaceFolder(llvm::StringRef folder, const FolderContents &files) {
   if (renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, folder.str().c_str(),
                 RENAME_EXCHANGE) == 0)
     return llvm::Error::success();
-  if (!pathExists(folder)) return renamePath(staging, folder);
+  if (!pathExists(folder))
+    return renamePath(staging, folder);
   // Network file systems cannot exchange folders, so go file by file.
   for (const auto &[name, contents] : files)
-    if (llvm::Error error = renamePath(joinPath(staging, name), joinPath(folder, name)))
+    if (llvm::Error error =
+            renamePath(joinPath(staging, name), joinPath(folder, name)))
       return error;
   return llvm::Error::success();
 }

@@ -54,7 +54,8 @@ void tieToParent(pid_t parent, WhenParentEnds whenParentEnds, sigset_t mask) {
 
 /// Makes `sources[n]` descriptor n, and closes all others.
 void keepOnly(std::array<int, kSocketNumber + 1> sources) {
-  // A source may itself be a low number, so each is first copied out of the way.
+  // A source may itself be a low number, so each is first copied out of the
+  // way.
   for (int &source : sources)
     source = fcntl(source < 0 ? open("/dev/null", O_RDWR) : source, F_DUPFD,
                    kSocketNumber + 1);

@@ -1,5 +1,6 @@
 // Starts a child process, and owns it until it has been waited for. To run a
-// user's program to its end, within limits, use Process.h, which builds on this.
+// user's program to its end, within limits, use Process.h, which builds on
+// this.
 
 #pragma once
 
@@ -63,8 +64,9 @@ public:
   spawn(llvm::ArrayRef<std::string> arguments, const Options &options);
 
   /// As the system's `fork`, but the new process is a child of `parent`, which
-  /// must be this process's parent, and is killed when that ends. `parent` takes
-  /// it over with the constructor. This process must have only one thread.
+  /// must be this process's parent, and is killed when that ends. `parent`
+  /// takes it over with the constructor. This process must have only one
+  /// thread.
   static int forkSibling(int parent);
 
   ChildProcess() = default;

@@ -76,13 +76,13 @@ std::vector<KernelLimit> kernelLimitsFor(const ProcessOptions &options) {
   const ProcessLimits &limits = options.limits;
   // RLIMIT_AS would also count libraries, and address space that runtimes only
   // reserve.
-  return {{RLIMIT_DATA,
-           orNone(limits.allowReservations ? 0 : limits.memoryBytes)},
-          {RLIMIT_FSIZE, orNone(limits.fileBytes)},
-          {RLIMIT_NPROC, threadLimit(limits.processes)},
-          {RLIMIT_CPU,
-           orNone(std::ceil(std::min(options.timeoutSeconds, 1e9)) + 1)},
-          {RLIMIT_CORE, 0}};
+  return {
+      {RLIMIT_DATA, orNone(limits.allowReservations ? 0 : limits.memoryBytes)},
+      {RLIMIT_FSIZE, orNone(limits.fileBytes)},
+      {RLIMIT_NPROC, threadLimit(limits.processes)},
+      {RLIMIT_CPU,
+       orNone(std::ceil(std::min(options.timeoutSeconds, 1e9)) + 1)},
+      {RLIMIT_CORE, 0}};
 }
 
 /// All that the child needs between `vfork` and `exec`, where it must not

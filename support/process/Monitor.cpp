@@ -50,8 +50,8 @@ Descriptor watchChildren() {
   return Descriptor(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
-/// Whether `program` has ended. It stays a zombie, so that its group's number is
-/// not reused. Orphans that have ended are waited for on the way.
+/// Whether `program` has ended. It stays a zombie, so that its group's number
+/// is not reused. Orphans that have ended are waited for on the way.
 bool hasEnded(pid_t program) {
   while (true) {
     siginfo_t info{};

@@ -192,7 +192,8 @@ SandboxReply Sandbox::call(llvm::StringRef request, double timeoutSeconds) {
     errno = 0;
     if (child.socket.send(request) && child.socket.receive(reply.bytes))
       return reply;
-    if (std::optional<SandboxReply> death = state->describeChildExit(errno == EAGAIN))
+    if (std::optional<SandboxReply> death =
+            state->describeChildExit(errno == EAGAIN))
       return *death;
     trouble =
         "the compiler's process keeps being killed, perhaps for lack of memory";

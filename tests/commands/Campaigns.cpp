@@ -2,7 +2,6 @@
 
 #include "support/Files.h"
 
-
 #include <csignal>
 #include <fstream>
 #include <gtest/gtest.h>
@@ -55,12 +54,10 @@ std::vector<std::string> namesIn(const std::string &folder,
   return names;
 }
 
-std::map<std::string, Json>
-findingsIn(const std::string &folder) {
+std::map<std::string, Json> findingsIn(const std::string &folder) {
   std::map<std::string, Json> findings;
   for (const std::string &name : namesIn(folder, "findings")) {
-    Json finding =
-        objectIn(folder, "findings/" + name + "/finding.json");
+    Json finding = objectIn(folder, "findings/" + name + "/finding.json");
     findings[finding.at("signature")] = finding;
   }
   return findings;

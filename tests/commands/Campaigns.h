@@ -3,9 +3,9 @@
 
 #pragma once
 
+#include "support/Json.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
-#include "support/Json.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Program.h"

@@ -1,14 +1,14 @@
 // The installed tool, its Debian package, and its CMake package.
 
 #include "support/Files.h"
+#include "tests/commands/Campaigns.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
-#include "tests/commands/Campaigns.h"
 
 #include "llvm/Support/Program.h"
 
-#include <gtest/gtest.h>
 #include <filesystem>
+#include <gtest/gtest.h>
 
 namespace tosafuzz {
 namespace {

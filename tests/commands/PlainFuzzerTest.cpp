@@ -3,9 +3,8 @@
 #include "corpus/CaseReader.h"
 #include "tests/commands/Campaigns.h"
 
-
-#include <gtest/gtest.h>
 #include <filesystem>
+#include <gtest/gtest.h>
 
 using namespace tosafuzz;
 using namespace tosafuzz::testing;

@@ -3,10 +3,10 @@
 
 #include "compiler/coverage/Coverage.h"
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/Text.h"
 #include "support/sandbox/Sandbox.h"
 #include "tests/compiler/Programs.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include <csignal>
 

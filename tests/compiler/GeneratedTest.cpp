@@ -1,9 +1,9 @@
 // MLIR's verifier accepts the programs that the generators make.
 
 #include "compiler/Compiler.h"
+#include "compiler/mlir/LinkedCompiler.h"
 #include "generators/Generator.h"
 #include "generators/mutate/Mutation.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,8 +1,8 @@
 // `--opt` as a Compiler, against the stock mlir-opt and scripts around it.
 
+#include "compiler/Compilers.h"
 #include "compiler/opt/Translate.h"
 #include "tests/helpers/Wrappers.h"
-#include "compiler/Compilers.h"
 
 #include <gtest/gtest.h>
 

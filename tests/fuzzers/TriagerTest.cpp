@@ -1,7 +1,7 @@
 #include "fuzzers/worker/Triager.h"
 
-#include "oracles/Oracles.h"
 #include "compiler/mlir/LinkedCompiler.h"
+#include "oracles/Oracles.h"
 
 #include <gtest/gtest.h>
 
@@ -48,8 +48,7 @@ Case maximumOfAbs() {
 } // namespace
 
 TEST(Triager, AnUnderstudyWithTheSameBugSparesTheCompiler) {
-  WrongCompiler alone(Op::Minimum), helped(Op::Minimum),
-      linked(Op::Minimum);
+  WrongCompiler alone(Op::Minimum), helped(Op::Minimum), linked(Op::Minimum);
   std::vector<Finding> expected =
       Triager(alone, nullptr).triageCase(maximumOfAbs());
   ASSERT_EQ(expected.size(), 1U);

@@ -26,7 +26,8 @@ public:
   std::string write(llvm::StringRef relative, llvm::StringRef contents) const;
 
 private:
-  TemporaryFolder root = llvm::cantFail(TemporaryFolder::create("tosafuzz-test"));
+  TemporaryFolder root =
+      llvm::cantFail(TemporaryFolder::create("tosafuzz-test"));
 };
 
 } // namespace tosafuzz::testing

@@ -1,10 +1,10 @@
 // The `verifier` and `shapes` oracles, against a compiler whose answers the
 // test dictates and against the linked MLIR.
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "oracles/Oracles.h"
 #include "oracles/Verifier.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 #include "tests/reports/Findings.h"
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "support/Files.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,10 @@
 // Reduction and signatures of the `verifier` and `shapes` oracles' findings, on
 // real gaps of the linked MLIR.
 
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/Reader.h"
 #include "oracles/Oracles.h"
 #include "triage/Triage.h"
-#include "compiler/mlir/LinkedCompiler.h"
 
 #include <gtest/gtest.h>
 

@@ -45,8 +45,7 @@ void describeResults(llvm::ArrayRef<Allowed> results, Summary &summary) {
     }
     summary.lines.push_back(line +
                             (result.size() > kShownElements ? ", ...]" : "]"));
-    described.push_back(
-        Json{{"type", type}, {"allowed", std::move(elements)}});
+    described.push_back(Json{{"type", type}, {"allowed", std::move(elements)}});
     tight += result.tightCount();
     total += result.size();
   }

@@ -78,8 +78,9 @@ llvm::Error checkAnchors(Compiler &compiler, const Pass &pass,
     return llvm::Error::success();
   // The passes of the table make no new anchors. Any other may, for some
   // programs only: it might outline each convolution into a `gpu.module`.
-  if (llvm::all_of(earlier,
-                   [](const Pass &other) { return findPass(other.name()) != nullptr; }))
+  if (llvm::all_of(earlier, [](const Pass &other) {
+        return findPass(other.name()) != nullptr;
+      }))
     return llvm::createStringError(
         neverRuns + ": a program is a module of '" + kFunction +
         "' operations, and no earlier pass makes what this is nested under");

@@ -18,15 +18,17 @@ bool allocate(Machine &machine, const Instruction &instruction) {
 
 bool getGlobal(Machine &machine, const Instruction &instruction) {
   auto op = llvm::cast<mlir::memref::GetGlobalOp>(instruction.op);
-  auto global = mlir::SymbolTable::lookupNearestSymbolFrom<mlir::memref::GlobalOp>(
-      op, op.getNameAttr());
+  auto global =
+      mlir::SymbolTable::lookupNearestSymbolFrom<mlir::memref::GlobalOp>(
+          op, op.getNameAttr());
   if (!global || global.isExternal())
     return machine.unsupported(op, "a global has no definition");
   Array &array = machine.globals[global];
   llvm::ArrayRef<int64_t> shape = global.getType().getShape();
   if (!array.cells &&
       !(global.isUninitialized()
-            ? machine.allocate(op, {shape.begin(), shape.end()}, {0, global}, array)
+            ? machine.allocate(op, {shape.begin(), shape.end()}, {0, global},
+                               array)
             : loadConstant(machine, op, *global.getInitialValue(), array)))
     return false;
   machine[instruction.results[0]].array = array;

@@ -232,7 +232,8 @@ bool decode(Machine &machine, mlir::Operation *op,
           op, "an unknown type",
           spellingOf(mlir::TypeAttr::get(result.getType())));
     instruction.results.push_back(machine.slotOf(result));
-    instruction.makesArray |= llvm::isa<mlir::TensorType, mlir::MemRefType>(result.getType());
+    instruction.makesArray |=
+        llvm::isa<mlir::TensorType, mlir::MemRefType>(result.getType());
   }
 
   static const auto kScalars = byName(integerOps(), floatOps());
@@ -240,7 +241,8 @@ bool decode(Machine &machine, mlir::Operation *op,
   if (auto found = kScalars.find(name); found != kScalars.end())
     return decodeScalar(machine, found->second, std::move(instruction),
                         instructions);
-  if (!usesBuffers(op) && llvm::is_contained({"arith.constant", "index.constant",
+  if (!usesBuffers(op) &&
+      llvm::is_contained({"arith.constant", "index.constant",
                           "index.bool.constant", "tosa.const",
                           "tosa.const_shape", "ub.poison"},
                          name))

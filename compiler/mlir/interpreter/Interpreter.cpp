@@ -14,7 +14,8 @@ namespace interpreter {
 /// Also of a `!tosa.shape`.
 static std::optional<Element> elementOf(mlir::Type type) {
   if (auto buffer = llvm::dyn_cast<mlir::MemRefType>(type))
-    type = mlir::RankedTensorType::get(buffer.getShape(), buffer.getElementType());
+    type =
+        mlir::RankedTensorType::get(buffer.getShape(), buffer.getElementType());
   std::optional<Type> imported = llvm::expectedToOptional(importType(type));
   return imported ? std::optional(imported->element) : std::nullopt;
 }

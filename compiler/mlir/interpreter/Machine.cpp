@@ -103,7 +103,8 @@ bool Machine::requireClean(Cell cell, llvm::StringRef use,
     return true;
   llvm::StringRef origin = nameOf(cell.taint);
   bool uninitialised = origin == "tensor.empty" || origin == "tosa.variable" ||
-                       origin == "ml_program.global" || origin.starts_with("memref.");
+                       origin == "ml_program.global" ||
+                       origin.starts_with("memref.");
   return stop(
       Status::Undefined, cell.taint,
       (uninitialised ? "an uninitialised element of " : "poison from ") +

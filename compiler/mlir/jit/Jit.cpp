@@ -64,8 +64,8 @@ Jit::Engine::Engine() {
     LLVMOrcDefinitionGeneratorRef library = nullptr;
     if (!llvm::errorToBool(
             llvm::unwrap(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
-                &library, path.c_str(), LLVMOrcLLJITGetGlobalPrefix(jit), nullptr,
-                nullptr))))
+                &library, path.c_str(), LLVMOrcLLJITGetGlobalPrefix(jit),
+                nullptr, nullptr))))
       LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), library);
   }
 }
