@@ -120,6 +120,7 @@ bool isForbidden(const Departure &departure) {
 /// The name of a type that a refusal says it found, and the program lacks.
 std::string phantomTypeIn(const Program &program, llvm::StringRef message) {
   std::vector<Element> present;
+  present.reserve(program.types.size() + program.variables.size());
   for (const Type &type : program.types)
     present.push_back(type.element);
   for (const Variable &variable : program.variables)

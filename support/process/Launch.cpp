@@ -118,7 +118,7 @@ struct Plan {
 /// Unlike that of `fork`, the cost of `vfork` does not grow with this process.
 /// `posix_spawn` cannot set limits before the program starts.
 [[gnu::noinline]] pid_t start(Plan &plan) {
-  pid_t pid = vfork();
+  pid_t pid = vfork(); // NOLINT(bugprone-unsafe-functions): see above.
   if (pid == 0)
     execute(plan);
   return pid;

@@ -101,7 +101,7 @@ TEST(Trace, FindsThePatternThatALogBreaksOffIn) {
       interruptedPattern(log + "[thread t] completed `apply-pattern`\n"));
 }
 
-ProcessResult shell(const char *script, ProcessOptions options = {}) {
+ProcessResult shell(const char *script, const ProcessOptions &options = {}) {
   return runProcess({"sh", "-c", script}, options);
 }
 
