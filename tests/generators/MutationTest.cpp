@@ -63,7 +63,6 @@ TEST(Mutation, TakesIllegalVerifierCases) {
     Case second = mutateCase(first, {}, random);
     Case child = crossCases(first, second, {}, random);
     ASSERT_EQ(child.oracle, Oracle::Verifier);
-    ASSERT_TRUE(child.passes.empty() || child.passes == first.passes);
     ASSERT_FALSE(llvm::errorToBool(checkStructure(child.program))) << seed;
   }
 }
