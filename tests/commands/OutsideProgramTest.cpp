@@ -114,7 +114,7 @@ TEST_F(Outside, ACompilerThatIsKilledSaysNothing) {
   std::string finding =
       joinPath(out, "findings/" + namesIn(out, "findings").at(0));
   std::string killed = writeWrapper(dir, "killed", R"sh(
-case $* in *canonicalize*) kill -KILL $$ ;; esac
+case $* in *canonicalize*) kill -TERM $$ ;; esac
 exec "$opt" "$@")sh");
   expectRun({"repro", finding, "--opt", killed}, 125);
   EXPECT_EQ(
