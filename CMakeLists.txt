@@ -11,7 +11,7 @@ include(cmake/Dependencies.cmake)
 # One library per folder. A test holds the includes to the same order.
 function(tosafuzz_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(Fuzzer)?Main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(Fuzzer)?Main\\.cpp$|/preload/")
   add_library(tosafuzz-${folder} STATIC ${sources})
   target_include_directories(tosafuzz-${folder} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

@@ -101,9 +101,8 @@ Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
 /// the reduced case in just the same way, and else is a head start.
 std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
                                       const FailingCase &failing) {
-  if (!sharedFailure(linked, failing.testCase, failing.failure))
-    return std::nullopt;
-  std::optional<FailingCase> theirs = tryCase(linked, failing.testCase);
+  std::optional<FailingCase> theirs =
+      sharedFailure(linked, failing.testCase, failing.failure);
   if (!theirs)
     return std::nullopt;
   Triaged lead = triageDirectly(linked, *theirs, nullptr);
@@ -125,11 +124,13 @@ std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
 
 } // namespace
 
-std::optional<Failure> sharedFailure(Compiler &linked, const Case &testCase,
-                                     const Failure &failure) {
+std::optional<FailingCase> sharedFailure(Compiler &linked, const Case &testCase,
+                                         const Failure &failure) {
   ShortTimeoutCompiler quick(linked);
-  std::optional<Failure> own = judgeCase(quick, testCase).failure;
-  return own && failAlike(testCase.program, failure, *own) ? own : std::nullopt;
+  std::optional<FailingCase> own = tryCase(quick, testCase);
+  return own && failAlike(testCase.program, failure, own->failure)
+             ? own
+             : std::nullopt;
 }
 
 Finding explain(Compiler &compiler, const Case &testCase,

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "triage/Finding.h"
+#include "triage/Blame.h"
 #include "triage/Signature.h"
 
 namespace tosafuzz {
@@ -23,8 +23,8 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const TriageOptions &options = {});
 
 /// The linked MLIR's failure on the case, if it is just like the compiler's.
-std::optional<Failure> sharedFailure(Compiler &linked, const Case &testCase,
-                                     const Failure &failure);
+std::optional<FailingCase> sharedFailure(Compiler &linked, const Case &testCase,
+                                         const Failure &failure);
 
 /// Blames and names a case as it stands, without reducing it.
 Finding explain(Compiler &compiler, const Case &testCase,

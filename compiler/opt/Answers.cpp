@@ -169,12 +169,13 @@ bool succeedsAlone(const OptProgram &program, const Question &question,
 } // namespace
 
 Answer askAlone(const OptProgram &program, const Question &question,
-                double timeoutSeconds, bool wholeStack) {
+                double timeoutSeconds, bool confirming) {
   ProcessOptions options{question.text, timeoutSeconds};
-  if (!wholeStack)
+  if (!confirming)
     options.environment = {kQuickStackDumps.str()};
-  ProcessResult process = program.call(question.settings.passes,
-                                       flagsFor(question.settings), options);
+  ProcessResult process = program.call(
+      question.settings.passes, flagsFor(question.settings), options,
+      confirming ? OptProgram::Start::Cold : OptProgram::Start::Warm);
   std::optional<Compilation> trouble = troubleWith(process);
   if (gaveOutput(process))
     return answerOf({}, std::move(process.out), process.cpuSeconds);

@@ -36,7 +36,7 @@ struct Answer {
 };
 
 Answer askAlone(const OptProgram &program, const Question &question,
-                double timeoutSeconds, bool wholeStack = false);
+                double timeoutSeconds, bool confirming = false);
 
 /// Starts as few processes as it can: where `runLinked` fails in the same way,
 /// it says where. Gives nothing for a question that has to be asked alone.

@@ -199,8 +199,9 @@ private:
     bool optional =
         !job.text.empty() ||
         checkProgram(job.program).conformance == Conformance::BeyondSpec;
-    if ((optional || isAboutSpelling(compilation.message)) &&
-        linked->run({job.program, job.text}).status == Status::Done) {
+    if ((optional && isAboutUnknownOperation(compilation.message)) ||
+        ((optional || isAboutSpelling(compilation.message)) &&
+         linked->run({job.program, job.text}).status == Status::Done)) {
       compilation.status = Status::Unsupported;
       compilation.message = "'" + program.path +
                             "' cannot read the program: " + compilation.message;
@@ -228,7 +229,10 @@ private:
     if (!hasOperation(text, "func.func") || text.contains("!quant.") ||
         !program.hasFlag("convert-func-to-llvm"))
       return std::nullopt;
-    Question question{text.str(), {passesToLLVM(text.contains("f8E"))}};
+    bool hasFp8 = text.contains("f8E");
+    if (hasFp8 && !program.hasFlag("convert-arith-to-apfloat"))
+      return std::nullopt;
+    Question question{text.str(), {passesToLLVM(hasFp8)}};
     llvm::erase_if(question.settings.passes, [&](const Pass &pass) {
       return !program.hasFlag(pass.name());
     });

@@ -113,7 +113,8 @@ llvm::Expected<OptProgram> OptProgram::probe(const CompilerOptions &options) {
     return program.call({}, {}, {text.str(), patience});
   };
 
-  ProcessResult trivial = echo(kTrivialModule);
+  ProcessResult trivial =
+      program.call({}, {}, {kTrivialModule.str(), patience}, Start::Cold);
   if (trivial.end == ProcessResult::End::Failed)
     return llvm::createStringError("cannot run '" + path +
                                    "': " + trivial.ending);
@@ -182,7 +183,7 @@ Passes OptProgram::theirPasses(llvm::ArrayRef<Pass> ours) const {
 
 ProcessResult OptProgram::call(llvm::ArrayRef<Pass> passes,
                                llvm::ArrayRef<std::string> optionalFlags,
-                               const ProcessOptions &options) const {
+                               ProcessOptions options, Start start) const {
   std::vector<std::string> arguments{path, "--mlir-print-op-generic"};
   if (!llvm::is_contained(optionalFlags, kRunReproducer))
     arguments.push_back("--pass-pipeline=" + pipelineOf(passes));
@@ -192,7 +193,8 @@ ProcessResult OptProgram::call(llvm::ArrayRef<Pass> passes,
   };
   offer("--mlir-disable-threading");
   llvm::for_each(optionalFlags, offer);
-  return runner->run(arguments, options);
+  options.warmStart = start == Start::Warm;
+  return runner->run(arguments, std::move(options));
 }
 
 OptProgram::Batch

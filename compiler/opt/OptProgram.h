@@ -63,11 +63,13 @@ struct OptProgram {
   /// One pass for each of ours, and "" for one that it does without.
   Passes theirPasses(llvm::ArrayRef<Pass> ours) const;
 
+  /// Whether a run may be forked from an earlier start of the program.
+  enum class Start : uint8_t { Warm, Cold };
   /// Runs passes, in their spelling, and prints the generic form. Those of
   /// `optionalFlags` that the program lacks are left out.
   ProcessResult call(llvm::ArrayRef<Pass> passes,
                      llvm::ArrayRef<std::string> optionalFlags,
-                     const ProcessOptions &options) const;
+                     ProcessOptions options, Start start = Start::Warm) const;
 
   struct Batch {
     ProcessResult process;

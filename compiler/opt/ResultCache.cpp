@@ -64,7 +64,7 @@ Answer ResultCache::ask(const Question &question, double timeoutSeconds) {
   if (timeoutSeconds > 0)
     seconds = std::min(seconds, timeoutSeconds + 2 * program.startSeconds);
   Answer answer =
-      askAlone(program, question, seconds, /*wholeStack=*/isConfirmation);
+      askAlone(program, question, seconds, /*confirming=*/isConfirmation);
   // With more time it might end.
   if (answer.compilation.status != Status::Hung) {
     remember({question, answer});

@@ -34,10 +34,10 @@ static bool isDistinctive(const Failure &failure) {
 }
 
 Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
-  std::optional<Failure> like;
+  std::optional<FailingCase> like;
   if (linked && compiler.capabilities().showsSteps)
     like = sharedFailure(*linked, testCase, failure);
-  const Failure &seen = like ? *like : failure;
+  const Failure &seen = like ? like->failure : failure;
   uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
   std::vector<Bucket> &alike =
       buckets[mixBits(appearanceOf(testCase.oracle, seen), side)];

@@ -30,19 +30,6 @@ Pipe openTerminal() {
   return {std::move(ours), std::move(theirs)};
 }
 
-/// Unlike a pipe, a file cannot block us, nor break when it goes unread.
-Descriptor fileHolding(llvm::StringRef bytes) {
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  for (size_t done = 0; done < bytes.size();) {
-    ssize_t count =
-        pwrite(file.get(), bytes.data() + done, bytes.size() - done, done);
-    if (count <= 0)
-      return Descriptor();
-    done += count;
-  }
-  return file;
-}
-
 std::vector<std::string> environmentWith(llvm::ArrayRef<std::string> changes) {
   std::vector<std::string> variables = changes.vec();
   for (char **inherited = environ; *inherited; ++inherited)
@@ -66,6 +53,10 @@ rlim_t threadLimit(unsigned processes) {
   return existing + kThreadsPerProcess * processes;
 }
 
+rlim_t cpuLimitFor(double timeoutSeconds) {
+  return std::ceil(std::min(timeoutSeconds, 1e9)) + 1;
+}
+
 struct KernelLimit {
   int resource;
   rlim_t value;
@@ -80,8 +71,7 @@ std::vector<KernelLimit> kernelLimitsFor(const ProcessOptions &options) {
       {RLIMIT_DATA, orNone(limits.allowReservations ? 0 : limits.memoryBytes)},
       {RLIMIT_FSIZE, orNone(limits.fileBytes)},
       {RLIMIT_NPROC, threadLimit(limits.processes)},
-      {RLIMIT_CPU,
-       orNone(std::ceil(std::min(options.timeoutSeconds, 1e9)) + 1)},
+      {RLIMIT_CPU, cpuLimitFor(options.timeoutSeconds)},
       {RLIMIT_CORE, 0}};
 }
 
@@ -126,17 +116,43 @@ struct Plan {
 
 } // namespace
 
-llvm::ErrorOr<Launched> launch(llvm::ArrayRef<std::string> arguments,
-                               const ProcessOptions &options) {
-  Descriptor input = fileHolding(options.input);
-  Pipe output = options.terminal ? openTerminal() : Pipe::create();
-  Pipe errors = Pipe::create();
-  if (!input.isOpen() || !output.readEnd.isOpen() || !errors.readEnd.isOpen())
+Descriptor fileHolding(llvm::StringRef bytes) {
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  for (size_t done = 0; done < bytes.size();) {
+    ssize_t count =
+        pwrite(file.get(), bytes.data() + done, bytes.size() - done, done);
+    if (count <= 0)
+      return Descriptor();
+    done += count;
+  }
+  return file;
+}
+
+llvm::ErrorOr<Streams> Streams::open(const ProcessOptions &options) {
+  Streams streams{fileHolding(options.input),
+                  options.terminal ? openTerminal() : Pipe::create(),
+                  Pipe::create()};
+  if (llvm::is_contained(streams.numbers(), -1))
     return llvm::errnoAsErrorCode();
+  return streams;
+}
+
+Launched Streams::handTo(int pid) {
+  return {pid, std::move(output.readEnd), std::move(errors.readEnd)};
+}
+
+void limitCpuTime(int pid, double timeoutSeconds) {
+  if (rlimit limit{}; prlimit(pid, RLIMIT_CPU, nullptr, &limit) == 0) {
+    limit.rlim_cur = std::min(limit.rlim_cur, cpuLimitFor(timeoutSeconds));
+    prlimit(pid, RLIMIT_CPU, &limit, nullptr);
+  }
+}
+
+llvm::ErrorOr<int> startWith(llvm::ArrayRef<std::string> arguments,
+                             const ProcessOptions &options,
+                             std::array<int, 3> streams) {
   std::vector<std::string> environment = environmentWith(options.environment);
-  Plan plan{pointersTo(arguments),
-            pointersTo(environment),
-            {input.get(), output.writeEnd.get(), errors.writeEnd.get()},
+  Plan plan{pointersTo(arguments), pointersTo(environment), streams,
             kernelLimitsFor(options)};
   pid_t pid = start(plan);
   if (pid < 0)
@@ -147,7 +163,18 @@ llvm::ErrorOr<Launched> launch(llvm::ArrayRef<std::string> arguments,
   }
   // If the machine runs out of memory after all, the kernel kills this first.
   std::ofstream("/proc/" + std::to_string(pid) + "/oom_score_adj") << 1000;
-  return Launched{pid, std::move(output.readEnd), std::move(errors.readEnd)};
+  return pid;
+}
+
+llvm::ErrorOr<Launched> launch(llvm::ArrayRef<std::string> arguments,
+                               const ProcessOptions &options) {
+  llvm::ErrorOr<Streams> streams = Streams::open(options);
+  if (!streams)
+    return streams.getError();
+  llvm::ErrorOr<int> pid = startWith(arguments, options, streams->numbers());
+  if (!pid)
+    return pid.getError();
+  return streams->handTo(*pid);
 }
 
 } // namespace tosafuzz

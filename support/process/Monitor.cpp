@@ -1,6 +1,5 @@
 #include "support/process/Monitor.h"
 
-#include "support/process/Launch.h"
 #include "support/process/Usage.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -66,10 +65,12 @@ bool hasEnded(pid_t program) {
 
 /// Kills one generation at a time: the children of those killed become ours.
 /// The id of a child cannot pass to a stranger before we have waited for it.
-void killOrphans() {
+void killOrphans(int spared) {
   while (waitpid(-1, nullptr, WNOHANG) >= 0) {
     std::vector<int> killed;
     for (int orphan : childrenOf(getpid())) {
+      if (orphan == spared)
+        continue;
       kill(-orphan, SIGKILL);
       if (kill(orphan, SIGKILL) == 0)
         killed.push_back(orphan);
@@ -83,8 +84,10 @@ void killOrphans() {
 
 class Monitor {
 public:
-  Monitor(Launched program, const ProcessOptions &options, int owner)
-      : program(std::move(program)), options(options), owner(owner) {}
+  Monitor(Launched program, const ProcessOptions &options, int owner,
+          int spared)
+      : program(std::move(program)), options(options), owner(owner),
+        spared(spared) {}
 
   ProcessResult run() {
     std::string brokenLimit = collectOutput();
@@ -93,7 +96,7 @@ public:
     int status = 0;
     rusage usage{};
     wait4(program.pid, &status, 0, &usage);
-    killOrphans();
+    killOrphans(spared);
 
     describeEnd(ExitStatus::fromWait(status));
     if (brokenLimit.empty() && result.end != End::Failed &&
@@ -158,6 +161,7 @@ private:
   std::string pollLimits() {
     const ProcessLimits &limits = options.limits;
     std::vector<int> tree = descendantsOf(getpid());
+    llvm::erase(tree, spared);
     // Not every kernel lists a process's children.
     if (tree.empty())
       tree.push_back(program.pid);
@@ -219,6 +223,8 @@ private:
   Launched program;
   const ProcessOptions &options;
   int owner;
+  /// A child of ours that is no part of the program.
+  int spared;
   ProcessResult result;
   std::optional<double> cpuAtLastOutput;
 };
@@ -226,15 +232,17 @@ private:
 } // namespace
 
 ProcessResult runAndMonitor(llvm::ArrayRef<std::string> arguments,
-                            const ProcessOptions &options, int owner) {
+                            const ProcessOptions &options, WarmProgram &warm,
+                            int owner) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   double before = endedChildrenSeconds();
-  llvm::ErrorOr<Launched> program = launch(arguments, options);
+  llvm::ErrorOr<Launched> program = warm.launch(arguments, options);
   if (!program)
     return {.end = End::Failed,
             .exitStatus = -1,
             .ending = program.getError().message()};
-  ProcessResult result = Monitor(std::move(*program), options, owner).run();
+  ProcessResult result =
+      Monitor(std::move(*program), options, owner, warm.pid()).run();
   result.cpuSeconds = endedChildrenSeconds() - before;
   return result;
 }

@@ -3,13 +3,15 @@
 
 #pragma once
 
-#include "support/process/Process.h"
+#include "support/process/WarmProgram.h"
 
 namespace tosafuzz {
 
-/// Kills and waits for every child of this process, so only the helper may call
-/// it. The program is stopped early if the socket `owner` closes.
+/// Kills and waits for every child of this process but `warm`, so only the
+/// helper may call it. The program is stopped early if the socket `owner`
+/// closes.
 ProcessResult runAndMonitor(llvm::ArrayRef<std::string> arguments,
-                            const ProcessOptions &options, int owner);
+                            const ProcessOptions &options, WarmProgram &warm,
+                            int owner);
 
 } // namespace tosafuzz

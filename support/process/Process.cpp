@@ -17,10 +17,11 @@ struct Request {
 
 void serve(Socket &owner) {
   std::string message;
+  WarmProgram warm;
   while (owner.receive(message)) {
     auto request = fromWire<Request>(message);
-    owner.send(
-        toWire(runAndMonitor(request.arguments, request.options, owner.get())));
+    owner.send(toWire(
+        runAndMonitor(request.arguments, request.options, warm, owner.get())));
   }
 }
 

@@ -23,6 +23,8 @@ struct ProcessLimits {
   /// Processes at one time. It is polled, and the kernel holds a higher limit,
   /// from which root is exempt.
   unsigned processes = 512;
+
+  bool operator==(const ProcessLimits &) const = default;
 };
 
 struct ProcessOptions {
@@ -39,6 +41,9 @@ struct ProcessOptions {
   /// Each "NAME=value", in place of what we inherited under that name.
   std::vector<std::string> environment;
   ProcessLimits limits;
+  /// A ProcessRunner may fork the program from an earlier start of it, which is
+  /// much quicker. All such runs have the same addresses.
+  bool warmStart = false;
 };
 
 struct ProcessResult {

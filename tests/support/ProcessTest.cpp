@@ -38,6 +38,37 @@ TEST(Process, NotEvenADaemonOutlivesIt) {
   EXPECT_FALSE(pathExists("/proc/" + llvm::StringRef(result.out).trim().str()));
 }
 
+TEST(Process, AWarmStartIsForkedFromOneEarlierStart) {
+  ProcessRunner runner;
+  auto firstMapping = [&](bool warm) {
+    return runner
+        .run({"grep", "-m1", "stack", "/proc/self/maps"}, {.warmStart = warm})
+        .out;
+  };
+  std::string stack = firstMapping(true);
+  EXPECT_NE(stack, "");
+  EXPECT_EQ(firstMapping(true), stack);
+  EXPECT_NE(firstMapping(false), stack);
+}
+
+TEST(Process, AWarmStartGetsItsOwnInputEnvironmentAndLimits) {
+  ProcessRunner runner;
+  auto run = [&](const std::string &script, ProcessOptions options) {
+    options.warmStart = true;
+    return runner.run({"sh", "-c", script}, options);
+  };
+  ProcessResult first = run("cat; echo $WORD$LD_PRELOAD >&2; exit 3",
+                            {.input = "in", .environment = {"WORD=a"}});
+  EXPECT_EQ(first.out, "in");
+  EXPECT_EQ(first.err, "a\n");
+  EXPECT_EQ(first.exitStatus, 3);
+  EXPECT_EQ(run("echo $WORD", {}).out, "\n");
+  EXPECT_EQ(run("kill -SEGV $$", {}).end, End::Crashed);
+  EXPECT_EQ(run("while :; do :; done", {.timeoutSeconds = 0.05}).end,
+            End::Hung);
+  EXPECT_TRUE(run("true", {}).succeeded());
+}
+
 TEST(Cpus, TheLowestQuotaAboveUsCounts) {
   ScratchDir root;
   root.write("proc/self/cgroup", "0::/job/step\n");
