@@ -10,14 +10,13 @@ if(MLIR_DIR AND NOT EXISTS "${MLIR_DIR}/MLIRConfig.cmake")
   message(FATAL_ERROR "MLIR_DIR is ${MLIR_DIR}, which has no MLIRConfig.cmake. " ${mlir_advice})
 endif()
 find_package(MLIR QUIET CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
-if(NOT LLVM_ENABLE_RTTI)
-  message(FATAL_ERROR "The MLIR in ${MLIR_DIR} has no RTTI, which tosafuzz needs. "
-    "Build it with -DLLVM_ENABLE_RTTI=ON, or test it with --opt, which needs no link.")
-endif()
 if(NOT MLIR_FOUND)
   message(FATAL_ERROR "MLIR 22 was not found. " ${mlir_advice})
 elseif(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "${MLIR_DIR} is MLIR ${LLVM_PACKAGE_VERSION}, not 22. " ${mlir_advice})
+elseif(NOT LLVM_ENABLE_RTTI)
+  message(FATAL_ERROR "The MLIR in ${MLIR_DIR} has no RTTI, which tosafuzz needs. "
+    "Build it with -DLLVM_ENABLE_RTTI=ON, or test it with --opt, which needs no link.")
 endif()
 
 # LLVM's Support library, from the shared libLLVM where MLIR itself uses that.

@@ -14,7 +14,12 @@ namespace {
 std::optional<OptProgram> probeQuietly(const CompilerOptions &compiler) {
   if (compiler.spec.kind != CompilerKind::Opt)
     return std::nullopt;
-  return llvm::expectedToOptional(OptProgram::probe(compiler));
+  // A campaign asks for each finding that it writes.
+  static llvm::StringMap<std::optional<OptProgram>> probed;
+  std::optional<OptProgram> &program = probed[compiler.spec.command];
+  if (!program)
+    program = llvm::expectedToOptional(OptProgram::probe(compiler));
+  return program;
 }
 
 /// The same IR on one line, so that the parts after it keep their lines.

@@ -1,11 +1,14 @@
-// The Slurm scripts, against a private Slurm, and the GitHub Actions workflow.
+// The Slurm scripts, against a private Slurm, and the other files that other
+// people's systems read.
 
 #include "support/Files.h"
 #include "tests/commands/Campaigns.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
+#include "tests/helpers/Wrappers.h"
 
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 #include <gtest/gtest.h>
 
@@ -41,6 +44,57 @@ TEST(Slurm, RefusesOneSeedForAllShards) {
   EXPECT_EQ(run.status, 2);
   EXPECT_TRUE(
       llvm::StringRef(run.err).contains("--seed is set for each shard"));
+}
+
+TEST(Slurm, AShardWaitsWhileTheToolSaves) {
+  ScratchDir dir;
+  // It signals the script, its parent, as Slurm would, and is slow to save.
+  std::string tool =
+      writeWrapper(dir, "tool",
+                   "trap 'sleep 0.3; touch \"" + dir.path("saved") +
+                       "\"; exit 0' TERM\n"
+                       "sleep 0.2; kill -TERM $PPID\n"
+                       "for i in $(seq 100); do sleep 0.1; done");
+  CommandResult run = runCommand(
+      {"/usr/bin/env", "SLURM_ARRAY_TASK_ID=1", "SLURM_ARRAY_JOB_ID=1", "bash",
+       sourcePath("examples/slurm/shard.sbatch"), tool, dir.path()});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_TRUE(pathExists(dir.path("saved")));
+}
+
+TEST(ClusterFuzzLite, RunsOnTheReleaseThatItBuildsOn) {
+  std::string release = "ubuntu-24-04";
+  EXPECT_TRUE(
+      llvm::StringRef(contentsOf(sourcePath(".clusterfuzzlite/Dockerfile")))
+          .contains(":" + release));
+  EXPECT_TRUE(
+      llvm::StringRef(contentsOf(sourcePath(".clusterfuzzlite/project.yaml")))
+          .contains("base_os_version: " + release));
+}
+
+TEST(Workflow, KeepsFileModesAndUsesNoRetiredAction) {
+  std::string workflow =
+      contentsOf(sourcePath(".github/workflows/tosafuzz.yml"));
+  // Those up to v4 run on Node 20.
+  EXPECT_FALSE(
+      llvm::Regex("uses: [^ ]*@v[1-4]$", llvm::Regex::Newline).match(workflow));
+  EXPECT_TRUE(llvm::StringRef(workflow).contains("tar -czf findings.tar.gz"));
+}
+
+TEST(Configuring, AnMlirWithoutRttiIsRefused) {
+  ScratchDir dir;
+  dir.write("mlir/MLIRConfig.cmake",
+            "set(LLVM_VERSION_MAJOR 22)\nset(LLVM_ENABLE_RTTI OFF)\n");
+  dir.write(
+      "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\ninclude(\"" +
+          sourcePath("cmake/Dependencies.cmake") + "\")\n");
+  CommandResult run =
+      runCommand({"/usr/bin/env", "cmake", "-S", dir.path(), "-B",
+                  dir.path("build"), "-DMLIR_DIR=" + dir.path("mlir")});
+  EXPECT_NE(run.status, 0);
+  EXPECT_TRUE(llvm::StringRef(run.err).contains("-DLLVM_ENABLE_RTTI=ON"))
+      << run.err;
 }
 
 TEST(Workflow, PassesActionlint) {
