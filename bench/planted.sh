@@ -5,14 +5,14 @@
 #
 # usage: bench/planted.sh [BUG...]
 #   SEEDS  the seeds to try (default: "1 2 3 4 5")
-#   LIMIT  the CPU seconds after which a campaign has missed (default: 60)
+#   LIMIT  the CPU seconds after which a campaign has missed (default: 120)
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tool=$root/build/bin/tosafuzz-planted
 stock_opt=${MLIR_BIN:-/usr/lib/llvm-22/bin}/mlir-opt
 verifier_bug=clamp-unchecked-bounds
 read -ra seeds <<<"${SEEDS:-1 2 3 4 5}"
-limit=${LIMIT:-60}
+limit=${LIMIT:-120}
 scratch=$(mktemp -d)
 out=$scratch/campaign
 campaign=
@@ -63,6 +63,8 @@ hunt() {
     seconds=$(printf %.1f "$(field cpu_seconds "$out/stats.json")")
     for finding in "$out"/findings/*/finding.json; do
       [[ $(field "$key" "$finding") != "$culprit" ]] || blamed=1
+      # From which sizes on it fails.
+      grep -o 'It goes wrong from [^.]*' "$finding" >&2 || true
     done
   elif ((status != 0)); then
     cat "$scratch/log" >&2

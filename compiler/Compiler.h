@@ -63,6 +63,9 @@ struct Job {
   bool listPatterns = false;
   /// If not 0, a shorter timeout than the compiler's own.
   double timeoutSeconds = 0;
+  /// For Finish::Execute with Capabilities::takesMoreInputs: further sets of
+  /// inputs of the same shapes, for a program without variables.
+  std::vector<std::vector<Tensor>> moreInputs;
 };
 
 enum class Status : uint8_t {
@@ -129,6 +132,11 @@ struct Compilation {
 
   std::optional<Program> program;
   std::optional<std::vector<Tensor>> results;
+  /// One set for each of Job::moreInputs.
+  std::vector<std::vector<Tensor>> moreResults;
+  /// The numbers that the passes' output compares with, shifts by or clamps to,
+  /// each as an i64 or an f64 of rank 0.
+  std::vector<Tensor> constants;
   std::vector<InferredType> inferred;
   /// Attributes that a pass put on an operator which does not define them, as
   /// "tosa.add: name".
@@ -165,6 +173,8 @@ struct Capabilities {
   /// in their passes.
   size_t batchSize = 1;
   bool mixesPipelines = true;
+  /// It obeys Job::moreInputs.
+  bool takesMoreInputs = true;
 };
 
 class Compiler {

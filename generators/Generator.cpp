@@ -7,6 +7,8 @@
 #include "generators/grow/Growth.h"
 #include "generators/grow/HiddenTypes.h"
 #include "generators/pipelines/Pipelines.h"
+#include "generators/values/Batch.h"
+#include "generators/values/ValueSweep.h"
 #include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -112,10 +114,68 @@ std::vector<SweepEntry> sweepEntries(const GeneratorOptions &options) {
   return entries;
 }
 
+/// Leaves out whatever could stand between an operator and its comparison.
+void makePlain(Style &style) {
+  style.quantized = style.shapedConditions = false;
+  style.resource = style.arithConstant = style.runtimeParameter = 0;
+  style.inferredSize = 0;
+}
+
+unsigned inputBits(Op op, const Row &row) {
+  unsigned bits = 0;
+  for (auto [index, element] : llvm::enumerate(row.operands))
+    if (operandInfo(op, index).role == Role::Data)
+      bits += bitWidth(element);
+  return bits;
+}
+
+/// A case of SizeClass::Values, on the entry's row alone if there is one.
+std::optional<Case> valuesCase(Oracle oracle, const GeneratorOptions &options,
+                               Random &random, const SweepEntry *entry) {
+  for (int attempt = 0; attempt < 24; ++attempt) {
+    Style style = drawStyle(oracle, options, random);
+    makePlain(style);
+    style.hiding = {};
+    style.argument = 1;
+    style.freshInput = 0;
+    for (Op op : allOps())
+      if (!isElementwise(infoOf(op).family))
+        style.ops.reset(static_cast<size_t>(op));
+    if (entry) {
+      style.ops.set(static_cast<size_t>(entry->op));
+      style.beyondSpecRows = entry->row->isBeyondSpec();
+      style.focus = inputElement(entry->op, *entry->row);
+    }
+    Builder b(oracle, options, style, random);
+    std::optional<Op> op = entry ? entry->op : drawOp(b);
+    MaybeValue result =
+        op ? grow(b, {*op, std::nullopt, entry ? entry->row : nullptr})
+           : std::nullopt;
+    if (result && !entry && random.chance(0.2))
+      result = growFrom(b, *result);
+    std::optional<Case> small = result ? complete(b, {*result}) : std::nullopt;
+    std::optional<Batch> batch = small ? Batch::of(*small) : std::nullopt;
+    if (!batch ||
+        (entry && (batch->bits() != inputBits(entry->op, *entry->row) ||
+                   batch->rowSize() != 1)))
+      continue;
+    if (std::optional<Case> swept = sweepValues(
+            *small,
+            random.between(policy::kSweptValues / 4, policy::kSweptValues),
+            random))
+      return swept;
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Case generateCase(Oracle oracle, const GeneratorOptions &options,
                   Random &random) {
+  if (options.sizes == SizeClass::Values && comparesValues(oracle))
+    if (std::optional<Case> swept =
+            valuesCase(oracle, options, random, nullptr))
+      return std::move(*swept);
   if (oracle == Oracle::Verifier && random.chance(policy::kLevelLimitCase))
     return levelLimitCase(options, random);
   if (oracle == Oracle::Verifier && random.chance(policy::kFaultInSmallestCase))
@@ -159,16 +219,16 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
   GeneratorOptions whole = options;
   whole.swarm = 0;
   whole.keepChance = nullptr;
+  if (options.sizes == SizeClass::Values &&
+      isElementwise(infoOf(entry.op).family))
+    return valuesCase(oracle, whole, random, &entry);
   for (int attempt = 0; attempt < 16; ++attempt) {
-    // Nothing exotic stands between the row and its comparison.
     Style style = drawStyle(oracle, whole, random);
     style.beyondSpecRows = entry.row && entry.row->isBeyondSpec();
     if (entry.row)
       style.focus = inputElement(entry.op, *entry.row);
     style.ops.set(static_cast<size_t>(entry.op));
-    style.quantized = style.shapedConditions = false;
-    style.resource = style.arithConstant = style.runtimeParameter = 0;
-    style.inferredSize = 0;
+    makePlain(style);
     style.shapeExpression =
         infoOf(entry.op).family == Family::Shape ? policy::kNoOp : 0;
     if (entry.op == Op::TensorCast)
@@ -188,6 +248,15 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
     return testCase;
   }
   return std::nullopt;
+}
+
+std::vector<size_t> narrowRows(const GeneratorOptions &options) {
+  std::vector<size_t> indices;
+  for (auto [index, entry] : llvm::enumerate(sweepEntries(options)))
+    if (isElementwise(infoOf(entry.op).family) &&
+        inputBits(entry.op, *entry.row) <= kFullSweepBits)
+      indices.push_back(index);
+  return indices;
 }
 
 Case retargetCase(const Case &original, Oracle oracle,

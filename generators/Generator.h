@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corpus/Case.h"
+#include "generators/Sizes.h"
 #include "support/Random.h"
 
 #include <functional>
@@ -20,6 +21,8 @@ struct GeneratorOptions {
   std::optional<Passes> passes;
   /// The mean number of operators besides constants, or 0 for the usual mix.
   unsigned meanOperators = 0;
+  /// It holds for the oracles that compare values.
+  SizeClass sizes = SizeClass::Tiny;
   /// Swarm testing: this picks the part of the features that is left out. With
   /// 0 nothing is.
   uint64_t swarm = 0;
@@ -36,6 +39,10 @@ Case generateCase(Oracle oracle, const GeneratorOptions &options,
 size_t sweepLength(const GeneratorOptions &options);
 std::optional<Case> sweepCase(size_t index, Oracle oracle,
                               const GeneratorOptions &options, Random &random);
+
+/// The indices of the sweep's rows whose operator is elementwise and takes at
+/// most 16 bits. With SizeClass::Values, sweepCase gives them every input.
+std::vector<size_t> narrowRows(const GeneratorOptions &options);
 
 /// The same program and inputs, put to another oracle with a pipeline for it.
 Case retargetCase(const Case &original, Oracle oracle,

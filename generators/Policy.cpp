@@ -221,6 +221,23 @@ static Element drawFocus(const Style &style, const GeneratorOptions &options,
                       Element::BF16, Element::Bool});
 }
 
+/// A large program is short and plain, since what it is after is its sizes.
+static void enlarge(Style &style, const GeneratorOptions &options,
+                    Random &random) {
+  bool isLayer = options.sizes == SizeClass::Layer;
+  style.sizes = options.sizes;
+  style.maxElements = isLayer
+                          ? policy::kLayerElements
+                          : policy::kTileElements / random.pick({1, 2, 4, 8});
+  if (options.meanOperators == 0)
+    style.operators = random.between(1, isLayer ? 4 : 6);
+  style.longAxis = style.equalSizes = false;
+  style.freshInput = random.pick({0.2, 0.5, 0.8});
+  style.splat = 0.02;
+  style.edgeValues = random.pick({0.0, 0.1, 0.3});
+  style.unitDimension = 0.05;
+}
+
 Style drawStyle(Oracle oracle, const GeneratorOptions &options,
                 Random &random) {
   Style style;
@@ -264,6 +281,9 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
   } else {
     style.equalSizes = comparesValues(oracle) && random.chance(0.12);
   }
+  if (comparesValues(oracle) &&
+      (options.sizes == SizeClass::Tile || options.sizes == SizeClass::Layer))
+    enlarge(style, options, random);
   if (oracle == Oracle::Shapes) {
     style.distinctSizes = random.chance(0.8);
     style.maxElements = 130;

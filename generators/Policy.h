@@ -14,6 +14,11 @@ namespace policy {
 // Sizes, in elements of one tensor.
 inline constexpr int64_t kUsualElements = 48;
 inline constexpr int64_t kLargeElements = 512;
+inline constexpr int64_t kTileElements = 18'000;
+inline constexpr int64_t kLayerElements = 110'000;
+inline constexpr int64_t kSweptValues = 16'000;
+/// The multiply-adds of one operator, for each element that a tensor may have.
+inline constexpr int64_t kStepsPerElement = 100;
 /// A result may be this many times as large as a fresh tensor.
 inline constexpr int64_t kResultGrowth = 4;
 inline constexpr int64_t kMaxRank = 6;
@@ -42,6 +47,11 @@ inline constexpr double kGuard = 0.5;
 inline constexpr double kGlue = 0.35;
 /// A step of growth is a motif rather than one operator.
 inline constexpr double kMotif = 0.4;
+/// A step of growth in a large program is a piece of a real network.
+inline constexpr double kNetworkInTiles = 0.12;
+inline constexpr double kNetworkInLayers = 0.4;
+/// A large tensor of floats has no negative ones. Sums of those stay tight.
+inline constexpr double kOneSign = 0.6;
 /// Attributes are drawn from those of the input's producer: the same axis, the
 /// inverse permutation, a slice at the seams of a pad.
 inline constexpr double kEchoProducer = 0.55;
@@ -77,6 +87,8 @@ inline constexpr double kDeadValue = 0.03;
 inline constexpr double kPassOption = 0.3;
 /// The IR after each pass is also printed and parsed again, which is dear.
 inline constexpr double kReparse = 0.03;
+/// The custom syntax of a region leaves out types that a pass may change.
+inline constexpr double kReparseRegions = 0.25;
 /// A lowering is preceded by TOSA-to-TOSA passes.
 inline constexpr double kPassesBeforeLowering = 0.25;
 /// A pass is drawn from those that have something to work on in the program.
@@ -166,6 +178,7 @@ struct Style {
   bool shapedConditions = false;
   Hiding hiding;
 
+  SizeClass sizes = SizeClass::Tiny;
   int64_t maxElements = policy::kUsualElements;
   int64_t maxSize = 5;
   /// Fresh tensors have one long axis, along which errors pile up and indices
@@ -181,6 +194,9 @@ struct Style {
   /// i64 and f64 values fit i32 and f32.
   bool narrowValues = false;
 
+  bool isLarge() const {
+    return sizes == SizeClass::Tile || sizes == SizeClass::Layer;
+  }
   bool allows(Op op) const { return ops[static_cast<size_t>(op)]; }
   bool allows(Element type) const {
     return elements[static_cast<size_t>(type)];

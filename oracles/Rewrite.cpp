@@ -2,6 +2,7 @@
 
 #include "oracles/Outcomes.h"
 #include "oracles/Retyping.h"
+#include "tosa/eval/Work.h"
 
 namespace tosafuzz {
 
@@ -66,6 +67,15 @@ bool checkRewritten(const Reference &reference, const Compilation &compilation,
 
 void runRewritten(const Reference &reference, const Program &rewritten,
                   Outcome &outcome) {
+  // Most passes leave a model as it is, and evaluating it again takes seconds.
+  if (workOf(rewritten) > kMuchWork &&
+      rewritten == reference.testCase.program) {
+    for (const Allowed &result : reference.evaluation.results) {
+      outcome.compared += result.size();
+      outcome.tight += result.tightCount();
+    }
+    return;
+  }
   Evaluation run =
       evaluate(rewritten, retypedInputs(reference.testCase), {.nominal = true});
   if (!run.stop) {

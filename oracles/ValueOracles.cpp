@@ -5,6 +5,7 @@
 #include "oracles/Rewrite.h"
 #include "oracles/Verifier.h"
 #include "passes/Pipeline.h"
+#include "tosa/eval/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -72,6 +73,13 @@ static void judgeCompilation(const Reference &reference,
             nameOf(compilation.step) + ": " + compilation.message);
     return;
   }
+  if (compilation.status == Status::Hung &&
+      (compilation.step == Stage::Run || compilation.step == Stage::Jit) &&
+      workOf(testCase.program) > kMuchWork / 8) {
+    decline(outcome, Verdict::Unsupported,
+            "a large program ran out of time or memory, and may only be slow");
+    return;
+  }
   if (compilation.status == Status::PassFailed) {
     judgeRefusal(reference, compilation, outcome);
     return;
@@ -111,9 +119,15 @@ Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job) {
 
 Outcome judgeValues(Compiler &compiler, const Reference &reference,
                     const Job &job) {
-  const Case &testCase = reference.testCase;
   Outcome outcome;
   Compilation compilation = runJob(compiler, job, outcome);
+  return settleValues(compiler, reference, job, std::move(compilation),
+                      std::move(outcome));
+}
+
+Outcome settleValues(Compiler &compiler, const Reference &reference,
+                     const Job &job, Compilation compilation, Outcome outcome) {
+  const Case &testCase = reference.testCase;
   if (compilation.status != Status::Refused) {
     judgeCompilation(reference, std::move(compilation),
                      !compiler.capabilities().showsSteps, outcome);

@@ -17,6 +17,10 @@ Outcome judgeValues(Compiler &compiler, const Case &testCase, const Job &job);
 Outcome judgeValues(Compiler &compiler, const Reference &reference,
                     const Job &job);
 
+/// The second half of that, once runJob has given the compilation.
+Outcome settleValues(Compiler &compiler, const Reference &reference,
+                     const Job &job, Compilation compilation, Outcome outcome);
+
 /// Has the JIT repeat a mismatch that the interpreter found. Says what came of
 /// it, or nothing if there is no such mismatch to confirm.
 std::string confirmWithJit(Compiler &compiler, const Case &testCase,

@@ -87,6 +87,8 @@ struct Outcome {
   /// How many result elements were compared, and how many of those were tight.
   int64_t compared = 0;
   int64_t tight = 0;
+  /// The sets of inputs besides the case's own that were compared.
+  int64_t moreInputs = 0;
   /// From `verifier`: the rule that the program breaks, and whether the
   /// compiler refused it.
   std::string brokenRule;
@@ -97,6 +99,7 @@ struct Outcome {
   /// From the compiler: feedback, the rewrites applied, and CPU time.
   std::vector<uint32_t> features;
   std::vector<Rewrite> rewrites;
+  std::vector<Tensor> constants;
   double passSeconds = 0;
   double compilerSeconds = 0;
 };

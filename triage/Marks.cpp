@@ -142,4 +142,17 @@ Marks specialValuesOf(const Case &testCase) {
   return marks;
 }
 
+Marks largeSizesOf(const Program &program) {
+  constexpr int64_t kSmallVector = 8;
+  bool isLarge = false;
+  walk(program.body, [&](const Node &node) {
+    for (auto [index, id] : llvm::enumerate(node.operands))
+      isLarge |= operandInfo(node.op, index).role == Role::Data &&
+                 program.types[id].element != Element::Index &&
+                 llvm::any_of(program.types[id].shape,
+                              [](int64_t size) { return size > kSmallVector; });
+  });
+  return isLarge ? Marks{"large"} : Marks();
+}
+
 } // namespace tosafuzz

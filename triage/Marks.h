@@ -43,4 +43,8 @@ Marks arithmeticOf(const Program &program, llvm::StringRef only);
 /// Whether inputs and constants hold NaNs or infinities.
 Marks specialValuesOf(const Case &testCase);
 
+/// "large", if a tensor of data has an axis that reduction could not bring down
+/// to the size of a small vector.
+Marks largeSizesOf(const Program &program);
+
 } // namespace tosafuzz

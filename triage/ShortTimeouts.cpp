@@ -1,24 +1,29 @@
 #include "triage/ShortTimeouts.h"
 
+#include "tosa/eval/Work.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace tosafuzz {
 
 Compilation ShortTimeoutCompiler::run(const Job &job) {
-  constexpr int64_t kSmallElements = 20'000;
-  int64_t elements = int64_t(job.text.size());
-  for (const Type &type : job.program.types)
-    elements += std::min(std::abs(elementCount(type.shape)), kSmallElements);
-  for (const Tensor &input : job.inputs)
-    elements += std::min(input.size(), kSmallElements);
-  if (elements >= kSmallElements)
-    return inner.run(job);
+  constexpr double kSecondsPerStep = 1e-6;
+  constexpr double kSecondsPerByte = 1e-5;
   Job shortened = job;
   bool mayCompile = job.finish == Finish::Execute ||
                     llvm::any_of(job.passes, [](const Pass &pass) {
                       return pass.name().contains("bufferize");
                     });
-  shortened.timeoutSeconds = mayCompile ? 1 : 0.1;
+  shortened.timeoutSeconds =
+      (mayCompile ? 1 : 0.1) + kSecondsPerByte * double(job.text.size());
+  // The tensors of a program that is not run may be far larger than any that
+  // is.
+  double work = workOf(job.program);
+  if (job.finish != Finish::Nothing && job.finish != Finish::RoundTrip &&
+      job.finish != Finish::InferTypes)
+    shortened.timeoutSeconds += kSecondsPerStep * work;
+  else
+    shortened.timeoutSeconds += kSecondsPerStep * std::min(work, kMuchWork / 8);
   Compilation compilation = inner.run(shortened);
   if (compilation.status == Status::Hung) {
     // The limit must not make a slow machine's result differ from a fast one's.

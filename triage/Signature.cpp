@@ -122,6 +122,7 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
   if (hasWrongValues(cause)) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));
     marks.merge(specialValuesOf(finding.reduced));
+    marks.merge(largeSizesOf(program));
   }
   return marks;
 }

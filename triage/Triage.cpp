@@ -5,6 +5,7 @@
 #include "triage/Cause.h"
 #include "triage/Family.h"
 #include "triage/ShortTimeouts.h"
+#include "triage/SizeLimits.h"
 #include "triage/reduce/Reducer.h"
 #include "triage/reduce/Subgraph.h"
 #include "llvm/ADT/STLExtras.h"
@@ -27,10 +28,11 @@ Finding blameAndName(Compiler &compiler, const FailingCase &failing) {
   Finding finding;
   finding.blame = blameStep(compiler, failing, Effort::Full);
   finding.failure = failing.failure;
-  if (std::string jit =
-          confirmWithJit(compiler, failing.testCase, failing.failure);
-      !jit.empty())
-    finding.failure.note += (finding.failure.note.empty() ? "" : " ") + jit;
+  for (const std::string &note :
+       {explainSizes(compiler, failing.testCase, finding.blame.experiments),
+        confirmWithJit(compiler, failing.testCase, failing.failure)})
+    if (!note.empty())
+      finding.failure.note += (finding.failure.note.empty() ? "" : " ") + note;
   walk(failing.testCase.program.body, [&](const Node &node) {
     if (!isConstant(node.op))
       finding.ops.push_back(nameOf(node.op).str());

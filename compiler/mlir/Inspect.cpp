@@ -6,6 +6,7 @@
 #include "compiler/mlir/Import.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/ADT/StringExtras.h"
@@ -203,6 +204,34 @@ findStrayAttributes(mlir::Operation *module,
             (nameOf(operation) + ": " + attribute.getName().getValue()).str());
   });
   return found;
+}
+
+/// Whether what the operation does turns on how large an operand is.
+static bool decidesBySize(mlir::Operation *user) {
+  llvm::StringRef name = nameOf(user);
+  return name.consume_front("arith.") &&
+         (name.starts_with("cmp") || name.starts_with("sh") ||
+          name.starts_with("min") || name.starts_with("max"));
+}
+
+void listDecidingConstants(JobState &state) {
+  constexpr size_t kMaxConstants = 32;
+  std::vector<Tensor> &constants = state.result.constants;
+  state.module->walk([&](mlir::arith::ConstantOp op) {
+    if (constants.size() == kMaxConstants || !op.getType().isIntOrFloat() ||
+        op.getType().getIntOrFloatBitWidth() > 64 ||
+        llvm::none_of(op->getUsers(), decidesBySize))
+      return;
+    auto real = llvm::dyn_cast<mlir::FloatAttr>(op.getValue());
+    Tensor constant =
+        real ? Tensor::ofFloats(Element::F64, {}, {real.getValueAsDouble()})
+             : Tensor::ofInts(Element::I64, {},
+                              {llvm::cast<mlir::IntegerAttr>(op.getValue())
+                                   .getValue()
+                                   .getSExtValue()});
+    if (!llvm::is_contained(constants, constant))
+      constants.push_back(std::move(constant));
+  });
 }
 
 } // namespace tosafuzz

@@ -19,6 +19,9 @@ bool checkRoundTrips(JobState &state);
 /// Finish::InferTypes. The module must come from ExportOptions::locateNodes.
 void inferTypes(JobState &state);
 
+/// Fills Compilation::constants.
+void listDecidingConstants(JobState &state);
+
 /// The attributes on TOSA operators that do not define them and whose names are
 /// not yet in `seen`, as Compilation::strayAttributes lists them.
 std::vector<std::string>

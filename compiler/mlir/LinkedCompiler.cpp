@@ -186,6 +186,8 @@ static bool resume(JobState &state) {
 
 bool Session::finish(JobState &state) {
   ++state.result.pass;
+  if (!state.job.inputs.empty() && state.job.finish != Finish::Import)
+    listDecidingConstants(state);
   switch (state.job.finish) {
   case Finish::Nothing:
     break;

@@ -295,7 +295,8 @@ private:
                                         .finish = how,
                                         .optLevel = job.optLevel,
                                         .verify = job.verify,
-                                        .timeoutSeconds = job.timeoutSeconds});
+                                        .timeoutSeconds = job.timeoutSeconds,
+                                        .moreInputs = job.moreInputs});
     bool ranTheirCode =
         finished.step == Stage::Run || (finished.step == Stage::Interpret &&
                                         finished.status != Status::Crashed);

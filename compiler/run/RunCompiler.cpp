@@ -22,10 +22,24 @@ std::string npyPath(llvm::StringRef folder, llvm::StringRef stem,
   return joinPath(folder, (stem + "-" + llvm::Twine(index) + ".npy").str());
 }
 
-llvm::Error writeJob(llvm::StringRef folder, const Job &job) {
-  for (auto [index, input] : llvm::enumerate(job.inputs))
+/// Where one of Job::moreInputs goes, and its results.
+std::string moreFolder(llvm::StringRef folder, size_t index) {
+  return joinPath(folder, "more/" + std::to_string(index + 1));
+}
+
+llvm::Error writeInputs(llvm::StringRef folder, llvm::ArrayRef<Tensor> inputs) {
+  for (auto [index, input] : llvm::enumerate(inputs))
     if (llvm::Error error =
             writeFile(npyPath(folder, "input", index), toNpy(input)))
+      return error;
+  return llvm::Error::success();
+}
+
+llvm::Error writeJob(llvm::StringRef folder, const Job &job) {
+  if (llvm::Error error = writeInputs(folder, job.inputs))
+    return error;
+  for (auto [index, inputs] : llvm::enumerate(job.moreInputs))
+    if (llvm::Error error = writeInputs(moreFolder(folder, index), inputs))
       return error;
   return writeFile(joinPath(folder, "program.mlir"), printProgram(job.program));
 }
@@ -50,7 +64,8 @@ llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
 
 /// One operator on one argument.
 Job trivialJob(Op op, const Tensor &input) {
-  Job job{.inputs = {input}, .finish = Finish::Execute};
+  Job job{
+      .inputs = {input}, .finish = Finish::Execute, .moreInputs = {{input}}};
   Program &program = job.program;
   ValueId argument = program.addValue(input.type());
   ValueId result = program.addValue(input.type());
@@ -86,7 +101,8 @@ public:
             .namesPatterns = false,
             .disablesPatterns = false,
             .foldsAlone = false,
-            .isExternal = true};
+            .isExternal = true,
+            .takesMoreInputs = takesMoreInputs};
   }
 
   /// Wrong values are for the oracles to find. This only asks that the command
@@ -99,6 +115,7 @@ public:
          {trivialJob(Op::Abs, Tensor::ofInts(Element::I32, {2}, {1, -2})),
           trivialJob(Op::Floor, Tensor::ofFloats(Element::F32, {2}, {1, 2}))}) {
       tried = run(job);
+      takesMoreInputs = !tried.moreResults.empty();
       if (tried.status == Status::Done || tried.status == Status::Unsupported)
         return llvm::Error::success();
     }
@@ -133,6 +150,15 @@ private:
       if (!results)
         return results.takeError();
       compilation.results = std::move(*results);
+      // A command need not know about the further inputs.
+      for (size_t index = 0;
+           index < job.moreInputs.size() &&
+           pathExists(npyPath(moreFolder(folder, index), "result", 0));
+           ++index)
+        if (llvm::Error error =
+                readResults(moreFolder(folder, index), job.program)
+                    .moveInto(compilation.moreResults.emplace_back()))
+          return error;
     } else if (process.exitStatus == kRunUnsupported) {
       compilation.status = Status::Unsupported;
       compilation.message = "declined by --run, with " + summaryOf(process);
@@ -169,6 +195,7 @@ private:
   std::string name;
   double timeoutSeconds;
   double slowestSuccess = 0;
+  bool takesMoreInputs = false;
   LimitedRunner runner;
 };
 

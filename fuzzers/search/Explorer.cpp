@@ -1,8 +1,12 @@
 #include "fuzzers/search/Explorer.h"
 
 #include "corpus/CaseReader.h"
+#include "fuzzers/search/SizeMix.h"
+#include "generators/Policy.h"
 #include "generators/mutate/Mutation.h"
 #include "generators/pipelines/Pipelines.h"
+#include "generators/values/ValueSweep.h"
+#include "tosa/eval/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -33,41 +37,16 @@ static constexpr double kStartShare = 0.8;
 static constexpr size_t kMaxPromotions = 200;
 static constexpr uint64_t kStretchCases = 150;
 static constexpr double kSwarmShare = 0.7;
+static constexpr double kRewrittenShare = 0.7;
+/// Evaluating this much takes about as long as one compilation.
+static constexpr double kWorkOfMoreInputs = 3e5;
+static constexpr double kMaxMoreInputs = 5;
 
 llvm::StringRef nameOf(Origin origin) {
   static constexpr llvm::StringLiteral kNames[] = {
-      "seed", "sweep", "fresh", "mutation", "crossover", "promotion", "replay"};
+      "seed",      "sweep",  "fresh",      "mutation", "crossover",
+      "promotion", "replay", "full-sweep", "constants"};
   return kNames[static_cast<size_t>(origin)];
-}
-
-bool SearchOptions::admits(const Case &testCase) const {
-  if (!llvm::is_contained(oracles, testCase.oracle))
-    return false;
-  // A `verifier` case may narrow its target in order to be refused.
-  const Target &target = generator.target;
-  if (testCase.target != target &&
-      (testCase.oracle != Oracle::Verifier || target != Target()))
-    return false;
-  if (comparesValues(testCase.oracle) &&
-      (generator.passes
-           ? !testCase.userPasses || testCase.passes != *generator.passes
-           : testCase.userPasses))
-    return false;
-  bool inFocus = true;
-  walk(testCase.program.body, [&](const Node &node) {
-    if (isConstant(node.op))
-      return;
-    auto hasChosenType = [&](ValueId id) {
-      return llvm::is_contained(generator.types,
-                                testCase.program.types[id].element);
-    };
-    inFocus &=
-        generator.ops.empty() || llvm::is_contained(generator.ops, node.op);
-    inFocus &= generator.types.empty() ||
-               llvm::any_of(node.operands, hasChosenType) ||
-               llvm::any_of(node.results, hasChosenType);
-  });
-  return inFocus;
 }
 
 Explorer::Explorer(const SearchOptions &options, uint64_t seed)
@@ -85,6 +64,11 @@ void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
     for (size_t index = part; index < length; index += parts)
       lane.sweep.push_back(index);
     random.shuffle(lane.sweep);
+    // The specification's rows are first in the list, and so must be last here.
+    if (sweep)
+      for (size_t index : llvm::reverse(narrowRows(options.generator)))
+        if (index % parts == part)
+          lane.fullSweep.push_back(index);
   }
   for (size_t index = part; index < options.starts.size(); index += parts) {
     for (Oracle oracle : options.oracles) {
@@ -157,9 +141,11 @@ std::optional<Candidate> Explorer::takeWaiting(Oracle oracle) {
   while (!lane.sweep.empty()) {
     size_t index = lane.sweep.back();
     lane.sweep.pop_back();
-    if (std::optional<Case> swept =
-            sweepCase(index, oracle, options.generator, random))
-      return Candidate{std::move(*swept), Origin::Sweep};
+    GeneratorOptions sized = options.generator;
+    if (options.isBlackBox || !options.sizes.empty())
+      sized.sizes = drawSizeClass(oracle, options, random);
+    if (std::optional<Case> swept = sweepCase(index, oracle, sized, random))
+      return Candidate{std::move(*swept), Origin::Sweep, sized.sizes};
   }
   return std::nullopt;
 }
@@ -184,6 +170,41 @@ Candidate Explorer::varyFrontier(Lane &lane) {
   return {std::move(varied), Origin::Mutation};
 }
 
+Candidate Explorer::generate(Oracle oracle) {
+  SizeClass sizes = drawSizeClass(oracle, options, random);
+  if (sizes == SizeClass::Tiny)
+    return {generateCase(oracle, generator, random), Origin::Fresh, sizes};
+  Lane &lane = laneOf(oracle);
+  GeneratorOptions sized = generator;
+  sized.sizes = sizes;
+  // A large case is too dear to spend on what a user's passes leave alone.
+  if (generator.passes && !lane.rewritten.empty() &&
+      random.chance(kRewrittenShare)) {
+    sized.ops = {random.pick(lane.rewritten)};
+    sized.meanOperators = 1;
+  } else if (sizes == SizeClass::Values && !lane.fullSweep.empty()) {
+    size_t index = lane.fullSweep.back();
+    lane.fullSweep.pop_back();
+    if (std::optional<Case> swept = sweepCase(index, oracle, sized, random))
+      return {std::move(*swept), Origin::FullSweep, sizes};
+  }
+  Case testCase = generateCase(oracle, sized, random);
+  // Not every choice of operators has values to sweep.
+  if (sizes == SizeClass::Values &&
+      largestTensor(testCase.program) <=
+          policy::kResultGrowth * policy::kUsualElements)
+    sizes = SizeClass::Tiny;
+  return {std::move(testCase), Origin::Fresh, sizes};
+}
+
+std::vector<std::vector<Tensor>> Explorer::moreInputsFor(const Case &testCase) {
+  std::vector<std::vector<Tensor>> sets(
+      std::min(kWorkOfMoreInputs / workOf(testCase.program), kMaxMoreInputs));
+  for (std::vector<Tensor> &inputs : sets)
+    inputs = varyInputs(testCase, random);
+  return sets;
+}
+
 Candidate Explorer::proposeFor(Oracle oracle) {
   Lane &lane = laneOf(oracle);
 
@@ -200,7 +221,7 @@ Candidate Explorer::proposeFor(Oracle oracle) {
     return varyStart(oracle);
   if (!lane.frontier.empty() && random.chance(kFrontierShare))
     return varyFrontier(lane);
-  return {generateCase(oracle, generator, random), Origin::Fresh};
+  return generate(oracle);
 }
 
 Candidate Explorer::propose(const Parents &parents) {
@@ -267,6 +288,15 @@ void Explorer::promote(const Case &testCase) {
   }
 }
 
+void Explorer::noteRewrites(const Case &testCase, const Outcome &outcome) {
+  std::vector<Op> &rewritten = laneOf(testCase.oracle).rewritten;
+  for (const Rewrite &rewrite : outcome.rewrites)
+    if (std::optional<Op> op = parseOp(rewrite.op);
+        op && !isConstant(*op) && !llvm::is_contained(rewritten, *op) &&
+        (generator.ops.empty() || llvm::is_contained(generator.ops, *op)))
+      rewritten.push_back(*op);
+}
+
 bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
                        const Outcome &outcome,
                        llvm::ArrayRef<uint32_t> newBlocks) {
@@ -274,8 +304,20 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
   steering.noteTried(testCase);
   if (!options.feedback)
     return false;
-  Novelty novelty = feedback.observe(testCase, outcome, newBlocks);
   Lane &lane = laneOf(testCase.oracle);
+  if (generator.passes)
+    noteRewrites(testCase, outcome);
+  if (candidate.origin != Origin::Constants &&
+      candidate.origin != Origin::Replay &&
+      candidate.sizes() == SizeClass::Tiny)
+    if (std::optional<Case> next =
+            constants.followUp(testCase, outcome, random))
+      lane.queue.push_front({std::move(*next), Origin::Constants});
+  // A large case is dear to breed from, and a tiny one will reach its features.
+  if (newBlocks.empty() && options.sizes.empty() &&
+      candidate.sizes() != SizeClass::Tiny)
+    return false;
+  Novelty novelty = feedback.observe(testCase, outcome, newBlocks);
   auto average = [&](double &yield) {
     yield += ((novelty ? 1 : 0) - yield) / kYieldWindow;
   };
@@ -290,7 +332,8 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
                                        outcome.failure.has_value()};
   if (candidate.origin == Origin::Replay)
     return true;
-  if (novelty.blocks != 0 && !outcome.failure) {
+  if (novelty.blocks != 0 && !outcome.failure &&
+      candidate.sizes() == SizeClass::Tiny) {
     lane.frontier.push_front({testCase});
     lane.frontier.resize(std::min(lane.frontier.size(), kFrontierSize));
   }

@@ -3,9 +3,11 @@
 
 #pragma once
 
+#include "fuzzers/search/CompiledConstants.h"
 #include "fuzzers/search/Feedback.h"
 #include "fuzzers/search/LibFuzzer.h"
 #include "fuzzers/search/Scheduler.h"
+#include "fuzzers/search/SearchOptions.h"
 #include "fuzzers/search/Steering.h"
 #include "generators/Generator.h"
 
@@ -24,6 +26,10 @@ enum class Origin : uint8_t {
   Promotion,
   /// A corpus entry of an earlier run or of another worker.
   Replay,
+  /// A row of at most 16 bits of input, on every input.
+  FullSweep,
+  /// An earlier case, on inputs near the constants of its compiled code.
+  Constants,
 };
 
 llvm::StringRef nameOf(Origin origin);
@@ -31,18 +37,12 @@ llvm::StringRef nameOf(Origin origin);
 struct Candidate {
   Case testCase;
   Origin origin = Origin::Fresh;
-};
+  /// The class that it was drawn in, if it was.
+  std::optional<SizeClass> drawnAs;
 
-struct SearchOptions {
-  std::vector<Oracle> oracles;
-  GeneratorOptions generator;
-  /// Programs to try first and then to mutate around, for any oracle.
-  std::vector<Case> starts;
-  /// Without it nothing is kept, bred or promoted.
-  bool feedback = true;
-
-  /// Whether a stored case is one that these options could have made.
-  bool admits(const Case &testCase) const;
+  SizeClass sizes() const {
+    return drawnAs.value_or(sizeClassOf(testCase.program));
+  }
 };
 
 class Explorer {
@@ -66,6 +66,9 @@ public:
   bool observe(const Candidate &candidate, llvm::StringRef bytes,
                const Outcome &outcome, llvm::ArrayRef<uint32_t> newBlocks);
 
+  /// Further inputs for a case whose compilation is dear, as many as are cheap.
+  std::vector<std::vector<Tensor>> moreInputsFor(const Case &testCase);
+
   Scheduler scheduler;
   Steering steering;
 
@@ -77,6 +80,9 @@ private:
   /// What waits for an oracle's turn.
   struct Lane {
     std::vector<size_t> sweep;
+    std::vector<size_t> fullSweep;
+    /// The operators that the passes have been seen to rewrite.
+    std::vector<Op> rewritten;
     std::deque<Candidate> queue;
     /// How many cases may be bred before more must be generated.
     double breedingCredit = 0;
@@ -96,7 +102,9 @@ private:
   std::optional<Candidate> takeWaiting(Oracle oracle);
   Candidate varyStart(Oracle oracle);
   Candidate varyFrontier(Lane &lane);
+  Candidate generate(Oracle oracle);
   Candidate proposeFor(Oracle oracle);
+  void noteRewrites(const Case &testCase, const Outcome &outcome);
   void sharePipelines(std::vector<Case *> cases);
   void promote(const Case &testCase);
   void advanceSwarm();
@@ -107,6 +115,7 @@ private:
   GeneratorOptions generator;
   uint64_t leftInStretch = 0;
   Feedback feedback;
+  CompiledConstants constants;
   std::vector<Lane> lanes;
   /// By the hash of the stored form, so that a parent is parsed only if used.
   std::unordered_map<uint64_t, Entry> entries;

@@ -1,9 +1,12 @@
 #include "fuzzers/worker/Meter.h"
 
 #include "support/process/Usage.h"
+#include "tosa/eval/Work.h"
 
 namespace tosafuzz {
 namespace {
+
+constexpr double kSecondsPerStep = 3e-8;
 
 /// Typical seconds, our own work around the job included.
 double weightOf(const Job &job) {
@@ -27,7 +30,7 @@ public:
 
   Compilation run(const Job &job) override {
     beforeJob();
-    weight += weightOf(job);
+    weight += weightOf(job) + kSecondsPerStep * workOf(job.program);
     return inner->run(job);
   }
   Capabilities capabilities() const override { return inner->capabilities(); }

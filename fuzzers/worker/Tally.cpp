@@ -13,6 +13,9 @@ void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
   ++stats.cases[nameOf(testCase.oracle).str()];
   ++stats.verdicts[nameOf(outcome.verdict).str()];
   ++stats.origins[nameOf(candidate.origin).str()];
+  if (comparesValues(testCase.oracle))
+    ++stats.sizeClasses[nameOf(candidate.sizes()).str()];
+  stats.moreInputs += outcome.moreInputs;
   if (kept)
     ++stats.discoveries[nameOf(candidate.origin).str()];
   if (outcome.verdict == Verdict::Unsupported) {

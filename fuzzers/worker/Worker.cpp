@@ -6,6 +6,7 @@
 #include "corpus/CaseWriter.h"
 #include "fuzzers/search/LibFuzzer.h"
 #include "fuzzers/worker/FailureHandler.h"
+#include "oracles/ManyInputs.h"
 #include "oracles/Oracles.h"
 #include "support/Files.h"
 #include "support/process/Usage.h"
@@ -61,7 +62,7 @@ private:
   void hear(Message &message);
   void triageWhatIsDue();
   void prepare(const Parents &parents);
-  void test(const Prepared &prepared);
+  void test(Prepared &prepared);
   bool keepIfNew(const Prepared &prepared, const Outcome &outcome);
 
   const CampaignOptions &options;
@@ -212,12 +213,18 @@ bool Worker::keepIfNew(const Prepared &prepared, const Outcome &outcome) {
   return kept;
 }
 
-void Worker::test(const Prepared &prepared) {
+void Worker::test(Prepared &prepared) {
   const Candidate &candidate = prepared.candidate;
   const Case &testCase = candidate.testCase;
   bool replayed = candidate.origin == Origin::Replay;
   link.hold(prepared.bytes);
-  Outcome outcome = compilers->judge(testCase);
+  std::vector<std::vector<Tensor>> moreInputs;
+  if (!replayed && takesMoreInputs(*compilers->compiler, testCase))
+    moreInputs = explorer.moreInputsFor(testCase);
+  Outcome outcome = compilers->judge(prepared.candidate.testCase, moreInputs);
+  // The inputs that failed are the case's now.
+  if (outcome.failure && !moreInputs.empty())
+    prepared.bytes = toCbor(testCase);
   std::optional<Failure> baselineFailure;
   if (compilers->baseline && outcome.verdict == Verdict::Pass)
     baselineFailure = judgeCase(*compilers->baseline, testCase).failure;

@@ -1,5 +1,6 @@
 #include "fuzzers/worker/WorkerCompilers.h"
 
+#include "oracles/ManyInputs.h"
 #include "oracles/Oracles.h"
 #include "passes/Pipeline.h"
 #include "triage/Recheck.h"
@@ -42,7 +43,8 @@ void WorkerCompilers::prefetch(llvm::ArrayRef<Job> jobs) {
     baseline->prefetch(jobs);
 }
 
-Outcome WorkerCompilers::judge(const Case &testCase) {
+Outcome WorkerCompilers::judge(Case &testCase,
+                               llvm::ArrayRef<std::vector<Tensor>> moreInputs) {
   auto hangOf = [](const Outcome &outcome) {
     const std::optional<Failure> &failure = outcome.failure;
     return failure && failure->kind == Kind::Hang
@@ -55,14 +57,19 @@ Outcome WorkerCompilers::judge(const Case &testCase) {
              return pass.name() == hang.first.pass;
            });
   };
-  if (llvm::any_of(hangs, mayMeet)) {
+  // Past a few, waiting for each new hang would take most of the campaign.
+  // Triage still gives it the whole timeout before it is reported.
+  constexpr size_t kHangsWaitedFor = 3;
+  bool hangsOften = hangs.size() >= kHangsWaitedFor;
+  if (hangsOften || llvm::any_of(hangs, mayMeet)) {
     ShortTimeoutCompiler quick(*compiler);
-    Outcome outcome = judgeCase(quick, testCase);
+    Outcome outcome = judgeOnManyInputs(quick, testCase, moreInputs);
     if (auto hang = hangOf(outcome);
-        !quick.gaveUp || (hang && llvm::is_contained(hangs, *hang)))
+        !quick.gaveUp ||
+        (hang && (hangsOften || llvm::is_contained(hangs, *hang))))
       return outcome;
   }
-  Outcome outcome = judgeCase(*compiler, testCase);
+  Outcome outcome = judgeOnManyInputs(*compiler, testCase, moreInputs);
   if (auto hang = hangOf(outcome); hang && !llvm::is_contained(hangs, *hang))
     hangs.push_back(*hang);
   return outcome;

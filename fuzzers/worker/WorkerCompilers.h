@@ -24,7 +24,8 @@ public:
 
   /// With the compiler under test. A small case that sticks where an earlier
   /// one hung is not waited for.
-  Outcome judge(const Case &testCase);
+  Outcome judge(Case &testCase,
+                llvm::ArrayRef<std::vector<Tensor>> moreInputs = {});
 
   Bucket bucket(const Case &testCase, const Failure &failure, bool onBaseline);
   /// Triages a failure. It drops what both the compiler and the baseline have.

@@ -12,7 +12,10 @@ namespace tosafuzz {
 Builder::Builder(Oracle oracle, const GeneratorOptions &options,
                  const Style &style, Random &random)
     : oracle(oracle), options(options), style(style), random(random),
-      evaluator(program, {.maxLoopIterations = policy::kMaxLoopIterations}),
+      evaluator(program, {.maxLoopIterations = policy::kMaxLoopIterations,
+                          .maxOperatorSteps = policy::kStepsPerElement *
+                                              std::max(style.maxElements,
+                                                       policy::kTileElements)}),
       scopes(1) {
   program.types.reserve(4 * style.operators + 8);
 }
@@ -48,10 +51,14 @@ MaybeValue Builder::pick() {
 int64_t Builder::drawSize() {
   if (!style.distinctSizes && random.chance(style.unitDimension))
     return 1;
+  if (style.isLarge())
+    return drawLargeSize(style.sizes, random);
   return random.between(2, random.chance(0.5) ? 3 : style.maxSize);
 }
 
 Shape Builder::drawShape(int64_t rank) {
+  if (style.isLarge())
+    return drawLargeShape(style.sizes, rank, style.maxElements, random);
   Shape sizes;
   if (style.longAxis && rank > 0) {
     sizes.assign(rank, 1);
@@ -88,6 +95,10 @@ Tensor Builder::drawValues(Element element, const Shape &shape,
   // Along a long axis, values of one sign make the most of each rounding.
   if (style.longAxis && !tame && random.chance(0.35))
     flavor = Flavor::Cluster;
+  if (style.isLarge() && isFloat(element) && !domain.isBounded() &&
+      random.chance(policy::kOneSign))
+    return drawValues(element, shape, {.low = 0, .noZero = domain.noZero},
+                      random.pick({Flavor::Small, Flavor::Natural}));
   return drawValues(element, shape, domain, flavor);
 }
 

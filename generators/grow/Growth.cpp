@@ -325,6 +325,12 @@ void growOperators(Builder &b, unsigned count) {
   unsigned goal = b.operators() + count;
   for (unsigned steps = 4 * count + 8; steps > 0 && b.operators() < goal;
        --steps) {
+    if (b.style.isLarge() && b.nesting() == 0 &&
+        b.random.chance(b.style.sizes == SizeClass::Layer
+                            ? policy::kNetworkInLayers
+                            : policy::kNetworkInTiles) &&
+        b.attempt([&] { return growNetwork(b); }))
+      continue;
     if (goal - b.operators() >= 2 && b.random.chance(policy::kMotif)) {
       b.attempt([&] { return growMotif(b); });
       continue;

@@ -198,4 +198,29 @@ llvm::Expected<std::vector<Tensor>> drawInputs(const Program &program,
   return inputs;
 }
 
+llvm::Expected<std::vector<Tensor>>
+placeholderInputs(const Program &program, Given given, Random &random) {
+  llvm::Expected<std::vector<Shape>> shapes =
+      solveShapes(program, given, random);
+  if (!shapes)
+    return shapes.takeError();
+  std::vector<Tensor> inputs;
+  for (auto [id, input] : llvm::zip_equal(program.body.arguments, given))
+    inputs.push_back(
+        input.value_or(splatOf(program.types[id].element, (*shapes)[id], 0)));
+  return inputs;
+}
+
+std::vector<Domain> argumentDomains(const Case &testCase) {
+  const Program &program = testCase.program;
+  std::vector<Domain> domains = domainsOf(
+      program,
+      llvm::expectedToOptional(trueShapes(program, argumentShapes(testCase)))
+          .value_or(std::vector<Shape>(program.types.size())));
+  std::vector<Domain> ofArguments;
+  for (ValueId id : program.body.arguments)
+    ofArguments.push_back(domains[id]);
+  return ofArguments;
+}
+
 } // namespace tosafuzz

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "corpus/Case.h"
+#include "generators/grow/TensorValues.h"
 #include "support/Random.h"
 #include "tosa/ir/Program.h"
 
@@ -13,5 +15,14 @@ namespace tosafuzz {
 llvm::Expected<std::vector<Tensor>>
 drawInputs(const Program &program, llvm::ArrayRef<std::optional<Tensor>> given,
            Random &random);
+
+/// The same without drawing any value: zeros, which take no memory, stand for
+/// the inputs that are not given.
+llvm::Expected<std::vector<Tensor>>
+placeholderInputs(const Program &program,
+                  llvm::ArrayRef<std::optional<Tensor>> given, Random &random);
+
+/// What the users of each argument ask of its values.
+std::vector<Domain> argumentDomains(const Case &testCase);
 
 } // namespace tosafuzz

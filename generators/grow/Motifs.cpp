@@ -219,8 +219,15 @@ struct Motif {
 };
 
 constexpr Motif kMotifs[] = {
-    {pair, 7},   {repeated, 4}, {roundTrip, 1.5},        {transposedChain, 2.5},
-    {fanOut, 1}, {twin, 0.7},   {constantSubgraph, 2.5}, {predicate, 1.2},
+    {pair, 7},
+    {repeated, 4},
+    {roundTrip, 1.5},
+    {transposedChain, 2.5},
+    {fanOut, 1},
+    {twin, 0.7},
+    {constantSubgraph, 2.5},
+    {predicate, 1.2},
+    {growNetwork, 0.3},
 };
 
 } // namespace

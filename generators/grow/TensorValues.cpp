@@ -183,6 +183,10 @@ bool Domain::contains(const Tensor &tensor) const {
   });
 }
 
+bool Domain::contains(Element element, int64_t word) const {
+  return containsWord(*this, element, word);
+}
+
 static Domain parameterDomain(const Node &node, size_t operand, Element element,
                               Element result) {
   switch (node.op) {

@@ -24,6 +24,7 @@ struct Domain {
     return low != Domain().low || high != Domain().high;
   }
   bool contains(const Tensor &tensor) const;
+  bool contains(Element element, int64_t word) const;
 };
 
 /// The domain of a node's operand, whose type is `element`. `result` is the

@@ -152,8 +152,9 @@ makeChild(const Case &parent, const GeneratorOptions &options, Random &random,
   // The campaign is asked once, about the finished child.
   GeneratorOptions unsteered = options;
   unsteered.keepChance = nullptr;
-  Builder b(parent.oracle, unsteered, drawStyle(parent.oracle, options, random),
-            random);
+  unsteered.sizes = sizeClassOf(parent.program);
+  Builder b(parent.oracle, unsteered,
+            drawStyle(parent.oracle, unsteered, random), random);
   // What the parent has may be regrown.
   for (const Type &type : parent.program.types) {
     if (isExotic(type.element) && mayLeaveSpec(options)) {

@@ -201,7 +201,13 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
   testCase.optLevel = level == Llvm && random.chance(policy::kOptimized)
                           ? random.between(1, 3)
                           : 0;
-  testCase.reparse = comparesValues(oracle) && random.chance(policy::kReparse);
+  bool hasRegions =
+      llvm::any_of(testCase.program.body.nodes,
+                   [](const Node &node) { return !node.regions.empty(); });
+  testCase.reparse =
+      comparesValues(oracle) &&
+      random.chance(hasRegions && level == Tosa ? policy::kReparseRegions
+                                                : policy::kReparse);
   PipelineDrawer drawer(testCase.program, random);
   if (testCase.userPasses)
     testCase.passes = *options.passes;

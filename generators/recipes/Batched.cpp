@@ -27,6 +27,10 @@ bool draftFft(Builder &b, Draft &draft) {
   Shape shape = draft.shape;
   shape[1] = llvm::bit_floor<uint64_t>(shape[1]);
   shape[2] = llvm::bit_floor<uint64_t>(shape[2]);
+  // Each element of the result is a sum over a whole plane.
+  constexpr int64_t kMaxPlane = 512;
+  while (shape[1] * shape[2] > kMaxPlane)
+    shape[shape[1] > shape[2] ? 1 : 2] /= 2;
   MaybeValue input = draft.input;
   if (shape != draft.shape)
     input = emitPlain(

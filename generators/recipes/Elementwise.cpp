@@ -76,7 +76,11 @@ static Shape drawBroadcast(Builder &b, Shape shape) {
   for (int64_t &size : shape) {
     if (!b.random.chance(0.5))
       continue;
-    size = size == 1 ? std::clamp<int64_t>(room, 1, b.random.between(2, 4)) : 1;
+    size = size == 1
+               ? std::clamp<int64_t>(room, 1,
+                                     b.style.isLarge() ? b.drawSize()
+                                                       : b.random.between(2, 4))
+               : 1;
     room /= size;
   }
   return shape;

@@ -56,7 +56,9 @@ bool draftConcat(Builder &b, Draft &draft) {
     }
     Shape shape = draft.shape;
     if (random.chance(0.6))
-      shape[axis] = random.between(1, count > 4 ? 1 : 3);
+      shape[axis] = b.style.isLarge() && count <= 4
+                        ? std::min(b.drawSize(), 2 * shape[axis])
+                        : random.between(1, count > 4 ? 1 : 3);
     operands.push_back(drawOperand(b, draft.row.result, shape));
   }
   random.shuffle(operands);
@@ -89,6 +91,8 @@ bool draftPad(Builder &b, Draft &draft) {
         roomFor(b, padded) < 1)
       continue;
     int64_t amount = random.pick({1, 1, 1, 2, 3});
+    if (b.style.isLarge() && random.chance(0.3))
+      amount = std::min(b.drawSize(), padded[axis]);
     padded[axis] += amount - padding[place];
     padding[place] = amount;
   }
@@ -212,7 +216,9 @@ bool draftTile(Builder &b, Draft &draft) {
   Shape multiples(draft.shape.size(), 1);
   int64_t room = std::max<int64_t>(roomFor(b, draft.shape), 2);
   for (size_t i = 0; i < multiples.size() && !draft.noOp; ++i) {
-    int64_t factor = std::min(room, b.random.between(2, 3));
+    int64_t factor = std::min(room, b.style.isLarge() && b.random.chance(0.3)
+                                        ? b.drawSize()
+                                        : b.random.between(2, 3));
     b.random.pick(multiples) = factor;
     room /= factor;
     if (room < 2)

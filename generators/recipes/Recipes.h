@@ -54,4 +54,8 @@ MaybeValue growVariable(Builder &b, Op op, ValueId input);
 /// Adds a few operators in an arrangement that rewrites look for.
 MaybeValue growMotif(Builder &b);
 
+// Networks.cpp
+/// Adds a piece of a real network, such as a residual block.
+MaybeValue growNetwork(Builder &b);
+
 } // namespace tosafuzz

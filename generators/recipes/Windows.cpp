@@ -38,8 +38,28 @@ int64_t drawStride(Builder &b, int64_t span) {
   return 1;
 }
 
+/// As networks have them: "same" or no padding, and more at the far end if the
+/// stride needs it. Nothing if that does not fit the axis.
+std::optional<Window> drawLargeWindow(Random &random, int64_t size, bool pool) {
+  Window window{.kernel = random.pick<int64_t>(
+                    {1, 2, 3, 3, 3, 5, 7, 8, 9, 11, 17, pool ? size : 1}),
+                .dilation = pool ? 1 : random.pick({1, 1, 1, 1, 2, 4}),
+                .stride = random.pick({1, 1, 1, 2, 2, 3, 4, 8})};
+  int64_t reach = (window.kernel - 1) * window.dilation;
+  if (random.chance(0.6))
+    window.before = window.after = reach / 2;
+  int64_t span = size - 1 + window.before + window.after - reach;
+  window.after += llvm::mod(-span, window.stride);
+  if (span < 0 || (pool && window.after >= window.kernel))
+    return std::nullopt;
+  return window;
+}
+
 Window drawWindow(Builder &b, int64_t size, bool pool, bool pointwise) {
   Random &random = b.random;
+  if (b.style.isLarge() && !pointwise && random.chance(0.8))
+    if (std::optional<Window> window = drawLargeWindow(random, size, pool))
+      return *window;
   for (;;) {
     Window window;
     if (!pointwise)
@@ -79,6 +99,9 @@ Window drawTransposedWindow(Builder &b, int64_t size, bool strided) {
       window.kernel = random.between(4, 5);
     if (strided)
       window.stride = random.between(1, size > 3 ? 2 : 4);
+    if (b.style.isLarge() && random.chance(0.2))
+      window = {.kernel = random.between(4, 9),
+                .stride = strided ? random.between(2, 8) : 1};
     if (random.chance(0.6)) {
       window.before = random.between(1 - window.kernel, 2);
       window.after = random.between(1 - window.kernel, 2);
@@ -132,7 +155,9 @@ Scaling drawScaling(Builder &b, int64_t size, int64_t largestNumerator) {
       std::max<int64_t>((reach + (random.chance(0.5) ? n - 1 : 0)) / d, 0);
   if (random.chance(0.25))
     steps = random.between(0, steps);
-  steps = std::min(steps, std::max(b.style.maxSize + 3, size + size / 2));
+  steps =
+      std::min(steps, std::max(b.style.maxSize + 3,
+                               b.style.isLarge() ? 4 * size : size + size / 2));
   scaling.border = steps * d - reach;
   return scaling;
 }
@@ -152,6 +177,8 @@ bool draftConvolution(Builder &b, Draft &draft) {
 
   int64_t inputChannels = draft.shape.back();
   int64_t factor = random.between(1, 3);
+  if (b.style.isLarge() && (op != Op::DepthwiseConv2D || random.chance(0.1)))
+    factor = b.drawSize();
   int64_t channels = factor;
   Shape weight = geometry.kernel;
   weight.push_back(inputChannels);

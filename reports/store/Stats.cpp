@@ -56,6 +56,8 @@ constexpr auto kFields<Stats> = std::tuple(
     Field("compared_cases", &Stats::comparedCases),
     Field("compared_elements", &Stats::comparedElements),
     Field("tight_elements", &Stats::tightElements),
+    Field("size_classes", &Stats::sizeClasses),
+    Field("more_inputs", &Stats::moreInputs),
     Field("sizes_left_unknown", &Stats::sizesLeftUnknown),
     Field("unsupported", &Stats::unsupported),
     Field("origins", &Stats::origins),

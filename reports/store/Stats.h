@@ -34,6 +34,10 @@ struct Stats {
   uint64_t comparedCases = 0;
   uint64_t comparedElements = 0;
   uint64_t tightElements = 0;
+  /// The cases of the oracles that compare values, by size class.
+  Counts sizeClasses;
+  /// Sets of inputs that were compared besides the cases' own.
+  uint64_t moreInputs = 0;
   /// Sizes that the operands fix but shape inference left unknown.
   uint64_t sizesLeftUnknown = 0;
   /// Why cases were `unsupported`.

@@ -1,5 +1,5 @@
 add_executable(tosafuzz-planted AlgebraBugs.cpp LayoutBugs.cpp LoweringBugs.cpp Main.cpp
-  PairedBugs.cpp)
+  PairedBugs.cpp RareValueBugs.cpp SizeBugs.cpp)
 target_link_libraries(tosafuzz-planted PRIVATE tosafuzz-tools)
 
 set(mlir_verify _ZN4mlir6verifyEPNS_9OperationEb)

@@ -120,6 +120,8 @@ int main(int argc, char **argv) {
   std::vector<Bug> bugs = layoutBugs();
   llvm::append_range(bugs, algebraBugs());
   llvm::append_range(bugs, loweringBugs());
+  llvm::append_range(bugs, sizeBugs());
+  llvm::append_range(bugs, rareValueBugs());
   if (argc == 2 && StringRef(argv[1]) == "--list-planted") {
     for (const Bug &bug : bugs)
       llvm::outs() << bug.name << "\n";

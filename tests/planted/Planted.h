@@ -37,6 +37,8 @@ Bug plant(StringRef name, Values (*rewrite)(Op, Builder &, bool),
 std::vector<Bug> layoutBugs();
 std::vector<Bug> algebraBugs();
 std::vector<Bug> loweringBugs();
+std::vector<Bug> sizeBugs();
+std::vector<Bug> rareValueBugs();
 /// These are wrong in another way when `faulty` is false.
 std::vector<Bug> pairedBugs();
 void addLoweringDialects(DialectRegistry &registry);

@@ -14,6 +14,8 @@
 #include "reports/render/Quoting.h"
 #include "reports/store/DataFolder.h"
 #include "reports/store/Regressions.h"
+#include "support/process/Usage.h"
+#include "tools/flags/Values.h"
 #include "triage/Family.h"
 #include "triage/Recheck.h"
 #include <CLI/CLI.hpp>
@@ -28,22 +30,27 @@ struct Flags {
   std::vector<std::string> known;
   /// Where `reduce` writes.
   std::string out;
+  bool exhaustive = false;
 };
 
 /// A model's operators take the interpreter far longer than a fuzzed case does.
 constexpr double kDefaultTimeoutSeconds = 120;
 
 Examination examineWithBar(Compiler &compiler, const Subject &subject,
-                           const OracleChoice &choice) {
+                           const OracleChoice &choice, const Flags &flags) {
   ProgressBar bar;
   std::unique_ptr<Compiler> linked = linkedBeside(compiler);
-  ExamineOptions options{.oracles = choice.oracles,
-                         .passes = choice.passes,
-                         .progress =
-                             std::bind_front(&ProgressBar::update, &bar),
-                         .linked = linked.get(),
-                         .uncut = subject.source.uncut,
-                         .wholeText = subject.source.wholeText};
+  ExamineOptions options{
+      .oracles = choice.oracles,
+      .passes = choice.passes,
+      .progress = std::bind_front(&ProgressBar::update, &bar),
+      .linked = linked.get(),
+      .uncut = subject.source.uncut,
+      .wholeText = subject.source.wholeText,
+      .cpuDeadline = cpuSeconds() + flags.subjects.budgetSeconds,
+      .inParts = subject.isTooLarge,
+      .seed = flags.subjects.seed,
+      .exhaustive = flags.exhaustive};
   options.onFailure = [&](const Failure &failure) {
     bar.announce(subject.source.location + ": " + nameOf(failure.kind).str() +
                  ": " + oneLine(failure.message) + "; reducing");
@@ -60,7 +67,7 @@ Examination examineWithBar(Compiler &compiler, const Subject &subject,
 /// Keeps what the baseline gets right, and lists what only it gets wrong.
 void compareWithBaseline(Compiler &compiler, Compiler &baseline,
                          const Subject &subject, const OracleChoice &choice,
-                         Summary &summary) {
+                         const Flags &flags, Summary &summary) {
   Examination &examination = summary.examination;
   llvm::erase_if(examination.findings, [&](const Finding &finding) {
     if (!hasBug(baseline, finding))
@@ -73,7 +80,7 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
         examination.reason.empty() ? Verdict::Pass : Verdict::Unsupported;
   Json fixed = Json::array();
   for (const Finding &finding :
-       examineWithBar(baseline, subject, choice).findings) {
+       examineWithBar(baseline, subject, choice, flags).findings) {
     if (recheck(compiler, finding).presence != Presence::Gone)
       continue;
     summary.lines.push_back("fixed since the baseline: " + finding.signature);
@@ -94,6 +101,17 @@ void addSharpness(llvm::StringRef field, llvm::StringRef what,
         share));
 }
 
+std::string describeInputs(const Examination &examination) {
+  std::string text = llvm::formatv(
+      examination.exhaustive ? "tried all {0:N} inputs"
+                             : "tried {0:N} inputs, which is not all of them",
+      examination.inputsTried);
+  if (examination.inputsUnpredictable != 0)
+    text += llvm::formatv("; {0:N} of them are unpredictable, and were not run",
+                          examination.inputsUnpredictable);
+  return text;
+}
+
 llvm::Expected<KnownBugs> readKnown(const Flags &flags, Compiler &compiler) {
   std::vector<std::string> corpora = flags.known;
   corpora.push_back(shippedRegressions());
@@ -107,6 +125,10 @@ int run(const Flags &flags) {
   llvm::Expected<OracleChoice> choice = flags.oracles.choose(**compiler);
   if (!choice)
     return reportError(choice.takeError());
+  if (flags.exhaustive && llvm::none_of(choice->oracles, comparesValues))
+    return reportError(llvm::createStringError(
+        "--exhaustive has no effect with --oracle " +
+        nameOf(choice->oracles.front()) + ", which runs no program"));
   if (!choice->passes)
     listUntestedPasses(**compiler, flags.compiler.options);
   std::unique_ptr<Compiler> baseline;
@@ -121,7 +143,7 @@ int run(const Flags &flags) {
   int status = forEachSubject(
       flags.subjects, flags.oracles, flags.compiler.options,
       [&](const Subject &subject) {
-        Summary summary{examineWithBar(**compiler, subject, *choice)};
+        Summary summary{examineWithBar(**compiler, subject, *choice, flags)};
         Examination &examination = summary.examination;
         // What MLIR refuses in the file may be something that reading it leaves
         // out.
@@ -129,7 +151,10 @@ int run(const Flags &flags) {
             examination.verdict == Verdict::Pass)
           return refusal(Verdict::Invalid, subject.source.verifierError);
         if (baseline)
-          compareWithBaseline(**compiler, *baseline, subject, *choice, summary);
+          compareWithBaseline(**compiler, *baseline, subject, *choice, flags,
+                              summary);
+        if (flags.exhaustive)
+          summary.lines.push_back(describeInputs(examination));
         addSharpness("tight_share", "as a whole", examination.whole, summary);
         addSharpness("tight_share_by_operator", "operator by operator",
                      examination.byOperator, summary);
@@ -173,6 +198,14 @@ Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,
       ->type_name("DIR")
       ->check(CLI::ExistingDirectory)
       ->allow_extra_args(false);
+  command.add_flag("--exhaustive", flags->exhaustive,
+                   "Try every input, or as many as --budget allows");
+  command
+      .add_option("--budget", flags->subjects.budgetSeconds,
+                  "The CPU time for one program; a larger one is checked in "
+                  "parts (default 10m)")
+      ->type_name("DURATION")
+      ->transform(duration());
   flags->oracles.addTo(command);
   flags->compiler.addTo(command);
   return {&command, [flags] { return run(*flags); }};
@@ -186,6 +219,7 @@ Command addCheckCommand(CLI::App &app, const Extension &extension) {
   command->footer(R"(Examples:
   tosafuzz check model.mlir
   tosafuzz check model.mlir --input image.npy --json
+  tosafuzz check cast.mlir --exhaustive
   tosafuzz check test.mlir --opt build/bin/mlir-opt --passes 'func.func(canonicalize)')");
   return addCommand(*command, std::make_shared<Flags>(), extension);
 }

@@ -117,6 +117,12 @@ llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
     return choice.takeError();
   options.search.oracles = choice->oracles;
   options.search.generator.passes = choice->passes;
+  if (!options.search.sizes.empty() &&
+      llvm::none_of(choice->oracles, comparesValues))
+    return llvm::createStringError("--sizes has no effect with --oracle " +
+                                   nameOf(choice->oracles.front()) +
+                                   ", which runs no program");
+  options.search.isBlackBox = !compiler.capabilities().showsSteps;
   options.search.feedback = !flags.noFeedback;
   options.baseline = flags.compiler.baseline();
   if (llvm::Error error = flags.compiler.makeBaseline().takeError())
@@ -198,6 +204,9 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
       ->type_name("S");
   GeneratorOptions &generator = flags->campaign.search.generator;
   addFocusFlags(*fuzz, generator.ops, generator.types);
+  addSizesFlag(*fuzz, flags->campaign.search.sizes,
+               "Generate only these size classes (default: a mix that suits "
+               "each oracle)");
   fuzz->add_option("--start-from", flags->startFrom,
                    "Try the programs in these files, then mutate around them")
       ->type_name("FILE");

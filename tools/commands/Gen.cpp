@@ -18,6 +18,7 @@ struct Flags {
   uint64_t count = 0;
   uint64_t seed = 0;
   GeneratorOptions generator;
+  std::vector<SizeClass> sizes;
   OracleFlags target;
 };
 
@@ -27,6 +28,8 @@ int run(const Flags &flags) {
   for (uint64_t index = 0; index < flags.count; ++index) {
     // A seed of its own makes each program independent of the count.
     Random random(mixBits(flags.seed, index));
+    if (!flags.sizes.empty())
+      options.sizes = random.pick(flags.sizes);
     Case testCase = generateCase(Oracle::Lowering, options, random);
     std::string path =
         joinPath(flags.out, llvm::formatv("{0:6}.mlir", index).str());
@@ -60,6 +63,7 @@ Command addGenCommand(CLI::App &app, const Extension & /*extension*/) {
       ->type_name("S")
       ->transform(wholeNumber());
   addFocusFlags(*command, flags->generator.ops, flags->generator.types);
+  addSizesFlag(*command, flags->sizes, "The size classes (default: tiny)");
   flags->target.addTargetTo(*command);
   return {command, [flags] { return run(*flags); }};
 }

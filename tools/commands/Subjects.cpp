@@ -14,6 +14,7 @@
 #include <CLI/CLI.hpp>
 
 #include "reports/render/Quoting.h"
+#include "triage/check/Parts.h"
 #include <set>
 
 namespace tosafuzz {
@@ -60,7 +61,8 @@ std::vector<Subject> readSubjects(const std::string &file,
 
 /// Completes the case. Returns a summary if it cannot be judged.
 std::optional<Summary> prepare(Subject &subject, const SubjectFlags &flags,
-                               const OracleFlags &oracleFlags) {
+                               const OracleFlags &oracleFlags,
+                               uint64_t memoryBytes) {
   Source &source = subject.source;
   Case &testCase = subject.testCase;
   if (source.unsupported && flags.takesParts && !source.wholeText.empty())
@@ -81,6 +83,15 @@ std::optional<Summary> prepare(Subject &subject, const SubjectFlags &flags,
   // An illegal program is never run, and may be too large to have inputs.
   if (!checkProgram(testCase.program, testCase.target).isLegal())
     return std::nullopt;
+  if (Random random(flags.seed); flags.takesParts)
+    if (auto zeros = llvm::expectedToOptional(
+            placeholderInputs(testCase.program, source.inputs, random))) {
+      testCase.inputs = std::move(*zeros);
+      subject.isTooLarge =
+          !fitsBudget(testCase, flags.budgetSeconds, memoryBytes);
+      if (subject.isTooLarge)
+        return std::nullopt;
+    }
   Random random(flags.seed);
   auto inputs = drawInputs(testCase.program, source.inputs, random);
   if (!inputs)
@@ -98,7 +109,8 @@ std::string locationOf(const Subject &subject, uint32_t line) {
   return location.rsplit(':').first.str() + ":" + std::to_string(line);
 }
 
-double checkedShare(const Subject &subject) {
+/// The share of the operators that were not cut out as the file was read.
+double readShare(const Subject &subject) {
   auto checked = double(operatorCount(subject.testCase.program));
   size_t skipped = subject.source.skipped.size();
   return skipped == 0 ? 1 : checked / (checked + double(skipped));
@@ -131,7 +143,12 @@ void printJson(const Subject &subject, Summary summary) {
   line["beyond_spec"] = examination.beyondSpec;
   line["skipped"] = examination.skipped;
   line["warnings"] = subject.source.warnings;
-  line["checked_share"] = checkedShare(subject);
+  line["checked_share"] = readShare(subject) * examination.checkedShare;
+  line["shrunk_share"] = readShare(subject) * examination.shrunkShare;
+  line["out_of_time"] = examination.ranOutOfTime;
+  line["inputs_tried"] = examination.inputsTried;
+  line["inputs_unpredictable"] = examination.inputsUnpredictable;
+  line["exhaustive"] = examination.exhaustive;
   llvm::outs() << jsonText(line) << "\n";
 }
 
@@ -166,9 +183,18 @@ void printText(const Subject &subject, const Summary &summary) {
       !skipped.empty())
     out << llvm::formatv(
         "  checked {0:P0} of the operators; fresh inputs stand for {1}\n",
-        checkedShare(subject),
+        readShare(subject) * examination.checkedShare,
         llvm::join(std::set<std::string>(skipped.begin(), skipped.end()),
                    ", "));
+  if (subject.isTooLarge)
+    out << llvm::formatv(
+        "  too large to check whole: checked {0:P0} of the operators in parts, "
+        "on drawn inputs, and {1:P0} at smaller sizes\n",
+        readShare(subject) * examination.checkedShare,
+        readShare(subject) * examination.shrunkShare);
+  if (examination.ranOutOfTime)
+    out << "  the --budget ran out, so not every pipeline was tried on every "
+           "operator\n";
   for (const std::string &line : summary.lines)
     out << "  " << line << "\n";
 }
@@ -239,7 +265,8 @@ int forEachSubject(const SubjectFlags &flags, const OracleFlags &oracleFlags,
     for (Subject &subject : readSubjects(file, flags, compiler)) {
       for (const std::string &warning : subject.source.warnings)
         llvm::errs() << warning << "\n";
-      std::optional<Summary> refused = prepare(subject, flags, oracleFlags);
+      std::optional<Summary> refused =
+          prepare(subject, flags, oracleFlags, compiler.memoryBytes);
       Summary summary = refused ? std::move(*refused) : judge(subject);
       const Examination &examination = summary.examination;
       status = worstStatus(status, statusOf(examination.verdict));

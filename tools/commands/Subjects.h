@@ -6,7 +6,7 @@
 #include "compiler/mlir/reader/Reader.h"
 #include "support/Json.h"
 #include "tools/flags/Command.h"
-#include "triage/Examine.h"
+#include "triage/check/Examine.h"
 #include <set>
 
 namespace tosafuzz {
@@ -21,6 +21,8 @@ struct SubjectFlags {
   /// The command has a use for a file that can be evaluated only in part, or
   /// not at all: Source::uncut and Source::wholeText.
   bool takesParts = false;
+  /// With `takesParts`, the CPU time for one program.
+  double budgetSeconds = 600;
 
   void addTo(CLI::App &app);
 };
@@ -30,6 +32,8 @@ struct Subject {
   /// Its program has moved to `testCase`.
   Source source;
   Case testCase;
+  /// ExamineOptions::inParts.
+  bool isTooLarge = false;
 };
 
 /// What to print of one program.

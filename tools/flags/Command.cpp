@@ -161,6 +161,20 @@ void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
   addNamesFlag(app, "--types", types, parseElement, "element type");
 }
 
+void addSizesFlag(CLI::App &app, std::vector<SizeClass> &sizes,
+                  const std::string &help) {
+  auto store = [&sizes](const std::vector<std::string> &names) {
+    for (SizeClass each : allSizeClasses())
+      if (llvm::is_contained(names, nameOf(each)))
+        sizes.push_back(each);
+  };
+  app.add_option_function<std::vector<std::string>>("--sizes", store, help)
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(oneOf(allSizeClasses()));
+}
+
 static bool canAsk(Oracle oracle, const Capabilities &capabilities) {
   return capabilities.showsSteps || !infoOf(oracle).needsSteps;
 }

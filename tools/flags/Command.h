@@ -5,6 +5,7 @@
 
 #include "compiler/Compiler.h"
 #include "corpus/Case.h"
+#include "generators/Sizes.h"
 #include "tools/flags/Values.h"
 
 namespace CLI {
@@ -79,6 +80,10 @@ struct OracleFlags {
 /// `--ops` and `--types`.
 void addFocusFlags(CLI::App &app, std::vector<Op> &ops,
                    std::vector<Element> &types);
+
+/// `--sizes`.
+void addSizesFlag(CLI::App &app, std::vector<SizeClass> &sizes,
+                  const std::string &help);
 
 // One file each. The Extension belongs in CompilerOptions and ReadOptions.
 Command addFuzzCommand(CLI::App &app, const Extension &extension);

@@ -46,9 +46,7 @@ Allowed Allowed::of(Element element, Shape shape, std::vector<FloatSet> sets) {
   if (allSingle(sets))
     return Allowed(Tensor::ofWords(
         element, std::move(shape), tabulate(sets.size(), [&](int64_t i) {
-          return std::bit_cast<int64_t>(sets[i].hasInterval()
-                                            ? sets[i].low
-                                            : sets[i].pick(formatOf(element)));
+          return std::bit_cast<int64_t>(sets[i].single());
         })));
   Allowed allowed(Tensor::ofWords(element, std::move(shape), {0}));
   allowed.sets = std::make_shared<std::vector<FloatSet>>(std::move(sets));

@@ -81,4 +81,53 @@ private:
   std::shared_ptr<const std::vector<FloatSet>> sets;
 };
 
+/// Collects the entries of an Allowed. It holds plain words for as long as each
+/// entry is a single value, which takes a third of the memory.
+template <typename Entry>
+class AllowedBuilder {
+public:
+  AllowedBuilder(Element element, int64_t count)
+      : element(element), count(count) {
+    words.reserve(count);
+  }
+
+  void add(const Entry &entry) {
+    if (!entries.empty()) {
+      entries.push_back(entry);
+    } else if (entry.isSingle()) {
+      words.push_back(wordOf(entry));
+    } else {
+      widen();
+      entries.push_back(entry);
+    }
+  }
+
+  Allowed finish(Shape shape) {
+    if (entries.empty())
+      return Allowed(
+          Tensor::ofWords(element, std::move(shape), std::move(words)));
+    return Allowed::of(element, std::move(shape), std::move(entries));
+  }
+
+private:
+  static int64_t wordOf(IntRange range) { return range.low; }
+  static int64_t wordOf(const FloatSet &set) {
+    return std::bit_cast<int64_t>(set.single());
+  }
+
+  void widen() {
+    entries.reserve(count);
+    for (int64_t word : std::exchange(words, {}))
+      if constexpr (std::is_same_v<Entry, FloatSet>)
+        entries.push_back(FloatSet::of(std::bit_cast<double>(word)));
+      else
+        entries.push_back({word, word});
+  }
+
+  Element element;
+  int64_t count;
+  std::vector<int64_t> words;
+  std::vector<Entry> entries;
+};
+
 } // namespace tosafuzz

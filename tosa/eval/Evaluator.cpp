@@ -1,5 +1,6 @@
 #include "tosa/eval/Evaluator.h"
 
+#include "tosa/eval/Work.h"
 #include "tosa/ops/Call.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -46,22 +47,6 @@ private:
   std::vector<size_t> depths;
   llvm::SmallVector<const Node *> path;
 };
-
-/// Roughly how long a node takes, going by the declared types.
-double workOf(const Program &program, const Node &node) {
-  auto count = [&](ValueId id) {
-    return std::abs(static_cast<double>(elementCount(program.types[id].shape)));
-  };
-  if (node.results.empty() || !node.regions.empty() || isConstant(node.op))
-    return 1;
-  const Shape &shape = program.types[node.results[0]].shape;
-  Family family = infoOf(node.op).family;
-  double perElement = 16;
-  if ((family == Family::Convolution || family == Family::MatMul) &&
-      !shape.empty() && node.operands.size() > 1)
-    perElement += count(node.operands[1]) / std::max<int64_t>(shape.back(), 1);
-  return perElement * count(node.results[0]);
-}
 
 } // namespace
 

@@ -8,6 +8,8 @@
 
 #include <functional>
 
+#include "llvm/ADT/BitVector.h"
+
 namespace tosafuzz {
 
 /// Past these limits an evaluation is Unsupported, before it allocates.
@@ -50,6 +52,10 @@ struct EvalOptions {
   bool nominal = false;
   /// Of all loops together.
   int64_t maxLoopIterations = 100'000;
+  int64_t maxOperatorSteps = kMaxOperatorSteps;
+  /// For a program of elementwise operators, whose tensors have as many rows as
+  /// this has bits. A broken REQUIRE then only sets the bit of its row.
+  llvm::BitVector *unpredictableRows = nullptr;
   /// Called with the share of the work that is done.
   std::function<void(double)> progress;
 };

@@ -20,6 +20,9 @@ struct FloatSet {
     Zeros = MinusZero | PlusZero,
     NonFinite = MinusInfinity | PlusInfinity | NaN,
   };
+  /// In the order of their bits.
+  static constexpr double kSpecialValues[] = {-0.0, 0.0, -kInfinity, kInfinity,
+                                              kNaN};
   /// As an end of the interval, kTiny stands for reals arbitrarily close to
   /// zero, and kHuge for arbitrarily large ones.
   static constexpr double kTiny = std::numeric_limits<double>::denorm_min();
@@ -53,6 +56,11 @@ struct FloatSet {
   bool isSingle() const {
     return hasInterval() ? low == high && specials == 0
                          : std::has_single_bit(specials);
+  }
+
+  /// The one member of a set that isSingle.
+  double single() const {
+    return hasInterval() ? low : kSpecialValues[std::countr_zero(specials)];
   }
 
   /// The extremes besides NaN. With nothing else, min() > max().

@@ -39,10 +39,8 @@ void forEachPiece(const FloatSet &set, Visit visit) {
       pieces[count++] = {-mirror.high, -mirror.low};
     }
   }
-  static constexpr double kSpecials[] = {-0.0, 0.0, -kInfinity, kInfinity,
-                                         kNaN};
   for (unsigned bits = set.specials; bits != 0; bits &= bits - 1) {
-    double special = kSpecials[std::countr_zero(bits)];
+    double special = FloatSet::kSpecialValues[std::countr_zero(bits)];
     pieces[count++] = {special, special};
   }
   for (int i = 0; i < count; ++i)

@@ -69,7 +69,9 @@ Call::Call(const Site &site, const EvalOptions &options,
 
 void Call::unpredictable(RuleName rule, bool certain,
                          const llvm::Twine &detail) {
-  if (!stop || (certain && !stop->violation.certain))
+  if (options.unpredictableRows)
+    spoiled = true;
+  else if (!stop || (certain && !stop->violation.certain))
     stop = stopFor(
         {rule.rule, site.node.op, detail.str(), site.node.line, certain});
 }
@@ -91,13 +93,24 @@ void Call::unsupported(const llvm::Twine &why) {
 }
 
 bool Call::checkStepLimit(Wide steps) {
-  if (steps > kMaxOperatorSteps)
+  if (steps > options.maxOperatorSteps)
     unsupported("it takes more than the evaluator's limit of " +
-                llvm::Twine(kMaxOperatorSteps) + " steps");
-  return steps <= kMaxOperatorSteps;
+                llvm::Twine(options.maxOperatorSteps) + " steps");
+  return steps <= options.maxOperatorSteps;
+}
+
+void Call::spoilRowOf(int64_t index, int64_t count) {
+  llvm::BitVector &rows = *options.unpredictableRows;
+  if (shape.empty() || shape[0] != rows.size() || count < shape[0])
+    rows.set();
+  else
+    rows.set(index / (count / shape[0]));
+  spoiled = false;
 }
 
 void Call::yield(Allowed result) {
+  if (spoiled)
+    spoilRowOf(0, 0);
   if (options.nominal && !result.exact())
     result = Allowed(result.representative());
   results.push_back(std::move(result));

@@ -102,11 +102,13 @@ public:
   template <typename EntryAt>
   void generate(EntryAt entryAt, bool splat = false) {
     int64_t count = splat ? 1 : elementCount(shape);
-    std::vector<decltype(entryAt(0))> entries;
-    entries.reserve(count);
-    for (int64_t i = 0; i < count; ++i)
-      entries.push_back(entryAt(i));
-    yield(std::move(entries));
+    AllowedBuilder<decltype(entryAt(0))> entries(element, count);
+    for (int64_t i = 0; i < count; ++i) {
+      entries.add(entryAt(i));
+      if (spoiled) [[unlikely]]
+        spoilRowOf(i, count);
+    }
+    yield(entries.finish(shape));
   }
 
   /// An operand under the result's shape.
@@ -154,7 +156,12 @@ public:
 private:
   void outOfRange(WideRange value, int64_t least, int64_t most, RuleName rule);
 
+  /// For EvalOptions::unpredictableRows, with one of `count` elements.
+  void spoilRowOf(int64_t index, int64_t count);
+
   int64_t least, most;
+  /// The element at hand has broken a REQUIRE.
+  bool spoiled = false;
 };
 
 inline IntRange applyMax(IntRange a, IntRange b, bool /*ignoreNan*/) {

@@ -55,6 +55,11 @@ void setLeaf(Case &testCase, ValueId id, const Tensor &tensor);
 /// Each argument and constant that is a tensor, not a shape.
 std::vector<ValueId> leavesOf(const Case &testCase);
 
+/// The case with one axis of a leaf cut to `length`, and with it as few other
+/// axes as keep the program legal.
+std::optional<Case> withSize(const Case &testCase, ValueId leaf, size_t axis,
+                             int64_t length);
+
 /// Carries an edit through to the declared shapes. False if that breaks a rule,
 /// unless the case is the verifier's, which may be illegal.
 bool followShapes(Case &testCase);

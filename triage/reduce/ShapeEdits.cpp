@@ -30,15 +30,25 @@ struct Dimensions {
   int64_t size = 0;
   std::optional<size_t> axis;
   std::optional<ValueId> leaf;
+  /// With a leaf and an axis: one more of each, as the two operands of a matrix
+  /// product have their common size on different axes.
+  std::optional<std::pair<ValueId, size_t>> partner;
+
+  bool has(ValueId id, size_t at) const {
+    return (axis.value_or(at) == at && leaf.value_or(id) == id) ||
+           partner == std::pair(id, at);
+  }
 };
+
+/// Up to here a size is small, and needs no search.
+constexpr int64_t kSmallSize = 6;
 
 bool shrink(Case &testCase, const Dimensions &which, int64_t start,
             int64_t length) {
   for (ValueId id : leavesOf(testCase)) {
     Tensor tensor = *leafOf(testCase, id);
     for (size_t axis = 0; axis < tensor.shape().size(); ++axis)
-      if (tensor.shape()[axis] == which.size &&
-          which.axis.value_or(axis) == axis && which.leaf.value_or(id) == id)
+      if (tensor.shape()[axis] == which.size && which.has(id, axis))
         tensor = sliceAxis(tensor, axis, start, length);
     setLeaf(testCase, id, tensor);
   }
@@ -69,13 +79,62 @@ bool shrink(Case &testCase, const Dimensions &which, int64_t start,
 void addShrinks(const Dimensions &which, Edits &edits) {
   int64_t size = which.size;
   llvm::SmallSetVector<int64_t, 4> lengths;
-  for (int64_t length : {int64_t(1), (size + 1) / 2, size / 2 + 1, size - 1})
+  for (int64_t length :
+       {int64_t(1), (size + 1) / 2, size / 2 + 1, size - size / 4, size - 1})
     if (length < size)
       lengths.insert(length);
   for (int64_t length : lengths)
     for (int64_t start : {int64_t(0), size - length})
       edits.emplace_back(
           [=](Case &c) { return shrink(c, which, start, length); });
+}
+
+/// For a size that halving has left large. It tries the sizes at which tiles
+/// and vectors end, smallest first, then a binary search, and at last each size
+/// that is not far below.
+void addSearch(const Dimensions &which, Edits &edits) {
+  constexpr int64_t kNearby = 16;
+  int64_t size = which.size;
+  if (size <= kSmallSize)
+    return;
+  llvm::SmallSetVector<int64_t, 32> lengths;
+  for (int64_t power = 2; power + 1 < size; power *= 2)
+    lengths.insert_range(std::array{power, power + 1});
+  for (int64_t step = size / 4; step > kNearby; step /= 2)
+    lengths.insert(size - step);
+  for (int64_t length = std::max<int64_t>(size - kNearby, 3); length < size - 1;
+       ++length)
+    lengths.insert(length);
+  for (int64_t length : lengths)
+    edits.emplace_back([=](Case &c) { return shrink(c, which, 0, length); });
+}
+
+/// Each way for sizes to shrink together, the widest first.
+std::vector<Dimensions> dimensionsOf(const Case &testCase) {
+  llvm::SmallSetVector<int64_t, 8> sizes;
+  llvm::SmallSetVector<std::pair<int64_t, size_t>, 8> axes;
+  std::vector<Dimensions> single;
+  for (ValueId id : leavesOf(testCase))
+    for (auto [axis, size] : llvm::enumerate(leafOf(testCase, id)->shape())) {
+      if (size == 1)
+        continue;
+      sizes.insert(size);
+      axes.insert({size, axis});
+      single.push_back({size, axis, id});
+    }
+  std::vector<Dimensions> all;
+  for (int64_t size : sizes)
+    all.push_back({size});
+  for (auto [size, axis] : axes)
+    all.push_back({size, axis});
+  llvm::append_range(all, single);
+  for (const Dimensions &first : single)
+    for (const Dimensions &second : single)
+      if (first.size > kSmallSize && first.size == second.size &&
+          first.leaf < second.leaf && first.axis != second.axis)
+        all.push_back({first.size, first.axis, first.leaf,
+                       std::pair(*second.leaf, *second.axis)});
+  return all;
 }
 
 /// Drops one axis from the attributes and shape operands that index by axis.
@@ -134,30 +193,30 @@ bool dropAxis(Case &testCase, size_t rank, size_t axis) {
 
 } // namespace
 
+std::optional<Case> withSize(const Case &testCase, ValueId leaf, size_t axis,
+                             int64_t length) {
+  int64_t size = leafOf(testCase, leaf)->shape()[axis];
+  for (const Dimensions &which : llvm::reverse(dimensionsOf(testCase)))
+    if (Case smaller = testCase; which.size == size && which.has(leaf, axis) &&
+                                 shrink(smaller, which, 0, length))
+      return smaller;
+  return std::nullopt;
+}
+
 Edits sizeEdits(const Case &testCase) {
   Edits edits;
-  llvm::SmallSetVector<int64_t, 8> sizes;
-  llvm::SmallSetVector<std::pair<int64_t, size_t>, 8> axes;
+  std::vector<Dimensions> all = dimensionsOf(testCase);
+  for (const Dimensions &which : all)
+    addShrinks(which, edits);
+  for (const Dimensions &which : all)
+    addSearch(which, edits);
   llvm::SmallSetVector<std::pair<size_t, size_t>, 8> unitAxes;
-  std::vector<Dimensions> single;
   for (ValueId id : leavesOf(testCase)) {
     const Shape &shape = leafOf(testCase, id)->shape();
-    for (auto [axis, size] : llvm::enumerate(shape)) {
-      if (size == 1) {
+    for (auto [axis, size] : llvm::enumerate(shape))
+      if (size == 1)
         unitAxes.insert({shape.size(), axis});
-        continue;
-      }
-      sizes.insert(size);
-      axes.insert({size, axis});
-      single.push_back({size, axis, id});
-    }
   }
-  for (int64_t size : sizes)
-    addShrinks({size}, edits);
-  for (auto [size, axis] : axes)
-    addShrinks({size, axis}, edits);
-  for (const Dimensions &which : single)
-    addShrinks(which, edits);
   for (std::pair<size_t, size_t> unit : unitAxes)
     edits.emplace_back(
         [=](Case &c) { return dropAxis(c, unit.first, unit.second); });

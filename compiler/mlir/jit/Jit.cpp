@@ -140,9 +140,8 @@ void Jit::prepare() {
     engine->machineFor(0);
 }
 
-static bool passInputs(JobState &state, Buffers &buffers,
-                       std::vector<int64_t> &words) {
-  const std::vector<Tensor> &inputs = state.job.inputs;
+static bool passInputs(JobState &state, llvm::ArrayRef<Tensor> inputs,
+                       Buffers &buffers, std::vector<int64_t> &words) {
   if (inputs.size() != state.argumentTypes.size())
     return state.stop(Status::Unsupported,
                       "@main does not take one tensor or buffer per input");
@@ -157,8 +156,8 @@ static bool passInputs(JobState &state, Buffers &buffers,
   return true;
 }
 
-static bool receiveResults(JobState &state, const int64_t *words) {
-  std::vector<Tensor> results;
+static bool receiveResults(JobState &state, const int64_t *words,
+                           std::vector<Tensor> &results) {
   for (const Type &type : state.resultTypes) {
     llvm::Expected<Tensor> result = Buffers::receive(type, words);
     if (!result)
@@ -166,7 +165,6 @@ static bool receiveResults(JobState &state, const int64_t *words) {
     results.push_back(std::move(*result));
     words += Buffers::wordCount(type);
   }
-  state.result.results = std::move(results);
   return true;
 }
 
@@ -179,7 +177,7 @@ bool Jit::run(JobState &state) {
 
   Buffers buffers;
   std::vector<int64_t> arguments;
-  if (!passInputs(state, buffers, arguments))
+  if (!passInputs(state, state.job.inputs, buffers, arguments))
     return false;
   std::vector<int64_t> results;
   for (const Type &type : state.resultTypes)
@@ -215,10 +213,23 @@ bool Jit::run(JobState &state) {
     return state.stop(Status::Unsupported, llvm::toString(entry.takeError()));
 
   state.enterStage(Stage::Run);
-  (*entry)(arguments.data(), results.data());
-  if (buffers.wereOverrun())
-    return state.stop(Status::Undefined, "a write is outside its buffer");
-  return receiveResults(state, results.data());
+  auto call = [&](std::vector<Tensor> &received) {
+    (*entry)(arguments.data(), results.data());
+    if (buffers.wereOverrun())
+      return state.stop(Status::Undefined, "a write is outside its buffer");
+    return receiveResults(state, results.data(), received);
+  };
+  std::vector<Tensor> first;
+  if (!call(first))
+    return false;
+  for (const std::vector<Tensor> &inputs : state.job.moreInputs) {
+    arguments.clear();
+    if (!passInputs(state, inputs, buffers, arguments) ||
+        !call(state.result.moreResults.emplace_back()))
+      return false;
+  }
+  state.result.results = std::move(first);
+  return true;
 }
 
 } // namespace tosafuzz

@@ -21,6 +21,14 @@ struct ExamineOptions {
   /// Source::uncut and Source::wholeText: what the subject was cut out of.
   std::optional<Program> uncut;
   std::string wholeText;
+  /// Nothing new is begun once cpuSeconds() has passed this.
+  double cpuDeadline = kInfinity;
+  /// The subject is too large to run, and its inputs stand only for their
+  /// shapes. Its parts are run instead, on values drawn from `seed`.
+  bool inParts = false;
+  uint64_t seed = 0;
+  /// Go on to other inputs: see Exhaustive.h.
+  bool exhaustive = false;
 };
 
 /// How many result elements were compared, and how many of those were tight.
@@ -44,6 +52,19 @@ struct Examination {
   /// Where the whole program's results are loose, each operator is also checked
   /// on its own, on the real values of its operands.
   Sharpness byOperator;
+  /// The share of the operators whose values were compared, and the share for
+  /// which that took smaller sizes. Both are for ExamineOptions::inParts.
+  double checkedShare = 1;
+  double shrunkShare = 0;
+  /// The time ran out, so some pipelines or parts were left out.
+  bool ranOutOfTime = false;
+  /// Those that broke a REQUIRE are among those tried, and were not run.
+  uint64_t inputsTried = 0;
+  uint64_t inputsUnpredictable = 0;
+  bool exhaustive = false;
+
+  /// Adds the findings whose signatures are not there yet.
+  void add(std::vector<Finding> found);
 };
 
 /// Asks only that the passes survive ExamineOptions::wholeText, for a file of

@@ -1,4 +1,4 @@
-#include "triage/Examine.h"
+#include "triage/check/Examine.h"
 
 #include "generators/Generator.h"
 #include "generators/pipelines/Pipelines.h"
@@ -9,8 +9,14 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "generators/grow/HiddenTypes.h"
+#include "generators/grow/Inputs.h"
 #include "oracles/Survival.h"
+#include "support/process/Usage.h"
+#include "tosa/eval/Work.h"
 #include "triage/Cause.h"
+#include "triage/check/Exhaustive.h"
+#include "triage/check/Parts.h"
 #include <map>
 #include <set>
 
@@ -19,12 +25,14 @@ namespace {
 
 /// Below this share of tight elements, operators are also checked one by one.
 constexpr double kSharpEnough = 0.9;
-/// A program with more operators is a model, which takes seconds to run. It is
-/// not printed and parsed after each pass, and a bug in it is met only once.
+/// A program with more operators, or with much work, is a model, which takes
+/// seconds to run. It is not printed and parsed after each pass, and a bug in
+/// it is met only once.
 constexpr size_t kMaxSmallOperators = 64;
 
 bool isModel(const Program &program) {
-  return operatorCount(program) > kMaxSmallOperators;
+  return operatorCount(program) > kMaxSmallOperators ||
+         workOf(program) > kMuchWork;
 }
 
 class Examiner {
@@ -54,7 +62,12 @@ public:
         if (oracle != Oracle::Verifier && !comparesValues(oracle))
           ask(withOracle(subject, oracle));
       if (llvm::any_of(options.oracles, comparesValues))
-        compareValues(subject, legality);
+        options.inParts ? compareParts(subject)
+                        : compareValues(subject, legality);
+      result.inputsTried =
+          result.whole.compared + result.byOperator.compared != 0;
+      if (options.exhaustive && !options.inParts)
+        tryEveryInput(compiler, subject, options, result);
     }
     for (Oracle oracle : options.oracles)
       if (!judged.contains(oracle) && skippedBy.contains(oracle))
@@ -115,6 +128,10 @@ private:
     result.line = line;
   }
 
+  bool isOutOfTime() {
+    return result.ranOutOfTime |= cpuSeconds() > options.cpuDeadline;
+  }
+
   void report(llvm::StringRef what, double share) const {
     if (options.progress)
       options.progress(what, share);
@@ -152,9 +169,7 @@ private:
     if (found.empty())
       settle(Verdict::Unsupported,
              "a failure did not recur: " + outcome.failure->message);
-    for (Finding &finding : found)
-      if (signatures.insert(finding.signature).second)
-        result.findings.push_back(std::move(finding));
+    result.add(std::move(found));
   }
 
   void ask(const Case &testCase) {
@@ -239,6 +254,9 @@ private:
       if (model &&
           triedOnModel.contains({testCase.oracle, textsOf(testCase.passes)}))
         continue;
+      // Whatever the time, each oracle gets to judge something.
+      if (judged.contains(testCase.oracle) && isOutOfTime())
+        continue;
       if (isWhole)
         report(nameOf(testCase.oracle), double(index) / double(cases.size()));
       Outcome outcome = judgeValues(
@@ -291,6 +309,8 @@ private:
       return;
     KnownValues values = knownValues(subject);
     for (auto [index, position] : llvm::enumerate(positions)) {
+      if (isOutOfTime())
+        return;
       report("operator by operator", double(index) / double(positions.size()));
       std::optional<Case> part = subgraphOf(subject, values, {position});
       Outcome ignored;
@@ -301,10 +321,41 @@ private:
     }
   }
 
+  void compareParts(const Case &subject) {
+    Random random(options.seed);
+    auto total = double(operatorPositions(subject.program).size());
+    result.checkedShare = 0;
+    for (Part &part : cutIntoParts(withOracle(subject, Oracle::Rewrite))) {
+      if (result.checkedShare > 0 && isOutOfTime())
+        break;
+      Case &testCase = part.testCase;
+      // The part's own sizes must hold, even where its types hide them.
+      Case revealed = testCase;
+      revealShapes(revealed, /*all=*/true);
+      std::vector<std::optional<Tensor>> none(testCase.inputs.size());
+      Outcome ignored;
+      if (llvm::errorToBool(drawInputs(revealed.program, none, random)
+                                .moveInto(testCase.inputs)) ||
+          !consultReference(testCase, ignored))
+        continue;
+      int64_t before = result.whole.compared;
+      size_t findings = result.findings.size();
+      triedOnModel.clear();
+      compareValues(testCase, checkProgram(testCase.program, testCase.target));
+      if (result.whole.compared == before && result.findings.size() == findings)
+        continue;
+      result.checkedShare += double(part.operators) / total;
+      result.shrunkShare += part.shrunk ? double(part.operators) / total : 0;
+    }
+    result.checkedShare = std::min(result.checkedShare, 1.0);
+    if (result.checkedShare == 0)
+      settle(Verdict::Unsupported,
+             "the program is too large, and no part of it could be checked");
+  }
+
   Compiler &compiler;
   const ExamineOptions &options;
   Examination result;
-  std::set<std::string> signatures;
   std::set<std::string> announced;
   std::set<std::pair<Oracle, std::vector<std::string>>> triedOnModel;
   std::set<Oracle> judged;
@@ -313,6 +364,13 @@ private:
 };
 
 } // namespace
+
+void Examination::add(std::vector<Finding> found) {
+  for (Finding &finding : found)
+    if (std::ranges::find(findings, finding.signature, &Finding::signature) ==
+        findings.end())
+      findings.push_back(std::move(finding));
+}
 
 std::vector<Finding> examineText(Compiler &compiler,
                                  const ExamineOptions &options) {
