@@ -23,10 +23,10 @@ inline size_t bufferBytes(Element element) {
 /// Writes the first `count` elements, as `element`s of `size` bytes.
 inline void storeElements(const Tensor &tensor, int64_t count, Element element,
                           size_t size, char *to) {
-  for (int64_t i = 0; i < count; ++i) {
-    uint64_t bits = toBits(element, tensor.intAt(i));
-    std::memcpy(to + i * size, &bits, size);
-  }
+  if (tensor.isSplat())
+    storeBits(element, std::vector<int64_t>(count, tensor.intAt(0)), size, to);
+  else
+    storeBits(element, tensor.words().take_front(count), size, to);
 }
 
 inline int64_t loadElement(Element element, size_t size, const char *from) {

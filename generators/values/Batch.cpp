@@ -76,7 +76,11 @@ Columns Batch::enumerate(uint64_t first, int64_t count) const {
     Element element = elementOf(index);
     column.resize(count);
     for (int64_t row = 0; row < count; ++row)
-      column[row] = wordOfBits(element, (first + row) >> shift);
+      column[row] = int64_t((first + row) >> shift);
+    loadBits(element, reinterpret_cast<const char *>(column.data()),
+             sizeof(int64_t), column);
+    if (element == Element::I4)
+      llvm::replace(column, minOf(element) - 1, minOf(element));
     shift += bitWidth(element);
   }
   return columns;

@@ -20,6 +20,12 @@ bool allSingle(const std::vector<Entry> &entries) {
 }
 
 bool isTight(const FloatSet &wide, const Format &format) {
+  // Most sets are so narrow that no rounding can matter.
+  if (wide.must(FloatSet::Zeros) ||
+      (wide.specials == 0 &&
+       wide.high - wide.low <= 2 * format.epsilon * std::abs(wide.low) &&
+       std::abs(wide.low) < format.largest / 2))
+    return true;
   FloatSet set = wide.rounded(format);
   if (set.may(FloatSet::NonFinite))
     return set.isSingle();

@@ -87,19 +87,15 @@ template <typename Entry>
 class AllowedBuilder {
 public:
   AllowedBuilder(Element element, int64_t count)
-      : element(element), count(count) {
-    words.reserve(count);
-  }
+      : element(element), words(count) {}
 
-  void add(const Entry &entry) {
-    if (!entries.empty()) {
-      entries.push_back(entry);
-    } else if (entry.isSingle()) {
-      words.push_back(wordOf(entry));
-    } else {
+  [[gnu::always_inline]] void add(const Entry &entry) {
+    if (entries.empty() && !entry.isSingle())
       widen();
-      entries.push_back(entry);
-    }
+    if (entries.empty())
+      words[added++] = wordOf(entry);
+    else
+      entries[added++] = entry;
   }
 
   Allowed finish(Shape shape) {
@@ -115,17 +111,18 @@ private:
     return std::bit_cast<int64_t>(set.single());
   }
 
-  void widen() {
-    entries.reserve(count);
-    for (int64_t word : std::exchange(words, {}))
+  [[gnu::noinline]] void widen() {
+    entries.resize(words.size());
+    for (size_t i = 0; i < added; ++i)
       if constexpr (std::is_same_v<Entry, FloatSet>)
-        entries.push_back(FloatSet::of(std::bit_cast<double>(word)));
+        entries[i] = FloatSet::of(std::bit_cast<double>(words[i]));
       else
-        entries.push_back({word, word});
+        entries[i] = {words[i], words[i]};
+    words = std::vector<int64_t>();
   }
 
   Element element;
-  int64_t count;
+  size_t added = 0;
   std::vector<int64_t> words;
   std::vector<Entry> entries;
 };

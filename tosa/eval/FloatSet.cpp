@@ -2,15 +2,6 @@
 
 namespace tosafuzz {
 
-FloatSet FloatSet::atLeast(double bound) const {
-  FloatSet set = only(specials & (PlusInfinity | (bound <= 0 ? Zeros : 0) |
-                                  (bound == -kInfinity ? MinusInfinity : 0)));
-  double first = std::max(low, bound == 0 ? kTiny : bound);
-  if (first <= high)
-    set |= {first, high};
-  return set;
-}
-
 FloatSet FloatSet::rounded(const Format &format) const {
   FloatSet set = *this;
   if (!format.hasInfinity)
@@ -27,11 +18,6 @@ FloatSet FloatSet::rounded(const Format &format) const {
   last = last == 0 ? -least : std::min(last, format.largest);
   return first <= last ? FloatSet{first, last, set.specials}
                        : only(set.specials);
-}
-
-bool FloatSet::intersects(const FloatSet &other) const {
-  return may(other.specials) ||
-         std::max(low, other.low) <= std::min(high, other.high);
 }
 
 double FloatSet::pick(const Format &format) const {

@@ -108,10 +108,20 @@ struct FloatSet {
   }
 
   /// The members that are not below `bound`, and not NaN.
-  FloatSet atLeast(double bound) const;
+  [[gnu::always_inline]] FloatSet atLeast(double bound) const {
+    FloatSet set = only(specials & (PlusInfinity | (bound <= 0 ? Zeros : 0) |
+                                    (bound == -kInfinity ? MinusInfinity : 0)));
+    double first = std::max(low, bound == 0 ? kTiny : bound);
+    if (first <= high)
+      set |= {first, high};
+    return set;
+  }
   /// The members that the format can hold.
   FloatSet rounded(const Format &format) const;
-  bool intersects(const FloatSet &other) const;
+  bool intersects(const FloatSet &other) const {
+    return may(other.specials) ||
+           std::max(low, other.low) <= std::min(high, other.high);
+  }
   /// One member that the format can hold.
   double pick(const Format &format) const;
 };

@@ -51,8 +51,13 @@ std::vector<WrongResult> findWrong(llvm::ArrayRef<Allowed> strict,
     if (allowed.exact() && given.exact() && *allowed.exact() == *given.exact())
       continue;
     WrongResult wrong{r};
+    // A value that the type holds needs no rounding to be found in a set.
+    const Tensor *values = isFloat(given.element()) ? given.exact() : nullptr;
+    auto isMember = [&](int64_t i) {
+      return allowed.setAt(i).intersects(FloatSet::of(values->floatAt(i)));
+    };
     for (int64_t i = 0, size = allowed.size(); i < size; ++i) {
-      if (overlap(allowed, given, i, false) ||
+      if ((values && isMember(i)) || overlap(allowed, given, i, false) ||
           (!lenient.empty() && overlap(lenient[r], given, i, true)))
         continue;
       if (++wrong.count == 1)

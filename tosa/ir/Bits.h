@@ -13,4 +13,11 @@ uint64_t toBits(Element element, int64_t word);
 /// Bits above the type's width are ignored.
 int64_t fromBits(Element element, uint64_t bits);
 
+/// The same for whole arrays, whose elements are little-endian and `size` bytes
+/// apart.
+void storeBits(Element element, llvm::ArrayRef<int64_t> words, size_t size,
+               char *to);
+void loadBits(Element element, const char *from, size_t size,
+              llvm::MutableArrayRef<int64_t> words);
+
 } // namespace tosafuzz

@@ -44,6 +44,11 @@ struct Format {
     return (magnitude + shifter) - shifter;
   }
 
+  /// Whether a magnitude is not finite once it is rounded.
+  bool overflows(double magnitude) const {
+    return !(magnitude <= largest) && !std::isfinite(round(magnitude));
+  }
+
   /// To nearest, ties to even. Overflow gives infinity, or NaN without one.
   double round(double value) const {
     if (isDouble())

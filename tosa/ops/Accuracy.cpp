@@ -4,16 +4,17 @@ namespace tosafuzz {
 namespace {
 
 /// The neighbouring doubles of a positive one.
-double above(double value) {
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) + 1);
+double above(double value, unsigned steps = 1) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) + steps);
 }
-double below(double value) {
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) - 1);
+double below(double value, unsigned steps = 1) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) - steps);
 }
 
 /// The format's values in least..most, where 0 <= least, with the overflow
 /// rule, and all the reals that round to one of them. Zeros are the caller's.
-FloatSet acceptedMagnitudes(const Format &format, double least, double most) {
+[[gnu::always_inline]] inline FloatSet
+acceptedMagnitudes(const Format &format, double least, double most) {
   FloatSet set;
   if (most > format.largest)
     set.specials = format.hasInfinity ? FloatSet::PlusInfinity : FloatSet::NaN;
@@ -34,10 +35,9 @@ FloatSet acceptedMagnitudes(const Format &format, double least, double most) {
     set.low = FloatSet::kTiny;
   } else {
     double first = format.nearestMagnitude(least);
-    if (first < least)
-      first += format.spacing(least);
+    first += format.spacing(least) * (first < least);
     double edge = first - format.spacing(below(first)) / 2;
-    set.low = format.nearestMagnitude(edge) == first ? edge : above(edge);
+    set.low = above(edge, format.nearestMagnitude(edge) != first);
   }
 
   if (most > format.largest) {
@@ -45,18 +45,27 @@ FloatSet acceptedMagnitudes(const Format &format, double least, double most) {
         std::clamp(most * (1 + format.epsilon), set.low, FloatSet::kHuge);
   } else {
     double last = format.nearestMagnitude(most);
-    if (last > most)
-      last -= format.spacing(most);
+    last -= format.spacing(most) * (last > most);
     double edge = last + format.spacing(last) / 2;
-    set.high = format.nearestMagnitude(edge) == last ? edge : below(edge);
+    set.high = below(edge, format.nearestMagnitude(edge) != last);
   }
   return set;
 }
 
 /// The results that pass when the check's ref_min and ref_max are as given.
-FloatSet accepted(const Format &format, double low, double high) {
+[[gnu::always_inline]] inline FloatSet accepted(const Format &format,
+                                                double low, double high) {
   if (!(low <= high))
     return FloatSet::anything();
+  // The usual case: normal values of one sign. Which sign it is cannot be
+  // predicted, so this does without a branch on it.
+  double least = std::max(low, -high), most = std::max(-low, high);
+  if (least >= format.leastNormal && most <= format.largest) {
+    FloatSet magnitudes = acceptedMagnitudes(format, least, most);
+    double near = std::copysign(magnitudes.low, low),
+           far = std::copysign(magnitudes.high, low);
+    return {std::min(near, far), std::max(near, far)};
+  }
   FloatSet set;
   if (high > 0)
     set |= acceptedMagnitudes(format, std::max(low, 0.0), high);
@@ -78,7 +87,8 @@ double outward(const Format &format, double high) {
 
 /// The most that a reference in low..high plus its ulps can be. Below zero that
 /// may be at a power of two inside the interval, where the ulp doubles.
-double upperEnd(const Format &format, double low, double high, double ulps) {
+[[gnu::always_inline]] inline double upperEnd(const Format &format, double low,
+                                              double high, double ulps) {
   if (std::isinf(high))
     return high;
   double end = high + ulps * format.spacing(std::abs(high));
@@ -146,22 +156,6 @@ FloatSet converted(const Format &format, const FloatSet &value) {
     set |= negative ? -part : part;
   });
   return set;
-}
-
-FloatSet applyMax(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
-  bool aMay = a.may(FloatSet::NaN), bMay = b.may(FloatSet::NaN);
-  FloatSet set;
-  if (ignoreNan ? aMay && bMay : aMay || bMay)
-    set.specials = FloatSet::NaN;
-  auto addWinners = [&](const FloatSet &one, const FloatSet &other) {
-    if (ignoreNan && other.may(FloatSet::NaN))
-      set |= one.atLeast(-kInfinity);
-    else if (!other.must(FloatSet::NaN))
-      set |= one.atLeast(other.min());
-  };
-  addWinners(a, b);
-  addWinners(b, a);
-  return set.withEitherZero();
 }
 
 } // namespace tosafuzz

@@ -23,6 +23,8 @@ struct Piece {
 /// Splits a set where the operators have poles and special cases.
 template <typename Visit>
 void forEachPiece(const FloatSet &set, Visit visit) {
+  if (set.low == set.high && set.specials == 0)
+    return visit(Piece{set.low, set.low});
   Piece pieces[7];
   int count = 0;
   auto magnitudes = [](double least, double most) {
@@ -72,9 +74,27 @@ inline double expErrorBase(const Format &format) {
 /// What a CAST to the format may make of a float.
 FloatSet converted(const Format &format, const FloatSet &value);
 
+/// The members of `one` that may be the maximum of it and `other`.
+[[gnu::always_inline]] inline FloatSet
+membersNotBelow(const FloatSet &one, const FloatSet &other, bool ignoreNan) {
+  if (ignoreNan && other.may(FloatSet::NaN))
+    return one.atLeast(-kInfinity);
+  return other.must(FloatSet::NaN) ? FloatSet() : one.atLeast(other.min());
+}
+
 /// apply_max_s and apply_min_s.
-FloatSet applyMax(const FloatSet &a, const FloatSet &b, bool ignoreNan);
-inline FloatSet applyMin(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
+[[gnu::always_inline]] inline FloatSet
+applyMax(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
+  bool aMay = a.may(FloatSet::NaN), bMay = b.may(FloatSet::NaN);
+  FloatSet set;
+  if (ignoreNan ? aMay && bMay : aMay || bMay)
+    set.specials = FloatSet::NaN;
+  set |= membersNotBelow(a, b, ignoreNan);
+  set |= membersNotBelow(b, a, ignoreNan);
+  return set.withEitherZero();
+}
+[[gnu::always_inline]] inline FloatSet
+applyMin(const FloatSet &a, const FloatSet &b, bool ignoreNan) {
   return -applyMax(-a, -b, ignoreNan);
 }
 

@@ -76,8 +76,8 @@ void Call::unpredictable(RuleName rule, bool certain,
         {rule.rule, site.node.op, detail.str(), site.node.line, certain});
 }
 
-void Call::outOfRange(WideRange value, int64_t least, int64_t most,
-                      RuleName rule) {
+IntRange Call::outOfRange(WideRange value, int64_t least, int64_t most,
+                          RuleName rule) {
   int64_t shown = value.low < least ? value.clip(INT64_MIN, INT64_MAX).low
                                     : value.clip(INT64_MIN, INT64_MAX).high;
   bool fits = shown < least || shown > most;
@@ -85,6 +85,7 @@ void Call::outOfRange(WideRange value, int64_t least, int64_t most,
                 (fits ? llvm::Twine(shown) : llvm::Twine("the value")) +
                     " is outside " + llvm::Twine(least) + ".." +
                     llvm::Twine(most));
+  return value.clip(least, most);
 }
 
 void Call::unsupported(const llvm::Twine &why) {

@@ -70,8 +70,13 @@ public:
   }
   /// A float as an operator may read it, which is flushed or not.
   FloatSet read(const Allowed &input, int64_t index) const {
+    return read(input, formatOf(input.element()), index);
+  }
+  /// The same for a loop, which has looked the input's format up.
+  [[gnu::always_inline]] FloatSet read(const Allowed &input, const Format &own,
+                                       int64_t index) const {
     FloatSet set = input.setAt(index);
-    return options.nominal ? set : set.flushed(formatOf(input.element()));
+    return options.nominal ? set : set.flushed(own);
   }
   bool ignoresNan() const { return attrs.text(Attr::NanMode) == "IGNORE"; }
 
@@ -80,8 +85,8 @@ public:
   IntRange require(WideRange value, int64_t least, int64_t most,
                    RuleName rule) {
     if (value.low < least || value.high > most) [[unlikely]]
-      outOfRange(value, least, most, rule);
-    return value.clip(least, most);
+      return outOfRange(value, least, most, rule);
+    return {static_cast<int64_t>(value.low), static_cast<int64_t>(value.high)};
   }
   /// REQUIREs that a value fits the result's type.
   IntRange fit(WideRange value) {
@@ -100,7 +105,7 @@ public:
   }
   /// Yields `entryAt(index)` for each element of the result.
   template <typename EntryAt>
-  void generate(EntryAt entryAt, bool splat = false) {
+  [[gnu::flatten]] void generate(EntryAt entryAt, bool splat = false) {
     int64_t count = splat ? 1 : elementCount(shape);
     AllowedBuilder<decltype(entryAt(0))> entries(element, count);
     for (int64_t i = 0; i < count; ++i) {
@@ -119,23 +124,29 @@ public:
   template <typename Entry, typename Function>
   void unary(Function function) {
     const Allowed &a = in(0);
-    generate([&](int64_t i) { return function(entry<Entry>(a, i)); },
+    const Format &own = formatOf(a.element());
+    generate([&](int64_t i) { return function(entry<Entry>(a, own, i)); },
              a.isSplat());
   }
   /// The same for the first two operands, broadcast.
   template <typename Entry, typename Function>
   void binary(Function function) {
     Allowed a = broadcast(0), b = broadcast(1);
+    const Format &own = formatOf(a.element());
     generate(
         [&](int64_t i) {
-          return function(entry<Entry>(a, i), entry<Entry>(b, i));
+          return function(entry<Entry>(a, own, i), entry<Entry>(b, own, i));
         },
         a.isSplat() && b.isSplat());
   }
   template <typename Entry>
   Entry entry(const Allowed &input, int64_t index) const {
+    return entry<Entry>(input, formatOf(input.element()), index);
+  }
+  template <typename Entry>
+  Entry entry(const Allowed &input, const Format &own, int64_t index) const {
     if constexpr (std::is_same_v<Entry, FloatSet>)
-      return read(input, index);
+      return read(input, own, index);
     else
       return input.rangeAt(index);
   }
@@ -154,7 +165,8 @@ public:
   std::optional<Stop> stop;
 
 private:
-  void outOfRange(WideRange value, int64_t least, int64_t most, RuleName rule);
+  IntRange outOfRange(WideRange value, int64_t least, int64_t most,
+                      RuleName rule);
 
   /// For EvalOptions::unpredictableRows, with one of `count` elements.
   void spoilRowOf(int64_t index, int64_t count);

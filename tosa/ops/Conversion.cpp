@@ -21,9 +21,13 @@ void castFloat(Call &call) {
     if (x.may(FloatSet::NaN))
       call.unpredictable("cast.not-nan", x.isSingle(), "the input is NaN");
     auto nearest = [](double value) {
-      return static_cast<Wide>(std::rint(std::clamp(value, -0x1p64, 0x1p64)));
+      // Anything larger saturates in every type.
+      if (std::abs(value) < 0x1p63)
+        return Wide{std::llrint(value)};
+      return value < 0 ? -(Wide{1} << 64) : Wide{1} << 64;
     };
-    return call.saturate({nearest(x.min()), nearest(x.max())});
+    Wide low = nearest(x.min());
+    return call.saturate({low, x.isSingle() ? low : nearest(x.max())});
   });
 }
 
@@ -124,6 +128,35 @@ WideRange roundInexactly(WideRange value, Scale scale, int64_t zeroPoint) {
           static_cast<Wide>(std::floor(end(value.high, 1)))};
 }
 
+/// The usual RESCALE of a model, several times as fast: exact, signed values
+/// and a 32-bit scale. Nothing if that is not the case, or a REQUIRE is close.
+std::optional<Tensor> rescalePlainly(const Call &call, Scale scale) {
+  const Tensor *input = call.in(0).exact();
+  if (!input || input->isSplat() || !scale.is32 ||
+      bitWidth(input->element()) > 32)
+    return std::nullopt;
+  std::vector<Scale> scales(call.in(1).size(), scale);
+  for (auto [channel, each] : llvm::enumerate(scales)) {
+    each.multiplier = call.parameter(1, channel);
+    each.shift = call.parameter(2, channel);
+    if (each.multiplier < 0 || each.shift < 2 || each.shift > 62)
+      return std::nullopt;
+  }
+  int64_t inputZero = call.parameter(3), outputZero = call.parameter(4);
+  int64_t least = minOf(call.element), most = maxOf(call.element);
+  std::vector<int64_t> words = input->words();
+  bool isClose = false;
+  for (int64_t *word = words.data(), *end = word + words.size(); word != end;)
+    for (const Scale &each : scales) {
+      int64_t value = *word - inputZero;
+      isClose |= std::abs(value) >> (each.shift - 1) != 0;
+      *word++ = std::clamp(scaledBy(value, each) + outputZero, least, most);
+    }
+  if (isClose)
+    return std::nullopt;
+  return Tensor::ofWords(call.element, call.shape, std::move(words));
+}
+
 void rescale(Call &call) {
   Element from = call.in(0).element(), to = call.element;
   bool inputUnsigned = call.attrs.flag(Attr::InputUnsigned),
@@ -143,11 +176,17 @@ void rescale(Call &call) {
   Scale scale{0, 0, call.attrs.flag(Attr::Scale32), mode == "DOUBLE_ROUND"};
   int64_t channels = call.in(1).size();
 
+  if (!inexact && !inputUnsigned && !outputUnsigned)
+    if (std::optional<Tensor> result = rescalePlainly(call, scale))
+      return call.yield(Allowed(std::move(*result)));
+
+  int64_t channel = 0;
   call.generate([&](int64_t i) {
     WideRange value =
         extend(from, inputUnsigned, call.in(0).rangeAt(i)) - inputZero;
-    scale.multiplier = call.parameter(1, i % channels);
-    scale.shift = call.parameter(2, i % channels);
+    scale.multiplier = call.parameter(1, channel);
+    scale.shift = call.parameter(2, channel);
+    channel = channel + 1 == channels ? 0 : channel + 1;
     WideRange result =
         call.require(WideRange(outputZero) + applyScale(call, value, scale),
                      INT32_MIN, INT32_MAX, "integer.overflow");

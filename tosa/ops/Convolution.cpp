@@ -76,6 +76,11 @@ bool advance(Shape &position, llvm::ArrayRef<int64_t> shape) {
   return false;
 }
 
+/// The tensor as a matrix with so many rows, transposed.
+Allowed transposed2D(const Allowed &tensor, int64_t rows) {
+  return transposed(tensor.reshaped({rows, tensor.size() / rows}), {1, 0});
+}
+
 void convolve(Call &call) {
   bool depthwise = call.site.node.op == Op::DepthwiseConv2D;
   bool transposed = call.site.node.op == Op::TransposeConv2D;
@@ -107,18 +112,26 @@ void convolve(Call &call) {
         return Terms::kPadding;
       pixel = pixel * input[i + 1] + static_cast<int64_t>(at);
     }
-    return pixel * channels;
+    return pixel * (depthwise ? outputChannels : channels);
   };
 
-  DotProducts dots{&call.in(0),
-                   &call.in(1),
+  // Each output channel is a lane, with a column of the weights. In a depthwise
+  // convolution it has a column of the input too.
+  Allowed image = call.in(0), weights = call.in(1);
+  if (!depthwise) {
+    weights = transposed2D(weights, outputChannels);
+  } else if (outputChannels != channels) {
+    Shape copies{image.size(), outputChannels / channels};
+    image = image.gather(copies, stridedIndices(copies, {1, 0}));
+  }
+  DotProducts dots{&image,
+                   &weights,
                    &call.in(2),
                    call.parameter(3),
                    call.parameter(4),
                    *call.site.row->accumulator,
                    length,
                    call.attrs.flag(Attr::LocalBound)};
-  bool sharedBias = call.in(2).size() == 1;
   call.yield(dots.evaluate(call, [&](DotSink sink) {
     Shape position(axes + 1), tap(axes);
     llvm::SmallVector<Terms, 32> terms;
@@ -126,13 +139,11 @@ void convolve(Call &call) {
       terms.clear();
       do {
         int64_t from = source(position, tap);
-        terms.push_back(
-            {from, std::ssize(terms) * (depthwise ? outputChannels : channels),
-             depthwise ? 1 : channels, from == Terms::kPadding});
+        terms.push_back({from, std::ssize(terms) * (depthwise ? 1 : channels),
+                         depthwise ? 1 : channels, from == Terms::kPadding});
       } while (advance(tap, kernel));
-      for (int64_t oc = 0; oc < outputChannels; ++oc)
-        sink({terms, depthwise ? oc / (outputChannels / channels) : 0,
-              depthwise ? oc : oc * length, sharedBias ? 0 : oc});
+      sink(
+          {.terms = terms, .lanes = outputChannels, .inputPerLane = depthwise});
     } while (advance(position, output.drop_back()));
   }));
 }
@@ -152,15 +163,16 @@ void matMul(Call &call) {
   int64_t length = call.in(0).shape()[2];
   if (!call.checkStepLimit(Wide{length} * elementCount(call.shape)))
     return;
-  Allowed columns = transposed(call.in(1), {0, 2, 1});
-  DotProducts dots{&call.in(0),       &columns,     nullptr, call.parameter(2),
+  DotProducts dots{&call.in(0),       &call.in(1),  nullptr, call.parameter(2),
                    call.parameter(3), call.element, length};
   Terms terms{0, 0, length};
   call.yield(dots.evaluate(call, [&](DotSink sink) {
     for (int64_t n = 0; n < call.shape[0]; ++n)
       for (int64_t h = 0; h < height; ++h)
-        for (int64_t w = 0; w < width; ++w)
-          sink({terms, (n * height + h) * length, (n * width + w) * length});
+        sink({.terms = terms,
+              .inputOffset = (n * height + h) * length,
+              .weightOffset = n * length * width,
+              .lanes = width});
   }));
 }
 

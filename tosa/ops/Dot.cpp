@@ -1,5 +1,7 @@
 #include "tosa/ops/Dot.h"
 
+#include "tosa/ops/DotSums.h"
+
 #include <numeric>
 
 namespace tosafuzz {
@@ -7,86 +9,97 @@ namespace {
 
 using ForEach = llvm::function_ref<void(DotSink)>;
 
-/// Visits the input and weight positions of the reference's products.
+/// Visits the input and weight positions of one lane's products.
 template <typename Visit>
-void forEachProduct(const Dot &dot, Visit visit) {
+void forEachProduct(const Dot &dot, int64_t lane, Visit visit) {
   for (const Terms &terms : dot.terms)
     for (int64_t i = 0; i < terms.count && !terms.extra; ++i)
-      visit(dot.inputOffset + terms.input + i,
-            dot.weightOffset + terms.weight + i);
+      visit(dot.inputAt(terms, i, lane), dot.weightAt(terms, i, lane));
 }
 
-/// Exact integers less their zero point, for sums that cannot overflow.
+/// Exact integers less their zero point, if those fit 16 bits.
 struct Centred {
-  std::vector<int32_t> values;
-  Wide magnitude = 0;
+  std::vector<int16_t> values;
+  int64_t magnitude = 0;
 
-  Centred(const Allowed &operand, int64_t zeroPoint) : values(operand.size()) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      Wide value = Wide{operand.rangeAt(i).low} - zeroPoint;
-      values[i] = static_cast<int32_t>(value);
-      magnitude = std::max({magnitude, value, -value});
+  static std::optional<Centred> of(const Allowed &operand, int64_t zeroPoint) {
+    if (!operand.exact() || bitWidth(operand.element()) > 32)
+      return std::nullopt;
+    Centred centred{std::vector<int16_t>(operand.size())};
+    llvm::ArrayRef<int64_t> words = operand.exact()->words();
+    int64_t magnitude = 0;
+    for (auto [word, value] : llvm::zip(words, centred.values)) {
+      value = static_cast<int16_t>(word - zeroPoint);
+      magnitude = std::max(magnitude, std::abs(word - zeroPoint));
     }
+    if (operand.isSplat())
+      llvm::fill(centred.values, centred.values.front());
+    centred.magnitude = magnitude;
+    return magnitude <= INT16_MAX ? std::optional(std::move(centred))
+                                  : std::nullopt;
   }
 };
 
 Allowed integerDots(Call &call, const DotProducts &dots, const Allowed &weight,
                     ForEach forEach) {
   int64_t least = minOf(dots.accumulator), most = maxOf(dots.accumulator);
-  Centred a(*dots.input, dots.inputZeroPoint), b(weight, dots.weightZeroPoint);
-  bool safe = dots.input->exact() && weight.exact() &&
-              std::max(a.magnitude, b.magnitude) <= INT32_MAX &&
-              a.magnitude * b.magnitude * dots.length <= most;
-  std::vector<IntRange> results;
-  results.reserve(elementCount(call.shape));
+  std::optional<Centred> a = Centred::of(*dots.input, dots.inputZeroPoint);
+  std::optional<Centred> b = Centred::of(weight, dots.weightZeroPoint);
+  bool cannotOverflow = a && b &&
+                        Wide{a->magnitude} * b->magnitude * dots.length <=
+                            std::min<int64_t>(most, INT32_MAX);
+  AllowedBuilder<IntRange> results(dots.accumulator, elementCount(call.shape));
+  std::vector<int32_t> sums;
   forEach([&](const Dot &dot) {
-    WideRange sum = 0;
-    if (safe) {
-      int64_t total = 0;
-      forEachProduct(dot, [&](int64_t i, int64_t j) {
-        total += int64_t{a.values[i]} * b.values[j];
-      });
-      sum = total;
-    } else {
-      forEachProduct(dot, [&](int64_t i, int64_t j) {
-        WideRange product =
-            (dots.input->rangeAt(i) - WideRange(dots.inputZeroPoint)) *
-            (weight.rangeAt(j) - WideRange(dots.weightZeroPoint));
-        sum = call.require(sum + product, least, most, "accumulator.overflow");
-      });
+    sums.resize(dot.lanes);
+    if (cannotOverflow)
+      sumProducts(dot, a->values.data(), b->values.data(), sums.data());
+    for (int64_t lane = 0; lane < dot.lanes; ++lane) {
+      WideRange sum = sums[lane];
+      if (!cannotOverflow)
+        forEachProduct(dot, lane, [&](int64_t i, int64_t j) {
+          WideRange product =
+              (dots.input->rangeAt(i) - WideRange(dots.inputZeroPoint)) *
+              (weight.rangeAt(j) - WideRange(dots.weightZeroPoint));
+          sum =
+              call.require(sum + product, least, most, "accumulator.overflow");
+        });
+      if (dots.bias)
+        sum = sum + dots.bias->rangeAt(lane);
+      results.add(call.require(sum, least, most, "accumulator.overflow"));
     }
-    if (dots.bias)
-      sum = sum + dots.bias->rangeAt(dot.biasIndex);
-    results.push_back(call.require(sum, least, most, "accumulator.overflow"));
   });
-  return Allowed::of(dots.accumulator, call.shape, std::move(results));
+  return results.finish(call.shape);
 }
 
-/// A float set as a middle and a radius, with its magnitude in the error bound.
-struct Ball {
-  double middle = 0, radius = 0, bound = kInfinity;
-};
-
-std::vector<Ball> ballsOf(const Call &call, const Allowed &operand,
-                          double leastNormal, double floor = 0) {
-  std::vector<Ball> balls(operand.size());
-  for (size_t i = 0; i < balls.size(); ++i) {
-    FloatSet set = call.read(operand, i);
-    double magnitude = set.magnitude();
-    if (std::isfinite(magnitude)) {
-      double middle = std::midpoint(set.min(), set.max());
-      balls[i] = {middle, std::max(set.max() - middle, middle - set.min()),
-                  std::max({magnitude, leastNormal, magnitude ? floor : 0})};
+Balls ballsOf(const Call &call, const Allowed &operand, double leastNormal,
+              double floor = 0) {
+  int64_t size = operand.size();
+  Balls balls{std::vector<double>(size), std::vector<double>(size),
+              std::vector<double>(size, kInfinity), floor == 0, leastNormal};
+  const Format &format = formatOf(operand.element());
+  for (int64_t i = 0; i < size; ++i) {
+    FloatSet set = call.read(operand, format, i);
+    if (!set.may(FloatSet::NonFinite)) {
+      double low = set.min(), high = set.max(),
+             magnitude = std::max(-low, high);
+      double middle = balls.middle[i] = low == high ? low : low / 2 + high / 2;
+      balls.radius[i] = std::max(high - middle, middle - low);
+      balls.bound[i] =
+          std::max({magnitude, leastNormal, magnitude ? floor : 0});
     } else if (call.options.nominal) {
-      balls[i].middle = set.pick(formatOf(operand.element()));
+      balls.middle[i] = set.pick(format);
     }
   }
+  balls.arePoints &=
+      llvm::all_of(balls.radius, [](double radius) { return radius == 0; }) &&
+      !llvm::is_contained(balls.bound, kInfinity);
   return balls;
 }
 
 /// Whether the reference is NaN for every choice of the operands.
 bool mustBeNan(const Call &call, const DotProducts &dots, const Allowed &weight,
-               const Dot &dot) {
+               const Dot &dot, int64_t lane) {
   bool nan = false, plus = false, minus = false;
   auto add = [&](const FloatSet &a, const FloatSet &b) {
     nan |= a.must(FloatSet::NaN) ||
@@ -97,13 +110,13 @@ bool mustBeNan(const Call &call, const DotProducts &dots, const Allowed &weight,
     plus |= signs.min() > 0;
     minus |= signs.max() < 0;
   };
-  forEachProduct(dot, [&](int64_t i, int64_t j) {
+  forEachProduct(dot, lane, [&](int64_t i, int64_t j) {
     FloatSet a = call.read(*dots.input, i), b = call.read(weight, j);
     add(a, b);
     add(b, a);
   });
   if (dots.bias)
-    add(call.read(*dots.bias, dot.biasIndex), FloatSet::of(1));
+    add(call.read(*dots.bias, lane), FloatSet::of(1));
   return nan || (plus && minus);
 }
 
@@ -112,17 +125,14 @@ Allowed floatDots(Call &call, const DotProducts &dots, const Allowed &weight,
                   ForEach forEach) {
   const Format &out = call.format, &acc = formatOf(dots.accumulator);
   double leastNormal = formatOf(dots.input->element()).leastNormal;
-  std::vector<Ball> a = ballsOf(call, *dots.input, leastNormal), bias;
-  std::vector<Ball> b = ballsOf(call, weight, leastNormal, dots.weightFloor);
-  if (dots.bias)
-    bias = ballsOf(call, *dots.bias, leastNormal);
-  double largestInput = std::ranges::max(a, {}, &Ball::bound).bound;
-  bool weightsFinite =
-      std::isfinite(std::ranges::max(b, {}, &Ball::bound).bound);
+  Balls a = ballsOf(call, *dots.input, leastNormal);
+  Balls b = ballsOf(call, weight, leastNormal, dots.weightFloor);
+  Balls bias =
+      dots.bias ? ballsOf(call, *dots.bias, leastNormal) : Balls{{0}, {0}, {0}};
+  double largestInput = std::ranges::max(a.bound);
+  bool weightsFinite = std::isfinite(std::ranges::max(b.bound));
   bool mayBeNan = !std::isfinite(largestInput) || !weightsFinite ||
-                  std::ranges::any_of(bias, [](const Ball &ball) {
-                    return std::isinf(ball.bound);
-                  });
+                  !std::isfinite(std::ranges::max(bias.bound));
 
   auto length = static_cast<double>(dots.length);
   int spareBits = (acc.fractionBits - out.fractionBits) / 2;
@@ -130,56 +140,57 @@ Allowed floatDots(Call &call, const DotProducts &dots, const Allowed &weight,
   if (call.options.lenient && call.element == Element::F32)
     absBound *= 3;
 
-  std::vector<FloatSet> results;
-  results.reserve(elementCount(call.shape));
-  forEach([&](const Dot &dot) {
-    double middle = 0, radius = 0, bound = 0, weights = 0;
-    forEachProduct(dot, [&](int64_t i, int64_t j) {
-      middle += a[i].middle * b[j].middle;
-      radius += a[i].radius * b[j].bound + a[i].bound * b[j].radius;
-      bound += a[i].bound * b[j].bound;
-      weights += b[j].bound;
-    });
-    for (const Terms &terms : dot.terms) {
-      bool padding = terms.input == Terms::kPadding;
-      if (!terms.extra || (padding && weightsFinite))
-        continue;
-      for (int64_t i = 0; i < terms.count; ++i) {
-        double magnitude = b[dot.weightOffset + terms.weight + i].bound;
-        bound += magnitude *
-                 (padding ? 0 : a[dot.inputOffset + terms.input + i].bound);
-        weights += padding ? 0 * magnitude : magnitude;
+  FloatSums sums;
+  // What an implementation may multiply besides the reference's products.
+  auto addExtraProducts = [&](const Dot &dot, const Terms &terms) {
+    bool padding = terms.input == Terms::kPadding;
+    for (int64_t i = 0; i < terms.count && !(padding && weightsFinite); ++i)
+      for (int64_t lane = 0; lane < dot.lanes; ++lane) {
+        int64_t w = dot.weightAt(terms, i, lane);
+        sums.bound[lane] +=
+            b.bound[w] * (padding ? 0 : a.bound[dot.inputAt(terms, i, lane)]);
+        sums.weights[lane] += padding ? 0 * b.bound[w] : b.bound[w];
         // Like an explicit `pad`, so that merging one changes no nominal
         // result.
         if (padding && call.options.nominal)
-          middle += 0 * b[dot.weightOffset + terms.weight + i].middle;
+          sums.middle[lane] += 0 * b.middle[w];
       }
-    }
-    if (!dots.localBound)
-      bound = largestInput * weights;
+  };
+  auto resultOf = [&](const Dot &dot, int64_t lane) {
+    double bound =
+        dots.localBound ? sums.bound[lane] : largestInput * sums.weights[lane];
     bool fits = bound * (1 + (length + 1) * acc.epsilon) <= acc.largest;
-    Ball added = dots.bias ? bias[dot.biasIndex] : Ball{0, 0, 0};
-    auto divisor = static_cast<double>(dot.divisor);
-    middle = middle / divisor + added.middle;
-    radius = radius / divisor + added.radius;
-    bound = bound / divisor + added.bound;
-    fits &= std::isfinite(out.round(bound * (1 + absBound * out.epsilon / 2)));
+    double middle = sums.middle[lane], radius = sums.radius[lane];
+    if (dot.divisor != 1)
+      for (double *sum : {&middle, &radius, &bound})
+        *sum /= static_cast<double>(dot.divisor);
+    size_t added = bias.bound.size() == 1 ? 0 : lane;
+    middle += bias.middle[added];
+    radius += bias.radius[added];
+    bound += bias.bound[added];
+    if (call.options.nominal)
+      return FloatSet::of(out.round(middle));
+    if (!fits || out.overflows(bound * (1 + absBound * out.epsilon / 2)))
+      return mayBeNan && mustBeNan(call, dots, weight, dot, lane)
+                 ? FloatSet::of(kNaN)
+                 : FloatSet::anything();
+    double unit = std::max(bound * out.epsilon / 2, out.leastNormal);
+    double flushed = 2 * length * acc.leastNormal;
+    double host = (length + 2) * 0x1p-52 * bound;
+    return withinBound(out, middle - radius, middle + radius,
+                       absBound * unit + flushed + host);
+  };
 
-    if (call.options.nominal) {
-      results.push_back(FloatSet::of(out.round(middle)));
-    } else if (!fits) {
-      results.push_back(mayBeNan && mustBeNan(call, dots, weight, dot)
-                            ? FloatSet::of(kNaN)
-                            : FloatSet::anything());
-    } else {
-      double unit = std::max(bound * out.epsilon / 2, out.leastNormal);
-      double flushed = 2 * length * acc.leastNormal;
-      double host = (length + 2) * 0x1p-52 * bound;
-      results.push_back(withinBound(out, middle - radius, middle + radius,
-                                    absBound * unit + flushed + host));
-    }
+  AllowedBuilder<FloatSet> results(call.element, elementCount(call.shape));
+  forEach([&](const Dot &dot) {
+    sumProducts(dot, a, b, sums);
+    for (const Terms &terms : dot.terms)
+      if (terms.extra)
+        addExtraProducts(dot, terms);
+    for (int64_t lane = 0; lane < dot.lanes; ++lane)
+      results.add(resultOf(dot, lane));
   });
-  return Allowed::of(call.element, call.shape, std::move(results));
+  return results.finish(call.shape);
 }
 
 } // namespace

@@ -8,7 +8,7 @@
 
 namespace tosafuzz {
 
-/// Consecutive input elements, times as many consecutive weights.
+/// Consecutive input elements, times as many consecutive rows of weights.
 struct Terms {
   static constexpr int64_t kPadding = -1;
 
@@ -19,16 +19,27 @@ struct Terms {
   bool extra = false;
 };
 
-/// One element of a result.
+/// Consecutive elements of a result, such as the channels of one pixel. Each is
+/// a lane. They have the same terms, so a processor can sum them side by side.
 struct Dot {
   /// In the order of the pseudocode.
   llvm::ArrayRef<Terms> terms;
   /// Added to the positions in `terms`.
   int64_t inputOffset = 0;
   int64_t weightOffset = 0;
-  int64_t biasIndex = 0;
   /// A float sum is divided by it.
   int64_t divisor = 1;
+  /// The weights have that many columns, and the bias that many entries or one.
+  int64_t lanes = 1;
+  /// Each lane has the next input element, rather than all the same one.
+  bool inputPerLane = false;
+
+  int64_t inputAt(const Terms &run, int64_t i, int64_t lane) const {
+    return inputOffset + run.input + i + (inputPerLane ? lane : 0);
+  }
+  int64_t weightAt(const Terms &run, int64_t i, int64_t lane) const {
+    return weightOffset + (run.weight + i) * lanes + lane;
+  }
 };
 
 using DotSink = llvm::function_ref<void(const Dot &)>;

@@ -12,21 +12,25 @@ struct Scale {
   bool doubleRound = false;
 };
 
-/// apply_scale_32 and apply_scale_16, which are monotone in the value.
+/// The arithmetic of apply_scale_32 and apply_scale_16, in an integer type that
+/// holds the product.
+template <typename Integer>
+Integer scaledBy(Integer value, const Scale &scale) {
+  int64_t round = int64_t{1} << (scale.shift - 1);
+  if (scale.doubleRound && scale.shift > 31)
+    round += value >= 0 ? 1 << 30 : -(1 << 30);
+  return (value * scale.multiplier + round) >> scale.shift;
+}
+
+/// The same with their REQUIREs. Both are monotone in the value.
 inline IntRange applyScale(Call &call, WideRange value, Scale scale) {
   call.require(scale.multiplier, 0, INT32_MAX, "scale.multiplier");
-  int64_t shift = call.require(scale.shift, 2, 62, "scale.shift").low;
-  int64_t half = int64_t{1} << (shift - 1);
+  scale.shift = call.require(scale.shift, 2, 62, "scale.shift").low;
+  int64_t half = int64_t{1} << (scale.shift - 1);
   if (scale.is32)
     call.require(value, -half, half - 1, "scale.value");
-  auto scaled = [&](Wide x) {
-    int64_t round = half;
-    if (scale.doubleRound && shift > 31)
-      round += x >= 0 ? 1 << 30 : -(1 << 30);
-    return (x * scale.multiplier + round) >> shift;
-  };
-  return call.require({scaled(value.low), scaled(value.high)}, INT32_MIN,
-                      INT32_MAX, "integer.overflow");
+  return call.require({scaledBy(value.low, scale), scaledBy(value.high, scale)},
+                      INT32_MIN, INT32_MAX, "integer.overflow");
 }
 
 } // namespace tosafuzz

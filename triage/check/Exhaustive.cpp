@@ -16,7 +16,7 @@ namespace {
 constexpr unsigned kMaxBits = 32;
 /// The elements of one compilation. More would not save time, and fewer would
 /// spend it on compiling.
-constexpr int64_t kBatchElements = 1 << 20;
+constexpr int64_t kBatchElements = 1 << 19;
 constexpr int64_t kDrawnRows = 1 << 16;
 constexpr size_t kSetsPerCompilation = 256;
 

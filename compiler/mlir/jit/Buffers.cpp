@@ -80,6 +80,14 @@ llvm::Expected<Tensor> Buffers::receive(const Type &type,
   std::vector<int64_t> values(elementCount(shape));
   Shape index(rank, 0);
   int64_t offset = words[OffsetWord];
+  bool isContiguous = true;
+  for (int64_t axis = 0; axis < rank; ++axis)
+    isContiguous &= strides[axis] ==
+                    elementCount(llvm::ArrayRef(shape).drop_front(axis + 1));
+  if (isContiguous) {
+    loadBits(type.element, data + offset * size, size, values);
+    return Tensor::ofWords(type.element, shape, std::move(values));
+  }
   for (int64_t &value : values) {
     value = loadElement(type.element, size, data + offset * size);
     for (int64_t axis = rank - 1; axis >= 0; --axis) {
