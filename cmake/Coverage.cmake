@@ -1,23 +1,32 @@
 # Makes the linker say where each function came from. The packaged archives have
 # neither debug information nor file symbols, so a linker script gathers the
-# code of each TOSA source file, and then the code of the user's own objects,
+# code of each source file under test, and then the code of the user's own objects,
 # behind marker symbols that compiler/coverage/Executable.cpp looks up.
 
 function(tosafuzz_link_for_coverage target)
   set(script "SECTIONS {\n  .tosafuzz.text : {\n")
-  foreach(library Dialect Transforms ToArith ToLinalg ToMLProgram ToSCF ToTensor)
-    get_target_property(type MLIRTosa${library} TYPE)
+  set(libraries TosaDialect TosaTransforms TosaToArith TosaToLinalg TosaToMLProgram
+    TosaToSCF TosaToTensor
+    # Below TOSA. Their files are named with their library, as LinalgTransforms/Tiling.cpp.
+    AffineTransforms AffineUtils ArithTransforms BufferizationTransforms LinalgTransforms
+    MathTransforms MemRefTransforms SCFTransforms SCFUtils TensorTransforms
+    VectorTransforms VectorToSCF)
+  foreach(library ${libraries})
+    get_target_property(type MLIR${library} TYPE)
     if(NOT type STREQUAL "STATIC_LIBRARY")
       continue()
     endif()
-    get_target_property(archive MLIRTosa${library} LOCATION)
+    get_target_property(archive MLIR${library} LOCATION)
     execute_process(COMMAND ${CMAKE_AR} t ${archive} OUTPUT_VARIABLE members
       OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
     string(REPLACE "\n" ";" members "${members}")
     foreach(member ${members})
       cmake_path(GET member STEM LAST_ONLY source)
+      if(NOT library MATCHES "^Tosa")
+        string(PREPEND source "${library}/")
+      endif()
       string(APPEND script "    \"tosafuzz.file.${source}\" = .;\n"
-        "    *libMLIRTosa${library}.a:${member}(.text .text.*)\n")
+        "    *libMLIR${library}.a:${member}(.text .text.*)\n")
     endforeach()
   endforeach()
 

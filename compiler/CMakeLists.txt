@@ -17,7 +17,10 @@ set(mlir_archives
   MLIRTensorInferTypeOpInterfaceImpl MLIRTensorTilingInterfaceImpl
   MLIRTensorTransforms MLIRUBDialect MLIRVectorTransforms
 
-  MLIRAffineToStandard MLIRArithToAPFloat MLIRArithToLLVM
+  MLIRLinalgTransformOps MLIRSCFTransformOps MLIRTensorTransformOps
+  MLIRTransformDialect MLIRTransformDialectTransforms MLIRVectorTransformOps
+
+  MLIRControlFlowToSCF MLIRAffineToStandard MLIRArithToAPFloat MLIRArithToLLVM
   MLIRBufferizationToMemRef MLIRControlFlowToLLVM MLIRConvertToLLVMPass
   MLIRFuncToLLVM MLIRIndexToLLVM
   MLIRMathToFuncs MLIRMathToLibm MLIRMathToLLVM MLIRMemRefToLLVM

@@ -147,6 +147,8 @@ struct Compilation {
   /// With Job::trace, the IR before the first pass and after each pass that
   /// ended, in generic form.
   std::vector<std::string> texts;
+  /// Into Job::passes: those that are known to have changed nothing.
+  std::vector<int> idlePasses;
   /// Hashes for the fuzzer: pattern by operator by type.
   std::vector<uint32_t> features;
   /// The CPU time of the passes alone, and of the whole job.

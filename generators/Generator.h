@@ -29,6 +29,8 @@ struct GeneratorOptions {
   /// If set, the chance to keep a node with the given nodeTraits. A campaign
   /// uses it to steer away from what it keeps hitting.
   std::function<double(Oracle, uint64_t traits)> keepChance;
+  /// If set, a factor on the weight of a pass below TOSA, by its name.
+  std::function<double(llvm::StringRef)> passWeight;
 };
 
 Case generateCase(Oracle oracle, const GeneratorOptions &options,

@@ -221,6 +221,26 @@ static Element drawFocus(const Style &style, const GeneratorOptions &options,
                       Element::BF16, Element::Bool});
 }
 
+/// What reaches the passes below TOSA unharmed, and gives them work: few
+/// operators on arguments, with loops long enough to tile and to unroll.
+static void suitOptimizer(Style &style, const GeneratorOptions &options,
+                          Random &random) {
+  if (options.meanOperators == 0)
+    style.operators = random.pick({1, 2, 2, 3, 3, 4, 5, 7});
+  style.argument = random.pick({0.7, 0.9, 1.0});
+  style.resource = style.runtimeParameter = style.shapeExpression = 0;
+  style.quantized = style.shapedConditions = style.longAxis = false;
+  if (options.types.empty()) {
+    style.beyondSpecRows = false;
+    for (Element type : {Element::F8E4M3, Element::F8E5M2, Element::I4})
+      style.elements.reset(static_cast<size_t>(type));
+  }
+  if (style.hiding.mode == Hiding::Mode::Independent)
+    style.hiding = {};
+  style.maxSize = random.pick({5, 9, 13});
+  style.maxElements = policy::kUsualElements;
+}
+
 /// A large program is short and plain, since what it is after is its sizes.
 static void enlarge(Style &style, const GeneratorOptions &options,
                     Random &random) {
@@ -281,6 +301,8 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
   } else {
     style.equalSizes = comparesValues(oracle) && random.chance(0.12);
   }
+  if (oracle == Oracle::Optimizer)
+    suitOptimizer(style, options, random);
   if (comparesValues(oracle) &&
       (options.sizes == SizeClass::Tile || options.sizes == SizeClass::Layer))
     enlarge(style, options, random);

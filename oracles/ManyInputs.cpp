@@ -1,5 +1,6 @@
 #include "oracles/ManyInputs.h"
 
+#include "oracles/Optimizer.h"
 #include "oracles/Outcomes.h"
 #include "oracles/Retyping.h"
 #include "oracles/ValueOracles.h"
@@ -21,7 +22,7 @@ bool takesMoreInputs(const Compiler &compiler, const Case &testCase) {
 Outcome judgeOnManyInputs(Compiler &compiler, Case &testCase,
                           llvm::ArrayRef<std::vector<Tensor>> more) {
   if (more.empty())
-    return judgeCase(compiler, testCase);
+    return judgeWithoutRefusals(compiler, testCase);
   Outcome outcome;
   std::optional<Reference> first = consultReference(testCase, outcome);
   if (!first)

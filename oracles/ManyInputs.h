@@ -10,8 +10,8 @@ namespace tosafuzz {
 /// which costs far less than compiling it.
 bool takesMoreInputs(const Compiler &compiler, const Case &testCase);
 
-/// As judgeCase, and then on each of `more` that is predictable. If one of
-/// those fails, it takes the place of the case's inputs.
+/// As judgeWithoutRefusals, and then on each of `more` that is predictable. If
+/// one of those fails, it takes the place of the case's inputs.
 Outcome judgeOnManyInputs(Compiler &compiler, Case &testCase,
                           llvm::ArrayRef<std::vector<Tensor>> more);
 

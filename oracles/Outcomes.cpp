@@ -11,6 +11,7 @@ Compilation runJob(Compiler &compiler, const Job &job, Outcome &outcome) {
   llvm::append_range(outcome.features, compilation.features);
   llvm::append_range(outcome.rewrites, compilation.rewrites);
   llvm::append_range(outcome.constants, compilation.constants);
+  outcome.idlePasses = compilation.idlePasses;
   outcome.passSeconds += compilation.passSeconds;
   outcome.compilerSeconds += compilation.cpuSeconds;
   if (compilation.pass >= static_cast<int>(job.passes.size()))

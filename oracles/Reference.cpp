@@ -50,6 +50,7 @@ void compareResults(const Reference &reference, std::vector<Tensor> results,
                                      reference.evaluation, results);
   outcome.compared = judgement.compared;
   outcome.tight = judgement.tight;
+  outcome.wrongSigns = std::move(judgement.wrongSigns);
   if (judgement.disputed)
     decline(
         outcome, Verdict::Disputed,

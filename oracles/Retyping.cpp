@@ -121,16 +121,24 @@ Tensor converted(const Tensor &tensor, Element element) {
 
 bool isRetypingPass(const Pass &pass) { return !typeChangesOf(pass).empty(); }
 
+static std::string whyApproximated(const Program &program,
+                                   const PassInfo &pass) {
+  std::string reason;
+  walk(program.body, [&](const Node &node) {
+    if (llvm::is_contained(pass.approximates, node.op))
+      reason = "it may approximate " + nameOf(node.op).str();
+  });
+  return reason;
+}
+
 std::string whyMeaningMayChange(const Case &testCase, const PassInfo &pass) {
   switch (pass.contract) {
   case Contract::Exact:
-    break;
+  // The specification's bounds hold for every order of a sum.
   case Contract::MayReassociate:
-  case Contract::MayApproximate:
-    if (llvm::any_of(testCase.program.types,
-                     [](const Type &type) { return isFloat(type.element); }))
-      return "it may change how floats are rounded";
     break;
+  case Contract::MayApproximate:
+    return whyApproximated(testCase.program, pass);
   case Contract::ChangesTypes:
     for (const TypeChange &change : pass.typeChanges)
       if (std::string reason = obstacle(testCase, change); !reason.empty())

@@ -10,6 +10,7 @@ static constexpr std::pair<Symptom::Sort, llvm::StringLiteral> kNames[] = {
     {Symptom::Shape, "shape"},
     {Symptom::LostNaN, "lost nan"},
     {Symptom::LostInfinity, "lost infinity"},
+    {Symptom::SignOfZero, "sign of zero"},
     {Symptom::Undefined, "undefined"},
     {Symptom::UndefinedAttribute, "undefined attribute"},
     {Symptom::NoLongerConforming, kNoLongerConforming},

@@ -18,6 +18,7 @@ struct Symptom {
     Shape,
     LostNaN,
     LostInfinity,
+    SignOfZero,
     /// The compiled program has undefined behaviour.
     Undefined,
     // Of invalid IR that the compiler's verifier accepts.

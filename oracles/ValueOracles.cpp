@@ -1,5 +1,6 @@
 #include "oracles/ValueOracles.h"
 
+#include "oracles/Optimizer.h"
 #include "oracles/Outcomes.h"
 #include "oracles/Retyping.h"
 #include "oracles/Rewrite.h"
@@ -11,12 +12,23 @@
 
 namespace tosafuzz {
 
+static bool makesLlvmOps(const Pass &pass) {
+  const PassInfo *info = findOptimizerPass(pass.name());
+  return info && (info->adds & stock::LlvmOps) != 0;
+}
+
 Job firstJobOfValues(const Case &testCase) {
   Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
   job.optLevel = testCase.optLevel;
   job.reparse = testCase.reparse;
   std::optional<IRLevel> level = infoOf(testCase.oracle).runsAt;
-  if (testCase.anyLevel) {
+  if (testCase.oracle == Oracle::Optimizer && !testCase.userPasses) {
+    // If the JIT stood in for the interpreter, a fault of the passes that it
+    // adds would be taken for one of the case's.
+    job.finish = llvm::any_of(testCase.passes, makesLlvmOps)
+                     ? Finish::Execute
+                     : Finish::Interpret;
+  } else if (testCase.anyLevel) {
     job.finish = Finish::AtItsLevel;
   } else if (level == IRLevel::Tosa) {
     job.finish = Finish::Import;
@@ -40,6 +52,7 @@ static void judgeRefusal(const Reference &reference,
                    !isRetypingPass(compilation.step.pass);
   if (testCase.anyLevel || !reference.isConforming() ||
       (!lowering && !rewriting)) {
+    outcome.refusingPass = compilation.pass;
     decline(outcome, Verdict::Unsupported,
             nameOf(compilation.step) + ": " + compilation.message);
     return;
@@ -58,8 +71,8 @@ static bool isOurOwnStage(const Case &testCase,
   if (compilation.step == Stage::Import || compilation.step == Stage::Interpret)
     return compilation.status == Status::Crashed ||
            compilation.status == Status::Hung;
-  return testCase.anyLevel && compilation.step != Stage::Run &&
-         compilation.status != Status::Done &&
+  return (testCase.anyLevel || testCase.oracle == Oracle::Optimizer) &&
+         compilation.step != Stage::Run && compilation.status != Status::Done &&
          compilation.status != Status::Undefined &&
          compilation.status != Status::ToolError;
 }
@@ -131,6 +144,7 @@ Outcome settleValues(Compiler &compiler, const Reference &reference,
   if (compilation.status != Status::Refused) {
     judgeCompilation(reference, std::move(compilation),
                      !compiler.capabilities().showsSteps, outcome);
+    insistOnSigns(compiler, testCase, outcome);
   } else if (!job.text.empty()) {
     fail(outcome, failureOf(Kind::InvalidIR, compilation));
   } else {
@@ -147,19 +161,24 @@ Outcome settleValues(Compiler &compiler, const Reference &reference,
   return outcome;
 }
 
-std::string confirmWithJit(Compiler &compiler, const Case &testCase,
-                           const Failure &failure) {
+Confirmation confirmWithJit(Compiler &compiler, const Case &testCase,
+                            const Failure &failure) {
   Job job = firstJobOfValues(testCase);
-  if (testCase.oracle != Oracle::Lowering || failure.wrong.empty())
-    return "";
+  bool mayHaveBeenInterpreted =
+      job.finish == Finish::Interpret || testCase.oracle == Oracle::Lowering ||
+      (job.finish == Finish::AtItsLevel && endsBelowTosa(testCase.passes));
+  if (!mayHaveBeenInterpreted || failure.wrong.empty())
+    return {};
   job.finish = Finish::Execute;
   Outcome jit = judgeValues(compiler, testCase, job);
   if (jit.failure)
-    return "The interpreter found this, and the JIT confirms it.";
+    return {"The interpreter found this, and the JIT confirms it."};
   if (jit.verdict == Verdict::Unsupported)
-    return "The interpreter found this; the JIT cannot run it (" + jit.reason +
-           ").";
-  return "The interpreter and the JIT disagree: the JIT's results are allowed.";
+    return {"The interpreter found this; the JIT cannot run it (" + jit.reason +
+            ")."};
+  return {
+      "The interpreter and the JIT disagree: the JIT's results are allowed.",
+      /*isRefuted=*/true};
 }
 
 } // namespace tosafuzz

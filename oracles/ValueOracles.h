@@ -21,9 +21,15 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
 Outcome settleValues(Compiler &compiler, const Reference &reference,
                      const Job &job, Compilation compilation, Outcome outcome);
 
+struct Confirmation {
+  std::string note;
+  /// The JIT ran the program, and its results are allowed.
+  bool isRefuted = false;
+};
+
 /// Has the JIT repeat a mismatch that the interpreter found. Says what came of
 /// it, or nothing if there is no such mismatch to confirm.
-std::string confirmWithJit(Compiler &compiler, const Case &testCase,
-                           const Failure &failure);
+Confirmation confirmWithJit(Compiler &compiler, const Case &testCase,
+                            const Failure &failure);
 
 } // namespace tosafuzz

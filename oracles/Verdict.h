@@ -81,6 +81,8 @@ struct Outcome {
   std::string reason;
   /// Set for a Finding.
   std::optional<Failure> failure;
+  /// The index of the pass that cleanly refused the program, or -1.
+  int refusingPass = -1;
   /// The tool or its set-up failed. The verdict is Unsupported.
   bool toolError = false;
 
@@ -89,6 +91,8 @@ struct Outcome {
   int64_t tight = 0;
   /// The sets of inputs besides the case's own that were compared.
   int64_t moreInputs = 0;
+  /// Judgement::wrongSigns.
+  std::vector<WrongResult> wrongSigns;
   /// From `verifier`: the rule that the program breaks, and whether the
   /// compiler refused it.
   std::string brokenRule;
@@ -100,6 +104,7 @@ struct Outcome {
   std::vector<uint32_t> features;
   std::vector<Rewrite> rewrites;
   std::vector<Tensor> constants;
+  std::vector<int> idlePasses;
   double passSeconds = 0;
   double compilerSeconds = 0;
 };

@@ -158,9 +158,12 @@ constexpr PassInfo kPasses[] = {
 
     // To the LLVM dialect.
     toLlvm("convert-arith-to-apfloat", PassInfo::kFp8),
+    toLlvm("func.func(lower-vector-mask)", "vector.mask"),
+    toLlvm("func.func(lower-vector-multi-reduction)", "vector.multi_reduction"),
     toLlvm("convert-vector-to-scf", "vector.transfer"),
     toLlvm("expand-strided-metadata",
            "memref.subview memref.expand_shape memref.collapse_shape"),
+    toLlvm("affine-expand-index-ops", "affine.delinearize affine.linearize"),
     toLlvm("lower-affine", "affine."),
     toLlvm("convert-scf-to-cf", "scf."),
     toLlvm("convert-vector-to-llvm", "vector."),
@@ -183,7 +186,8 @@ llvm::ArrayRef<PassInfo> allPasses() { return kPasses; }
 const PassInfo *findPass(llvm::StringRef name) {
   static const auto kByName = [] {
     llvm::StringMap<const PassInfo *> byName;
-    for (const PassInfo &pass : kPasses)
+    for (const PassInfo &pass :
+         llvm::concat<const PassInfo>(allPasses(), optimizerPasses()))
       byName.try_emplace(pass.name(), &pass);
     return byName;
   }();
@@ -198,6 +202,35 @@ bool lowersTosa(const Pass &pass) {
 bool keepsTosa(const Pass &pass) {
   const PassInfo *info = findPass(pass.name());
   return info && info->leaves == Tosa;
+}
+
+const PassInfo *findOptimizerPass(llvm::StringRef name) {
+  llvm::ArrayRef<PassInfo> rows = optimizerPasses();
+  const PassInfo *found = std::ranges::find(rows, name, &PassInfo::name);
+  return found == rows.end() ? nullptr : found;
+}
+
+bool endsBelowTosa(llvm::ArrayRef<Pass> passes) {
+  const PassInfo *last =
+      passes.empty() ? nullptr : findPass(passes.back().name());
+  if (!last || lowersTosa(passes.back()))
+    return false;
+  // Those that work at every level are TOSA's while no lowering has begun.
+  return last->takes != Tosa || (llvm::any_of(passes, lowersTosa) &&
+                                 !passes.back().name().starts_with("tosa-"));
+}
+
+std::vector<std::string> chosenOptionsOf(const Pass &pass) {
+  std::vector<std::string> options = pass.options();
+  const PassInfo *info = findOptimizerPass(pass.name());
+  if (!info)
+    info = findPass(pass.name());
+  if (info && info->takes != Tosa)
+    for (llvm::StringRef fixed : Pass(info->text).options())
+      llvm::erase_if(options, [&](llvm::StringRef option) {
+        return option.split('=').first == fixed.split('=').first;
+      });
+  return options;
 }
 
 Pass PassInfo::spell(llvm::function_ref<bool()> wanted) const {

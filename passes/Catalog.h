@@ -42,8 +42,9 @@ struct PassInfo {
   /// How often it is drawn, among the rows with the same levels. With 0 it is
   /// only a step of the standard lowering.
   double weight = 0;
-  stock::Content worksOn = stock::Anything;
-  /// Those that it may get, separated by spaces.
+  unsigned worksOn = stock::Anything;
+  /// Those that it may get, separated by spaces. Here and in `text`, a value
+  /// may be drawn: see Options.h.
   llvm::StringLiteral options = "";
   Contract contract = Contract::Exact;
   llvm::ArrayRef<TypeChange> typeChanges;
@@ -57,6 +58,20 @@ struct PassInfo {
   /// to an operation. If that goes wrong, the operation's declaration is at
   /// fault.
   llvm::StringLiteral trusts = "";
+
+  /// For Contract::MayApproximate, the operators whose results it may change.
+  llvm::ArrayRef<Op> approximates;
+
+  // The rest is for the `optimizer` oracle's pipelines.
+  /// It runs at every level below TOSA, whatever `takes` says.
+  bool atAnyLevel = false;
+  /// The stock::Content that it may bring in, that it does away with, and that
+  /// its documentation does not allow in its input.
+  unsigned adds = 0;
+  unsigned removes = 0;
+  unsigned forbids = 0;
+  /// The names of passes that give it work, separated by spaces.
+  llvm::StringLiteral enabledBy = "";
 
   static constexpr llvm::StringLiteral kTensors = "<tensors>";
   static constexpr llvm::StringLiteral kTensorArithmetic = "<arith on tensors>";
@@ -74,6 +89,11 @@ struct PassInfo {
 /// standard lowering are in the order in which they run.
 llvm::ArrayRef<PassInfo> allPasses();
 
+/// The further rows that only the `optimizer` oracle draws: those of
+/// OptimizerPasses.cpp.
+llvm::ArrayRef<PassInfo> optimizerPasses();
+const PassInfo *findOptimizerPass(llvm::StringRef name);
+
 /// The first row of that name, or null for a pass that is not in the table.
 const PassInfo *findPass(llvm::StringRef name);
 
@@ -81,6 +101,11 @@ const PassInfo *findPass(llvm::StringRef name);
 /// it does not. Neither holds for a user's own pass.
 bool lowersTosa(const Pass &pass);
 bool keepsTosa(const Pass &pass);
+
+/// Whether the last of the passes works on what TOSA has been lowered to.
+bool endsBelowTosa(llvm::ArrayRef<Pass> passes);
+/// The options that a pass has beyond those that its row always gives it.
+std::vector<std::string> chosenOptionsOf(const Pass &pass);
 
 /// The names of the passes that play a part of their own.
 namespace stock {

@@ -1,5 +1,7 @@
 #include "passes/Content.h"
 
+#include "tosa/spec/Operators.h"
+
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -49,6 +51,33 @@ unsigned contentOf(const Program &program) {
                (type.element == Element::I64 ? WideIntegers : 0) |
                (type.element == Element::F64 ? WideFloats : 0) |
                (isUnsigned(type.element) ? UnsignedIntegers : 0);
+  return content;
+}
+
+unsigned loweredContentOf(const Program &program) {
+  unsigned content = contentOf(program) | LinalgOps;
+  walk(program.body, [&](const Node &node) {
+    if (isConstant(node.op) || node.results.empty())
+      return;
+    Family family = infoOf(node.op).family;
+    Element element = program.types[node.results[0]].element;
+    if (family == Family::Convolution || family == Family::MatMul)
+      content |= Contractions | Reductions;
+    if (family == Family::Reduction || family == Family::Pooling ||
+        node.op == Op::ArgMax)
+      content |= Reductions;
+    if (node.op == Op::Pad || family == Family::Convolution ||
+        family == Family::Pooling)
+      content |= Pads;
+    if (node.op == Op::Scatter)
+      content |= ForLoops;
+    if (node.op == Op::Clz || node.op == Op::Cast || node.op == Op::Pow ||
+        family == Family::Fft || (family == Family::Unary && isFloat(element)))
+      content |= MathOps;
+    content |= !isFloat(element) || family == Family::Image ? Integers
+               : bitWidth(element) == 16                    ? NarrowFloats
+                                                            : 0;
+  });
   return content;
 }
 

@@ -7,6 +7,7 @@
 #include "passes/Pipeline.h"
 
 #include "compiler/diagnostics/Wording.h"
+#include "oracles/Optimizer.h"
 #include "passes/Lowering.h"
 #include "triage/Cause.h"
 #include "triage/StepSearch.h"
@@ -19,10 +20,13 @@ namespace {
 Case prefixOf(const Case &testCase, size_t count) {
   Case prefix = testCase;
   prefix.passes.resize(count);
-  if (testCase.anyLevel)
+  if (testCase.anyLevel &&
+      (testCase.oracle != Oracle::Optimizer || testCase.userPasses))
     return prefix;
   prefix.anyLevel = llvm::any_of(prefix.passes, lowersTosa);
-  if (!prefix.anyLevel)
+  if (testCase.oracle == Oracle::Optimizer && endsBelowTosa(prefix.passes))
+    prefix.anyLevel = true;
+  else if (!prefix.anyLevel)
     prefix.oracle = Oracle::Rewrite;
   else if (lowersTosa(prefix.passes.back()))
     prefix.oracle = Oracle::Lowering;
@@ -123,7 +127,13 @@ FailingCase cutPipeline(Compiler &compiler, FailingCase failing) {
   // some that the verifier lets through.
   whole.reparse |=
       count > 1 && causeOf(whole.program, failing.failure).isBreakage;
-  for (size_t length = 1; length <= count; ++length) {
+  // A lowering that is right as a whole has no step that is wrong.
+  size_t first = 1;
+  if (size_t lowering = loweringLength(whole.passes);
+      whole.oracle == Oracle::Optimizer && lowering != 0 && lowering < count &&
+      !tryCase(compiler, prefixOf(whole, lowering)))
+    first = lowering + 1;
+  for (size_t length = first; length <= count; ++length) {
     Case prefix = prefixOf(whole, length);
     if (length == count)
       prefix.reparse = failing.testCase.reparse;

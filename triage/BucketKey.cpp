@@ -14,6 +14,7 @@
 #include "compiler/diagnostics/Wording.h"
 #include "triage/Blame.h"
 #include "triage/Cause.h"
+#include "triage/StepSearch.h"
 #include <set>
 
 namespace tosafuzz {
@@ -88,6 +89,39 @@ static Marks marksOf(const Program &program, Kind kind, llvm::StringRef op) {
   return marks;
 }
 
+/// For a failure in the last pass, which is below TOSA. As in its signature,
+/// the operators count only by their kind of loop, unless the pass is about
+/// arithmetic.
+static Bucket bucketBelowTosa(Compiler &compiler, const FailingCase &failing) {
+  const Failure &failure = failing.failure;
+  const Pass &pass = failing.testCase.passes.back();
+  std::set<std::string> words{nameOf(failure.kind).str(), pass.name().str(),
+                              nameOf(failure.symptom), failure.pattern,
+                              innermostOwnFunction(failure.stack)};
+  if (failure.kind != Kind::Miscompile) {
+    words.insert(failure.op);
+  } else {
+    words.insert(wordingOf(llvm::StringRef(failure.message).split(':').first));
+    Program smallest = failing.testCase.program;
+    searchSubgraphs(failing.testCase, /*thorough=*/false, [&](Case part) {
+      std::optional<FailingCase> again = tryCase(compiler, std::move(part));
+      bool isSame = again && again->failure.symptom == failure.symptom;
+      if (isSame)
+        smallest = std::move(again->testCase.program);
+      return isSame;
+    });
+    words.merge(loopKindsOf(smallest));
+    const PassInfo *info = findOptimizerPass(pass.name());
+    if (info && info->atAnyLevel && operatorCount(smallest) == 1)
+      words.insert(lastOperator(smallest));
+    for (llvm::StringRef option : pass.options())
+      if (option.starts_with("set="))
+        words.insert(option.str());
+  }
+  return {.key = llvm::xxh3_64bits(llvm::join(words, "\n")),
+          .guiltyPass = pass.name().str()};
+}
+
 Bucket bucketOf(Compiler &compiler, const Case &testCase,
                 const Failure &failure) {
   if (!comparesValues(testCase.oracle) &&
@@ -99,6 +133,17 @@ Bucket bucketOf(Compiler &compiler, const Case &testCase,
                                                   !gist.empty())
     return {llvm::xxh3_64bits(gist + innermostOwnFunction(failure.stack))};
   ShortTimeoutCompiler quick(compiler);
+  if (testCase.oracle == Oracle::Optimizer && endsBelowTosa(testCase.passes)) {
+    FailingCase cut{testCase, failure};
+    if (failure.pass >= 0)
+      cut.testCase.passes.resize(failure.pass + 1);
+    else
+      cut = cutPipeline(quick, std::move(cut));
+    if (endsBelowTosa(cut.testCase.passes))
+      return bucketBelowTosa(quick, cut);
+    cut.testCase.oracle = Oracle::Lowering;
+    return bucketOf(compiler, cut.testCase, cut.failure);
+  }
   Case smallest = testCase;
   Symptom symptom = failure.symptom;
   if (std::optional<size_t> named = namedOperator(testCase.program, failure)) {

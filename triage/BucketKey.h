@@ -15,6 +15,8 @@ struct Bucket {
   uint64_t key = 0;
   /// The nodeTraits of the node that is probably at fault.
   std::optional<uint64_t> culprit;
+  /// The name of the pass at fault, if that is below TOSA.
+  std::string guiltyPass;
   /// The nodeTraits of all the nodes that it took to fail, if those are few.
   std::vector<uint64_t> needed;
   /// An external compiler fails so, and the linked MLIR does not.

@@ -114,6 +114,13 @@ Cause causeOf(const Program &program, const Failure &failure,
   return cause;
 }
 
+bool isBelowTosa(const Finding &finding) {
+  const Passes &passes = finding.reduced.passes;
+  return endsBelowTosa(passes) &&
+         finding.blame.step == Step::ofPass(passes.back().name()) &&
+         !parseOp(finding.blame.pattern.empty() ? "" : finding.blame.op);
+}
+
 bool isSameBug(const Cause &first, const Cause &second) {
   // Many passes run the same folds and patterns.
   bool samePlace = first.code && second.code ? first.code == second.code

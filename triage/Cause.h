@@ -45,6 +45,9 @@ inline Cause causeOf(const Finding &finding) {
   return causeOf(finding.reduced.program, finding.failure, finding.blame);
 }
 
+/// Whether the guilty step is a pass that works on what TOSA was lowered to.
+bool isBelowTosa(const Finding &finding);
+
 /// True unless something that is known of both tells them apart.
 bool isSameBug(const Cause &first, const Cause &second);
 

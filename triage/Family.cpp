@@ -70,6 +70,8 @@ std::string familyOf(const Finding &finding) {
     return "verifier-gaps";
   if (cause.kind == Kind::LoweringMissing)
     return "missing-lowerings";
+  if (isBelowTosa(finding))
+    return area == "fold" ? "folds-below-tosa" : area;
   // Support for a type or a kind of constant is one job, wherever it lacks.
   for (auto [form, family] : {std::pair(mark::kIllegal, "illegal-programs"),
                               std::pair(mark::kEncoded, "tensor-encodings"),

@@ -51,6 +51,8 @@ struct Finding {
   Case original;
   /// It did not recur every time in a fresh process.
   bool flaky = false;
+  /// Only the interpreter gives the wrong value, so it is not reported.
+  bool isRefuted = false;
   /// Compiler::id.
   std::string compiler;
   /// Names the causes that a maintainer would take as one issue.

@@ -155,4 +155,22 @@ Marks largeSizesOf(const Program &program) {
   return isLarge ? Marks{"large"} : Marks();
 }
 
+Marks loopKindsOf(const Program &program) {
+  Marks marks;
+  walk(program.body, [&](const Node &node) {
+    Family family = infoOf(node.op).family;
+    if (!node.regions.empty())
+      marks.insert("region");
+    else if (family == Family::Variable)
+      marks.insert("variable");
+    else if (family == Family::Layout || family == Family::Indexing ||
+             family == Family::Image)
+      marks.insert("move");
+    else if (!isElementwise(family) && family != Family::Data &&
+             family != Family::Shape && family != Family::Foreign)
+      marks.insert("sum");
+  });
+  return marks.empty() ? Marks{"elementwise"} : marks;
+}
+
 } // namespace tosafuzz

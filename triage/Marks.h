@@ -47,4 +47,8 @@ Marks specialValuesOf(const Case &testCase);
 /// to the size of a small vector.
 Marks largeSizesOf(const Program &program);
 
+/// What the program's operators are to a pass below TOSA: "elementwise", "sum",
+/// "move", "region" or "variable".
+Marks loopKindsOf(const Program &program);
+
 } // namespace tosafuzz

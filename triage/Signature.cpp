@@ -1,6 +1,8 @@
 #include "triage/Signature.h"
 
 #include "compiler/diagnostics/Frames.h"
+#include "compiler/diagnostics/Wording.h"
+#include "passes/Catalog.h"
 #include "tosa/spec/Operators.h"
 #include "triage/Blame.h"
 #include "triage/Cause.h"
@@ -159,6 +161,36 @@ std::string detailOf(const Cause &cause, const Finding &finding) {
   return nameOf(symptom);
 }
 
+/// Below TOSA the program's operators only gave the pass something to work on,
+/// and many would do. So the pass's own evidence names the cause.
+std::vector<std::string> partsBelowTosa(const Cause &cause,
+                                        const Finding &finding) {
+  const Failure &failure = finding.failure;
+  const Pass &pass = finding.reduced.passes.back();
+  // Patterns that are plain functions all have the name of this pass.
+  bool hasName = cause.code && cause.code != stock::kCanonicalize;
+  std::string place = hasName ? *cause.code : nameOf(finding.blame.step);
+  std::string subject = cause.code ? finding.blame.op : "";
+  Marks marks;
+  std::string detail;
+  if (cause.kind == Kind::Miscompile) {
+    if (!cause.code)
+      subject = llvm::join(loopKindsOf(finding.reduced.program), "+");
+    detail = failure.symptom == Symptom::Undefined
+                 ? wordingOf(llvm::StringRef(failure.message).split(':').first)
+                 : nameOf(failure.symptom);
+  } else if (cause.kind == Kind::InvalidIR) {
+    detail = (cause.code ? "" : failure.op + " ") + nameOf(failure.symptom);
+  } else if (cause.kind == Kind::Crash && !cause.code) {
+    detail = innermostOwnFunction(failure.stack);
+  }
+  if (!cause.code && cause.kind == Kind::Miscompile)
+    for (llvm::StringRef option : chosenOptionsOf(pass))
+      marks.insert(option.split('=').first.str());
+  return {nameOf(cause.kind).str(), place, subject, llvm::join(marks, "+"),
+          detail};
+}
+
 } // namespace
 
 std::string signatureOf(const Finding &finding) {
@@ -167,6 +199,8 @@ std::string signatureOf(const Finding &finding) {
   if (isPlacedByMessage(cause))
     parts = {nameOf(cause.kind).str(), placeOf(cause),
              innermostOwnFunction(finding.failure.stack), *cause.detail};
+  else if (isBelowTosa(finding))
+    parts = partsBelowTosa(cause, finding);
   else
     parts = {
         isNamedAsMishandling(cause) ? "mishandled" : nameOf(cause.kind).str(),

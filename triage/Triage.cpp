@@ -28,9 +28,12 @@ Finding blameAndName(Compiler &compiler, const FailingCase &failing) {
   Finding finding;
   finding.blame = blameStep(compiler, failing, Effort::Full);
   finding.failure = failing.failure;
+  Confirmation jit =
+      confirmWithJit(compiler, failing.testCase, failing.failure);
+  finding.isRefuted = jit.isRefuted && endsBelowTosa(failing.testCase.passes);
   for (const std::string &note :
        {explainSizes(compiler, failing.testCase, finding.blame.experiments),
-        confirmWithJit(compiler, failing.testCase, failing.failure)})
+        jit.note})
     if (!note.empty())
       finding.failure.note += (finding.failure.note.empty() ? "" : " ") + note;
   walk(failing.testCase.program.body, [&](const Node &node) {
@@ -168,7 +171,8 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
       done = triageDirectly(compiler, *failing, options.linked);
     Finding &finding = done->finding;
     // A hang that ends within the full time is only a slow program.
-    bool isReal = !finding.flaky || finding.failure.kind != Kind::Hang;
+    bool isReal = !finding.isRefuted &&
+                  (!finding.flaky || finding.failure.kind != Kind::Hang);
     finding.original = testCase;
     finding.flaky |= std::exchange(flaky, false);
     if (isReal && llvm::none_of(findings, [&](const Finding &other) {

@@ -85,7 +85,7 @@ struct Coverage::State {
   /// The blocks that takeNewBlocks has given out.
   std::vector<uint8_t> taken;
 
-  Error findBlocks();
+  Error findBlocks(bool belowTosa);
 
   void record(uint32_t block) const {
     reached[block] = 1;
@@ -93,8 +93,9 @@ struct Coverage::State {
   }
 };
 
-Error Coverage::State::findBlocks() {
-  Expected<coverage::Executable> executable = coverage::readOwnExecutable();
+Error Coverage::State::findBlocks(bool belowTosa) {
+  Expected<coverage::Executable> executable =
+      coverage::readOwnExecutable(belowTosa);
   if (!executable)
     return executable.takeError();
   for (const std::string &pattern : executable->patterns)
@@ -145,9 +146,9 @@ Coverage::~Coverage() {
     munmap(state->reached, state->blockCount + 1);
 }
 
-std::unique_ptr<Coverage> Coverage::arm() {
+std::unique_ptr<Coverage> Coverage::arm(bool belowTosa) {
   auto state = std::make_unique<State>();
-  if (Error error = state->findBlocks())
+  if (Error error = state->findBlocks(belowTosa))
     *state = {.note =
                   "no block coverage, because " + toString(std::move(error)),
               .patterns = std::move(state->patterns)};

@@ -15,7 +15,8 @@ public:
   /// Finds the blocks of TOSA and of the passes that a user linked in. Call it
   /// before a recording compiler runs a job. Where that is impossible the
   /// result has no blocks, and `note` says why.
-  static std::unique_ptr<Coverage> arm();
+  /// `belowTosa` adds the passes of Linalg, Affine, SCF, Vector and the like.
+  static std::unique_ptr<Coverage> arm(bool belowTosa = false);
   ~Coverage();
 
   /// For Sandbox::Options::onStart. With a Coverage, the next child has a

@@ -157,7 +157,7 @@ std::vector<std::string> findPatterns(ArrayRef<LinkedFunction> functions,
 
 } // namespace
 
-Expected<Executable> readOwnExecutable() {
+Expected<Executable> readOwnExecutable(bool belowTosa) {
   auto binary = object::ObjectFile::createObjectFile("/proc/self/exe");
   if (!binary)
     return createStringError("the program cannot read its own file: " +
@@ -177,7 +177,14 @@ Expected<Executable> readOwnExecutable() {
                                       return mark.address <= function.address;
                                     })[-1]
                         .name;
-  append_range(covered, attributeUserCode(all.drop_front(covered.size())));
+  std::vector<Symbol> own = attributeUserCode(all.drop_front(covered.size()));
+  // Most of what those libraries hold besides their own code is LLVM's
+  // containers.
+  erase_if(covered, [&](const Symbol &function) {
+    return function.file.contains('/') &&
+           (!belowTosa || isLibraryInline(function));
+  });
+  append_range(covered, own);
   if (covered.empty())
     return createStringError("MLIR is not linked statically");
 

@@ -25,6 +25,6 @@ struct Executable {
   std::vector<std::string> patterns;
 };
 
-llvm::Expected<Executable> readOwnExecutable();
+llvm::Expected<Executable> readOwnExecutable(bool belowTosa);
 
 } // namespace tosafuzz::coverage

@@ -10,12 +10,14 @@
 #include "compiler/mlir/Inspect.h"
 #include "compiler/mlir/PassRunner.h"
 #include "compiler/mlir/Registry.h"
+#include "compiler/mlir/Schedules.h"
 #include "compiler/mlir/Text.h"
 #include "compiler/mlir/Tracer.h"
 #include "compiler/mlir/interpreter/Interpreter.h"
 #include "compiler/mlir/jit/Execute.h"
 #include "compiler/mlir/jit/Jit.h"
 #include "passes/Catalog.h"
+#include "passes/Schedules.h"
 #include "support/Wire.h"
 
 #include <ctime>
@@ -24,6 +26,7 @@ namespace tosafuzz {
 namespace {
 
 constexpr llvm::StringLiteral kJitTopic = "jit";
+constexpr llvm::StringLiteral kScheduleTopic = "schedules";
 
 double cpuSeconds() {
   timespec now{};
@@ -92,6 +95,9 @@ private:
   std::optional<Session> session;
   /// For jobs that stay within TOSA, unless the user has dialects of their own.
   std::optional<Session> tosaSession;
+  /// For jobs with schedules, which bring in many further dialects.
+  std::optional<Session> scheduleSession;
+  std::vector<std::string> topics;
   Sandbox sandbox;
 };
 
@@ -122,6 +128,8 @@ bool Session::runPass(const Pass &pass, JobState &state) {
     state.enterStage(Step::ofPass(kFoldPass));
     FirstError ignored(*context);
     tracer.foldAll();
+  } else if (isSchedule(pass)) {
+    succeeded = runSchedule(pass, state);
   } else {
     succeeded = passes.run(pass, state, Status::PassFailed);
   }
@@ -148,6 +156,8 @@ bool Session::runPasses(JobState &state) {
     if (job.trace)
       result.texts.push_back(genericText(*state.module));
     bool changed = state.lastVerified != before;
+    if (!changed)
+      result.idlePasses.push_back(result.pass);
     if (!isValid || (changed && !checkConstants(state)) ||
         (reparse && !checkReparses(state)))
       return false;
@@ -237,7 +247,22 @@ void LinkedCompiler::warmUp(llvm::StringRef topic) {
     if (!options.extension)
       tosaSession.emplace(makeTosaContext());
   }
+  if (topic == kScheduleTopic) {
+    if (scheduleSession)
+      return;
+    scheduleSession.emplace(makeContext([&](mlir::DialectRegistry &registry) {
+      registerSchedules(registry);
+      if (options.extension)
+        options.extension(registry);
+    }));
+    for (const std::string &earlier : topics)
+      scheduleSession->warmUp(earlier);
+    return;
+  }
+  topics.push_back(topic.str());
   session->warmUp(topic);
+  if (scheduleSession)
+    scheduleSession->warmUp(topic);
   if (tosaSession && topic != kJitTopic)
     tosaSession->warmUp(topic);
 }
@@ -245,8 +270,14 @@ void LinkedCompiler::warmUp(llvm::StringRef topic) {
 std::string LinkedCompiler::serve(llvm::StringRef request,
                                   Breadcrumbs &breadcrumbs) {
   auto job = fromWire<Job>(request);
-  std::optional<Session> &chosen =
-      tosaSession && staysInTosa(job) ? tosaSession : session;
+  bool hasSchedules = llvm::any_of(job.passes, isSchedule);
+  // This child may be older than the topic.
+  if (hasSchedules)
+    warmUp(kScheduleTopic);
+  std::optional<Session> &chosen = hasSchedules ? scheduleSession
+                                   : tosaSession && staysInTosa(job)
+                                       ? tosaSession
+                                       : session;
   std::string reply = toWire(chosen->run(job, breadcrumbs));
   if (options.coverage)
     options.coverage->finishJob();
@@ -260,6 +291,8 @@ Compilation LinkedCompiler::run(const Job &job) {
   for (const Pass &pass : job.passes)
     if (pass.name() == stock::kCanonicalize)
       sandbox.warmUpFor(pass.text());
+    else if (isSchedule(pass))
+      sandbox.warmUpFor(kScheduleTopic);
 
   SandboxReply reply = sandbox.call(toWire(job), job.timeoutSeconds);
   if (reply.end == SandboxReply::End::Replied) {

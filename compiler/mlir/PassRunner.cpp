@@ -12,10 +12,12 @@ namespace tosafuzz {
 
 /// Whether one instance of the pass may serve many jobs. A pass on the module
 /// runs once in mlir-opt, so it may keep state, as tosa-validate does with the
-/// variables that it has seen. No pass of the table does, and a pass on
+/// variables that it has seen. No everyday pass does, and a pass on
 /// functions cannot.
 static bool isReusable(const Pass &pass) {
-  return findPass(pass.name()) ||
+  return llvm::is_contained(
+             llvm::map_range(allPasses(), std::mem_fn(&PassInfo::name)),
+             pass.name()) ||
          (!pass.anchors().empty() && pass.name() != stock::kValidate);
 }
 

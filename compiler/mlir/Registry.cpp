@@ -64,6 +64,8 @@
 #include "mlir/Transforms/Passes.h"
 
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/Dialect/Vector/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
 #include <mutex>
 
 using namespace mlir;
@@ -97,6 +99,7 @@ static void registerInterfaces(DialectRegistry &registry) {
   tensor::registerTilingInterfaceExternalModels(registry);
   tensor::registerValueBoundsOpInterfaceExternalModels(registry);
   vector::registerBufferizableOpInterfaceExternalModels(registry);
+  vector::registerValueBoundsOpInterfaceExternalModels(registry);
   vector::registerSubsetOpInterfaceExternalModels(registry);
 
   // What `convert-to-llvm` consists of.
@@ -168,6 +171,7 @@ static void registerConversions() {
   registerConvertVectorToLLVMPass();
   registerConvertVectorToSCF();
   registerFinalizeMemRefToLLVMConversionPass();
+  registerLiftControlFlowToSCFPass();
   registerLowerAffinePass();
   registerReconcileUnrealizedCastsPass();
   registerSCFToControlFlowPass();
@@ -195,6 +199,7 @@ void tosafuzz::registerPasses() {
     registerLinalgPasses();
     registerSCFPasses();
     tensor::registerTensorPasses();
+    vector::registerVectorPasses();
     registerConversions();
   });
 }

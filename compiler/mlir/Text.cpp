@@ -35,6 +35,13 @@ std::string printProgram(const Program &program, const PrintOptions &options) {
   return Printer().print(program, options);
 }
 
+std::string inCustomSyntax(llvm::StringRef text) {
+  std::unique_ptr<mlir::MLIRContext> context = makeContext();
+  FirstError ignored(*context);
+  mlir::OwningOpRef module = parseModule(*context, text);
+  return module ? customText(*module) : text.str();
+}
+
 std::string linkedVersion() { return LLVM_VERSION_STRING; }
 
 } // namespace tosafuzz

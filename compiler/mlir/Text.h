@@ -38,6 +38,10 @@ private:
   size_t printedBytes = 0;
 };
 
+/// A module's text in the custom form, which is for valid IR only. What does
+/// not parse is returned as it is.
+std::string inCustomSyntax(llvm::StringRef text);
+
 /// The version of the linked MLIR: "22.1.8".
 std::string linkedVersion();
 

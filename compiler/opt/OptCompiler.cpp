@@ -8,6 +8,9 @@
 #include "compiler/opt/ResultCache.h"
 #include "compiler/opt/Trace.h"
 #include "passes/Lowering.h"
+#include "passes/Schedules.h"
+#include "support/Files.h"
+#include "support/TemporaryFolder.h"
 #include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -67,6 +70,9 @@ public:
       return unsupported(llvm::toString(question.takeError()));
     Answer answer = cache.ask(*question, job.timeoutSeconds);
     Compilation &compilation = answer.compilation;
+    if (size_t(compilation.pass) < job.passes.size() &&
+        isSchedule(job.passes[compilation.pass]))
+      compilation.step = Step::ofPass(job.passes[compilation.pass].name());
     if (compilation.status == Status::Refused)
       excuseRefusal(job, compilation);
     if (job.trace) {
@@ -133,7 +139,10 @@ public:
 
 private:
   llvm::Expected<Question> questionFor(const Job &job) {
-    PassSettings settings{program.theirPasses(job.passes),
+    llvm::Expected<Passes> passes = withStoredSchedules(job.passes);
+    if (!passes)
+      return passes.takeError();
+    PassSettings settings{program.theirPasses(*passes),
                           job.finish == Finish::RoundTrip, job.verify};
     for (const Pass &pass : settings.passes) {
       llvm::StringRef bare = pass.name();
@@ -156,6 +165,28 @@ private:
                         ? textOf(job.program)
                         : toTheirSpelling(job.text, program.differences),
                     std::move(settings)};
+  }
+
+  /// The program reads schedules from a file.
+  llvm::Expected<Passes> withStoredSchedules(const Passes &passes) {
+    constexpr size_t kMaxLibraries = 4096;
+    std::string library = libraryOf(passes);
+    if (library.empty())
+      return passes;
+    if (!libraries || ++librariesWritten % kMaxLibraries == 0) {
+      llvm::Expected<TemporaryFolder> folder =
+          TemporaryFolder::create("tosafuzz-schedules");
+      if (!folder)
+        return folder.takeError();
+      libraries.emplace(std::move(*folder));
+    }
+    std::string path =
+        joinPath(libraries->path(),
+                 llvm::utohexstr(llvm::xxh3_64bits(library)) + ".mlir");
+    if (!pathExists(path))
+      if (llvm::Error error = writeFile(path, library))
+        return error;
+    return withLibrary(passes, path);
   }
 
   /// Only `canonicalize` has an option for that, and it wants the full name
@@ -318,6 +349,8 @@ private:
   Printer printer;
   std::deque<std::pair<Program, std::string>> printed;
   PropertyChecker properties;
+  std::optional<TemporaryFolder> libraries;
+  size_t librariesWritten = 0;
 };
 
 } // namespace

@@ -55,12 +55,16 @@ Explorer::Explorer(const SearchOptions &options, uint64_t seed)
   generator.keepChance = [this](Oracle oracle, uint64_t traits) {
     return steering.keepChance(oracle, traits);
   };
+  generator.passWeight = std::bind_front(&PassRecords::weightOf, &passRecords);
 }
 
 void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
   size_t length = sweep ? sweepLength(options.generator) : 0;
   for (Oracle oracle : options.oracles) {
     Lane &lane = laneOf(oracle);
+    // The rows are the lowering's business, and not the optimiser's.
+    if (oracle == Oracle::Optimizer && !generator.passes)
+      continue;
     for (size_t index = part; index < length; index += parts)
       lane.sweep.push_back(index);
     random.shuffle(lane.sweep);
@@ -275,12 +279,15 @@ std::vector<Candidate> Explorer::proposeBatch(const Parents &parents,
 }
 
 void Explorer::promote(const Case &testCase) {
-  // A `verifier` case may be illegal, and has no inputs.
-  if (testCase.oracle == Oracle::Verifier)
+  // A `verifier` case may be illegal, and has no inputs. What is new about an
+  // `optimizer` case is its passes, and it wants programs of its own.
+  if (testCase.oracle == Oracle::Verifier ||
+      testCase.oracle == Oracle::Optimizer)
     return;
   for (Oracle costlier : allOracles()) {
     if (infoOf(costlier).cost <= infoOf(testCase.oracle).cost ||
-        !llvm::is_contained(options.oracles, costlier))
+        !llvm::is_contained(options.oracles, costlier) ||
+        costlier == Oracle::Optimizer)
       continue;
     Lane &lane = laneOf(costlier);
     if (lane.queue.size() < kMaxPromotions)
@@ -302,8 +309,13 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
                        llvm::ArrayRef<uint32_t> newBlocks) {
   const Case &testCase = candidate.testCase;
   steering.noteTried(testCase);
+  bool optimizes = testCase.oracle == Oracle::Optimizer;
+  if (optimizes)
+    passRecords.noteTried(testCase);
   if (!options.feedback)
     return false;
+  if (optimizes)
+    passRecords.noteOutcome(testCase, outcome, !newBlocks.empty());
   Lane &lane = laneOf(testCase.oracle);
   if (generator.passes)
     noteRewrites(testCase, outcome);

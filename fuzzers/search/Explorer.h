@@ -6,6 +6,7 @@
 #include "fuzzers/search/CompiledConstants.h"
 #include "fuzzers/search/Feedback.h"
 #include "fuzzers/search/LibFuzzer.h"
+#include "fuzzers/search/PassRecords.h"
 #include "fuzzers/search/Scheduler.h"
 #include "fuzzers/search/SearchOptions.h"
 #include "fuzzers/search/Steering.h"
@@ -71,6 +72,7 @@ public:
 
   Scheduler scheduler;
   Steering steering;
+  PassRecords passRecords;
 
 private:
   struct Find {

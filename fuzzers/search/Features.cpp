@@ -94,7 +94,8 @@ std::vector<uint64_t> semanticFeatures(const Case &testCase,
   Collector collector{testCase};
   // `codegen` applies the same patterns to the same operands as `lowering`, and
   // its entries are too dear to keep for that.
-  if (testCase.oracle != Oracle::Codegen)
+  if (testCase.oracle != Oracle::Codegen &&
+      testCase.oracle != Oracle::Optimizer)
     for (uint32_t feature : outcome.features)
       collector.add(Aspect::Compiler, {feature});
   if (testCase.oracle == Oracle::Rewrite || testCase.oracle == Oracle::Lowering)

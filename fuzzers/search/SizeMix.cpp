@@ -19,6 +19,8 @@ static Mix mixFor(Oracle oracle, const SearchOptions &options) {
     return {0.998, 0.002, 0.0001, 0};
   case IRLevel::Llvm:
     return {0.42, 0.45, 0.05, 0.08};
+  case IRLevel::Loops:
+    return {0.985, 0.01, 0, 0.005};
   default:
     return {0.989, 0.004, 0.0001, 0.007};
   }

@@ -21,10 +21,11 @@ static constexpr unsigned kExternalOnlyWeight = 8;
 static WaitingFailure waitingFailureOf(Oracle oracle, const Failure &failure,
                                        const Bucket &bucket,
                                        const Node *culprit, bool onBaseline) {
-  std::string group = (nameOf(failure.kind) + nameOf(oracle) +
-                       (culprit ? nameOf(culprit->op) : failure.op) +
-                       nameOf(failure.symptom) + failure.rule)
-                          .str();
+  std::string group =
+      (nameOf(failure.kind) + nameOf(oracle) +
+       (culprit ? nameOf(culprit->op) : failure.op) + nameOf(failure.symptom) +
+       failure.rule + bucket.guiltyPass)
+          .str();
   return {.key = mixBits(bucket.key, onBaseline),
           .group = mixBits(llvm::xxh3_64bits(group) + bucket.isExternalOnly,
                            onBaseline),
@@ -42,6 +43,8 @@ const Node *FailureHandler::add(const Prepared &prepared,
     link.slot.unreported = failure.kind;
   Bucket bucket = compilers.bucket(testCase, failure, onBaseline);
   const Node *culprit = nullptr;
+  if (!bucket.guiltyPass.empty())
+    explorer.passRecords.noteCulprit(bucket.guiltyPass);
   if (bucket.culprit) {
     culprit = findNode(testCase.program, *bucket.culprit);
     explorer.steering.noteCulprit(testCase.oracle, *bucket.culprit);

@@ -99,7 +99,8 @@ std::unique_ptr<Compiler> Worker::make(const CompilerOptions &compilerOptions) {
 
 void Worker::start() {
   if (!options.compiler.spec.isExternal())
-    coverage = Coverage::arm();
+    coverage = Coverage::arm(
+        llvm::is_contained(options.search.oracles, Oracle::Optimizer));
   CoverageMap map =
       coverage ? mapOf(*coverage)
                : CoverageMap{"an external compiler gives no block coverage"};
@@ -218,12 +219,14 @@ void Worker::test(Prepared &prepared) {
   const Case &testCase = candidate.testCase;
   bool replayed = candidate.origin == Origin::Replay;
   link.hold(prepared.bytes);
+  size_t passCount = testCase.passes.size();
   std::vector<std::vector<Tensor>> moreInputs;
   if (!replayed && takesMoreInputs(*compilers->compiler, testCase))
     moreInputs = explorer.moreInputsFor(testCase);
   Outcome outcome = compilers->judge(prepared.candidate.testCase, moreInputs);
-  // The inputs that failed are the case's now.
-  if (outcome.failure && !moreInputs.empty())
+  // The inputs that failed are the case's now, and passes that refused are not.
+  if ((outcome.failure && !moreInputs.empty()) ||
+      testCase.passes.size() != passCount)
     prepared.bytes = toCbor(testCase);
   std::optional<Failure> baselineFailure;
   if (compilers->baseline && outcome.verdict == Verdict::Pass)

@@ -189,6 +189,25 @@ MaybeValue constantSubgraph(Builder &b) {
   return value && b.random.chance(0.5) ? growFrom(b, *value) : value;
 }
 
+/// An elementwise operator that feeds a sum or a window, into which it can be
+/// fused.
+MaybeValue fusable(Builder &b) {
+  Op user =
+      b.random.pick({Op::MatMul, Op::MatMul, Op::Conv2D, Op::DepthwiseConv2D,
+                     Op::ReduceSum, Op::ReduceMax, Op::MaxPool2D});
+  const Row *row = b.style.allows(user)
+                       ? drawRow(b, user, [](const Row &) { return true; })
+                       : nullptr;
+  if (!row)
+    return std::nullopt;
+  ValueId input = freshInput(b, user, *row);
+  for (int tries = 0; tries < 20; ++tries)
+    if (std::optional<Op> op = drawOp(b); op && isElementwiseOp(*op))
+      if (MaybeValue value = grow(b, {*op, input}))
+        return grow(b, {user, value});
+  return std::nullopt;
+}
+
 /// A value with two users.
 MaybeValue fanOut(Builder &b) {
   MaybeValue value = b.pick();
@@ -228,11 +247,14 @@ constexpr Motif kMotifs[] = {
     {constantSubgraph, 2.5},
     {predicate, 1.2},
     {growNetwork, 0.3},
+    {fusable, 0.5},
 };
 
 } // namespace
 
 MaybeValue growMotif(Builder &b) {
+  if (b.oracle == Oracle::Optimizer && b.random.chance(0.3))
+    return fusable(b);
   return drawEntry(kMotifs, b.random).grow(b);
 }
 

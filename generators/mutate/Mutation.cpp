@@ -288,7 +288,8 @@ Case mutateCase(const Case &parent, const GeneratorOptions &options,
   if (!isRunnable(parent))
     return generateCase(parent.oracle, options, random);
   if (comparesValues(parent.oracle) && !options.passes &&
-      parent.target == options.target && random.chance(0.1)) {
+      parent.target == options.target &&
+      random.chance(parent.oracle == Oracle::Optimizer ? 0.45 : 0.1)) {
     Case child = parent;
     mutatePipeline(child, options, random);
     return child;

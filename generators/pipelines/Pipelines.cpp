@@ -1,5 +1,6 @@
 #include "generators/pipelines/Pipelines.h"
 
+#include "generators/pipelines/OptimizerPipelines.h"
 #include "passes/Lowering.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -161,6 +162,21 @@ Passes standardLowering(unsigned content, bool withAllOptions) {
   return passes;
 }
 
+/// The plainest lowering, so that an `optimizer` case tests what follows it.
+Passes lowerAndThen(unsigned content, llvm::ArrayRef<Pass> optimizer) {
+  Passes passes = standardLowering(content, false);
+  // Constants of TOSA that are dead must not reach bufferization.
+  passes.emplace_back("cse");
+  llvm::append_range(passes, optimizer);
+  return passes;
+}
+
+llvm::ArrayRef<Pass> afterLowering(llvm::ArrayRef<Pass> passes) {
+  llvm::ArrayRef<Pass> rest = passes.take_back(
+      llvm::find_if(llvm::reverse(passes), lowersTosa) - passes.rbegin());
+  return rest.drop_front(rest.empty() ? 0 : 1);
+}
+
 /// Canonicalization is last, on what all the others leave.
 Passes allRewrites(unsigned content) {
   Passes passes;
@@ -215,6 +231,10 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
     testCase.passes = drawer.rewrite();
   else if (level == Tensors)
     testCase.passes = drawer.lowering();
+  else if (level == Loops)
+    testCase.passes =
+        lowerAndThen(contentOf(testCase.program),
+                     drawOptimizerPasses(testCase.program, options, random));
   else if (level)
     testCase.passes = drawer.codegen();
 }
@@ -226,6 +246,14 @@ void useAllRewrites(Case &testCase) {
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,
                     Random &random) {
   Passes &passes = testCase.passes;
+  if (infoOf(testCase.oracle).runsAt == Loops && !options.passes &&
+      !testCase.userPasses) {
+    passes = lowerAndThen(contentOf(testCase.program),
+                          mutateOptimizerPasses(testCase.program,
+                                                afterLowering(passes), options,
+                                                random));
+    return;
+  }
   if (infoOf(testCase.oracle).runsAt != Tosa || options.passes ||
       testCase.userPasses || passes.empty() || passes.size() > 6)
     return drawPipeline(testCase, options, random);
@@ -256,6 +284,8 @@ void refitPipeline(Case &testCase, const GeneratorOptions &options,
   bool fits = false;
   if (options.passes || testCase.userPasses)
     fits = testCase.userPasses && testCase.passes == options.passes;
+  else if (infoOf(testCase.oracle).runsAt == Loops)
+    return mutatePipeline(testCase, options, random);
   else if (lowersPrograms(testCase.oracle))
     fits = llvm::all_of(groups().lowering, [&](const PassInfo &pass) {
       return !pass.suits(content) || has(pass);
@@ -275,6 +305,12 @@ std::vector<Passes> standardPipelines(Oracle oracle, const Program &program) {
     return {{}};
   if (!lowersPrograms(oracle))
     return standardRewrites(content);
+  if (infoOf(oracle).runsAt == Loops) {
+    std::vector<Passes> pipelines = standardOptimizerPasses(program);
+    for (Passes &passes : pipelines)
+      passes = lowerAndThen(content, passes);
+    return pipelines;
+  }
   Passes plain = standardLowering(content, false);
   if (infoOf(oracle).runsAt == Tensors)
     return {plain, standardLowering(content, true)};

@@ -185,7 +185,8 @@ MaybeValue growVariable(Builder &b, Op op, ValueId input) {
   } else {
     Variable variable{.type = type};
     // Bufferization takes only globals that have a value.
-    if (!writes || b.oracle == Oracle::Codegen || random.chance(0.6))
+    if (!writes || b.oracle == Oracle::Codegen ||
+        b.oracle == Oracle::Optimizer || random.chance(0.6))
       variable.initial = b.drawValues(type.element, type.shape);
     name = b.addVariable(std::move(variable));
   }

@@ -98,6 +98,10 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
        {"step", nameOf(finding.blame.step)},
        {"compiler", finding.compiler},
        {"program", shownProgram(reproducer)},
+       {"pass_input", reproducer.passInput},
+       {"pass_command", "mlir-opt pass-input.mlir --pass-pipeline=" +
+                            shellWord(reproducer.passAlone)},
+       {"schedule", reproducer.schedule},
        {"command", commandOf(finding, reproducer)},
        {"has_inputs", !finding.reduced.inputs.empty() &&
                           comparesValues(finding.reduced.oracle)},

@@ -8,11 +8,13 @@
 #include "oracles/Verifier.h"
 #include "passes/Lowering.h"
 #include "passes/Pipeline.h"
+#include "passes/Schedules.h"
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
 #include "reports/repro/ReproScript.h"
 #include "tosa/spec/Legality.h"
 #include "tosa/spec/TrueShapes.h"
+#include "triage/Cause.h"
 
 #include "llvm/Support/Regex.h"
 
@@ -20,6 +22,8 @@ namespace tosafuzz {
 namespace {
 
 constexpr llvm::StringLiteral kInferShapes = "func.func(tosa-infer-shapes)";
+
+constexpr llvm::StringLiteral kScheduleFile = "schedule.mlir";
 
 bool usesFp8(const Program &program) {
   return llvm::any_of(program.types, [](const Type &type) {
@@ -72,7 +76,11 @@ public:
 
     result.evidence = chooseEvidence();
     Invocation invocation =
-        respellFor(options, {textOf(testCase.program), passes});
+        respellFor(options, {textOf(testCase.program),
+                             withLibrary(passes, kScheduleFile)});
+    result.schedule = libraryOf(passes);
+    if (isBelowTosa(finding))
+      isolateLastPass();
     result.program = invocation.text;
     result.pipeline = joinPipeline(invocation.passes);
     size_t split = llvm::count_if(loweringSteps(), [](const PassInfo &step) {
@@ -94,6 +102,19 @@ private:
     return testCase.text.empty()
                ? printProgram(program, {.inputs = testCase.inputs})
                : testCase.text;
+  }
+
+  void isolateLastPass() {
+    llvm::ArrayRef<Pass> all = testCase.passes;
+    Compilation before = compiler.run({.program = testCase.program,
+                                       .passes = all.drop_back(),
+                                       .trace = true});
+    if (before.status != Status::Done || before.texts.empty())
+      return;
+    result.passInput = options.spec.isExternal()
+                           ? respellFor(options, {before.texts.back()}).text
+                           : inCustomSyntax(before.texts.back());
+    result.passAlone = joinPipeline(withLibrary(all.back(), kScheduleFile));
   }
 
   Evidence chooseEvidence() {

@@ -49,6 +49,13 @@ struct Reproducer {
   /// mask a wrong inference. It then takes the program's place.
   std::string hidden;
 
+  /// If the pipeline has schedules, the text of schedule.mlir.
+  std::string schedule;
+  /// For a pass below TOSA, the text of pass-input.mlir: the IR just before
+  /// that pass. And the pipeline that runs it alone.
+  std::string passInput;
+  std::string passAlone;
+
   /// For mlir-opt: the passes under test; those that lower the TOSA which
   /// they leave; and those that go on to the LLVM dialect.
   std::string pipeline;

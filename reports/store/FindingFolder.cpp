@@ -187,7 +187,7 @@ std::map<std::string, std::string> notesIn(llvm::StringRef folder) {
   constexpr llvm::StringLiteral kOurs[] = {
       "finding.json", "case.json",   "original.json", "repro.mlir",
       "repro.sh",     "driver.mlir", "hidden.mlir",   "wrong.mlir",
-      "before.mlir",  "after.mlir"};
+      "before.mlir",  "after.mlir",  "schedule.mlir", "pass-input.mlir"};
   std::map<std::string, std::string> notes;
   std::error_code code;
   // All our files are written within a moment of each other.
@@ -236,6 +236,8 @@ llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
       {"driver.mlir", reproducer.driver},
       {"hidden.mlir", reproducer.hidden},
       {"wrong.mlir", reproducer.wrongOutput},
+      {"schedule.mlir", reproducer.schedule},
+      {"pass-input.mlir", reproducer.passInput},
       {"before.mlir", finding.blame.before},
       {"after.mlir", finding.blame.after},
       {"issue.md", issueText(finding, reproducer)}};

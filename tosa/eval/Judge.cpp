@@ -81,7 +81,9 @@ Judgement judgeResults(const Program &program, llvm::ArrayRef<Tensor> inputs,
     judgement.compared += result.size();
     judgement.tight += result.tightCount();
   }
-  if (findWrong(reference.results, {}, rewritten).empty())
+  std::vector<WrongResult> strictly =
+      findWrong(reference.results, {}, rewritten);
+  if (strictly.empty())
     return judgement;
   // Wider sets may leave a REQUIRE or a branch open. That excuses nothing.
   Evaluation lenient = evaluate(program, inputs, {.lenient = true});
@@ -89,6 +91,16 @@ Judgement judgeResults(const Program &program, llvm::ArrayRef<Tensor> inputs,
       findWrong(reference.results,
                 lenient.stop ? reference.results : lenient.results, rewritten);
   judgement.disputed = judgement.wrong.empty();
+  if (judgement.disputed)
+    llvm::copy_if(strictly, std::back_inserter(judgement.wrongSigns),
+                  [&](const WrongResult &wrong) {
+                    int64_t index = wrong.elements.front().index;
+                    const Allowed &allowed = reference.results[wrong.result];
+                    return isFloat(allowed.element()) &&
+                           allowed.setAt(index).must(FloatSet::Zeros) &&
+                           rewritten[wrong.result].setAt(index).must(
+                               FloatSet::Zeros);
+                  });
   return judgement;
 }
 

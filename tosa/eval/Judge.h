@@ -40,6 +40,9 @@ struct Judgement {
   std::vector<WrongResult> wrong;
   /// Nothing is wrong, but only under the lenient reading.
   bool disputed = false;
+  /// If so, the results whose first disputed element is a zero that strictly
+  /// must have the other sign.
+  std::vector<WrongResult> wrongSigns;
   /// How many elements were compared, and how many of those were tight: see
   /// Allowed::tightCount.
   int64_t compared = 0;

@@ -14,6 +14,7 @@
 #include "oracles/Survival.h"
 #include "support/process/Usage.h"
 #include "tosa/eval/Work.h"
+#include "triage/BucketKey.h"
 #include "triage/Cause.h"
 #include "triage/check/Exhaustive.h"
 #include "triage/check/Parts.h"
@@ -29,6 +30,10 @@ constexpr double kSharpEnough = 0.9;
 /// seconds to run. It is not printed and parsed after each pass, and a bug in
 /// it is met only once.
 constexpr size_t kMaxSmallOperators = 64;
+
+/// The `optimizer` oracle has over a hundred pipelines, each run in the
+/// interpreter.
+constexpr double kMaxOptimizedWork = 5e4;
 
 bool isModel(const Program &program) {
   return operatorCount(program) > kMaxSmallOperators ||
@@ -92,7 +97,7 @@ public:
       pipelines = {*options.passes};
     for (Oracle oracle : options.oracles)
       if (!options.passes && comparesValues(oracle) &&
-          infoOf(oracle).runsAt != IRLevel::Llvm)
+          infoOf(oracle).runsAt != IRLevel::Llvm && oracle != Oracle::Optimizer)
         llvm::append_range(pipelines,
                            standardPipelines(oracle, testCase.program));
     if (!options.passes && wants(Oracle::Shapes))
@@ -194,6 +199,10 @@ private:
       if (oracle == Oracle::Lowering && wants(Oracle::Codegen) &&
           isModel(subject.program))
         testCase.oracle = Oracle::Codegen;
+      if (oracle == Oracle::Optimizer && !options.passes &&
+          workOf(subject.program) > kMaxOptimizedWork)
+        continue;
+      testCase.reparse &= oracle != Oracle::Optimizer;
       for (auto [index, passes] : llvm::enumerate(pipelines)) {
         testCase.passes = passes;
         testCase.optLevel = oracle == Oracle::Codegen && index % 2 == 1 ? 3 : 0;
@@ -263,6 +272,15 @@ private:
           compiler,
           Reference{testCase, reference.legality, reference.evaluation},
           firstJobOfValues(testCase));
+      // Most of those pipelines have a pass that some program is refused by.
+      if (testCase.oracle == Oracle::Optimizer && !testCase.userPasses &&
+          outcome.refusingPass >= 0)
+        continue;
+      // One bug of the lowering would be met again by each of them.
+      if (testCase.oracle == Oracle::Optimizer && outcome.failure &&
+          !met.insert(bucketOf(compiler, testCase, *outcome.failure).key)
+               .second)
+        continue;
       if (model && outcome.failure &&
           splitAtFailure(reference.testCase, testCase, *outcome.failure))
         return false;
@@ -359,6 +377,8 @@ private:
   std::set<std::string> announced;
   std::set<std::pair<Oracle, std::vector<std::string>>> triedOnModel;
   std::set<Oracle> judged;
+  /// Bucket keys.
+  std::set<uint64_t> met;
   std::map<Oracle, std::string> skippedBy;
   std::optional<std::string> disputed;
 };

@@ -55,6 +55,9 @@ public:
     // Cutting operators out only adds arguments, which cannot trigger another
     // bug. Every later edit could, so those must leave the blame as it is.
     std::vector<size_t> origin = cutOperators();
+    // Each later step runs the passes many times over, so there should be few.
+    if (endsBelowTosa(current.testCase.passes))
+      dropPassesBeforeLast();
     current = cutPipeline(compiler, std::move(current));
     blame = blameStep(compiler, current, Effort::Quick);
     simplify();
@@ -178,6 +181,16 @@ private:
                            [&](Case part) { return offer(std::move(part)); });
   }
 
+  void dropPassesBeforeLast() {
+    for (size_t index = current.testCase.passes.size() - 1; index-- > 0;) {
+      Case candidate = current.testCase;
+      if (lowersTosa(candidate.passes[index]))
+        continue;
+      candidate.passes.erase(candidate.passes.begin() + index);
+      offer(std::move(candidate));
+    }
+  }
+
   /// Once a pass has built invalid IR for one operator, it may crash or go
   /// wrong on any other. So if some of the operators give invalid IR by
   /// themselves, they are the better report. So are those that alone give the
@@ -185,6 +198,7 @@ private:
   bool preferInvalidPart() {
     Kind kind = current.failure.kind;
     if (!comparesValues(current.testCase.oracle) ||
+        endsBelowTosa(current.testCase.passes) ||
         !(isFatal(kind) || kind == Kind::Miscompile ||
           kind == Kind::InvalidIR) ||
         !compiler.capabilities().showsSteps ||
@@ -263,6 +277,7 @@ private:
   bool skipAhead() {
     const Case &testCase = current.testCase;
     if (!comparesValues(testCase.oracle) || testCase.passes.empty() ||
+        endsBelowTosa(testCase.passes) ||
         (testCase.passes.size() == 1 && operatorCount(testCase.program) == 1 &&
          blame->op == nameOf(testCase.program.body.nodes.back().op)))
       return false;
@@ -316,7 +331,9 @@ private:
       }
       if (!compiler.capabilities().showsSteps)
         changed |= offerFolded();
-      if (!compiler.capabilities().showsSteps || blame->step == Stage::Codegen)
+      if (!compiler.capabilities().showsSteps ||
+          blame->step == Stage::Codegen ||
+          (endsBelowTosa(current.testCase.passes) && blame->pattern.empty()))
         changed |= applyAll(operatorEdits);
       for (auto *list : {structureEdits, staticEdits, revealEdits, formEdits,
                          sizeEdits, attributeEdits, typeEdits})

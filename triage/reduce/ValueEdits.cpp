@@ -1,11 +1,15 @@
 // Edits of attributes, values and the pipeline.
 
+#include "passes/Catalog.h"
 #include "passes/Pipeline.h"
+#include "passes/Schedules.h"
 #include "triage/reduce/Edits.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 #include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <cmath>
 #include <numeric>
 
@@ -71,6 +75,40 @@ Edit fillEdit(ValueId id, int64_t start, int64_t end, int value) {
         Tensor::ofWords(tensor.element(), tensor.shape(), std::move(words)));
     return changed;
   };
+}
+
+/// The pass's options with one fewer, or with one number smaller. Only in a
+/// schedule are the numbers below 2 sure to mean something.
+std::vector<std::vector<std::string>> simplerOptions(const Pass &pass) {
+  std::vector<std::string> options = pass.options();
+  std::vector<std::vector<std::string>> simpler;
+  for (const std::string &chosen : chosenOptionsOf(pass))
+    llvm::erase(simpler.emplace_back(options), chosen);
+  if (!findOptimizerPass(pass.name()))
+    return simpler;
+  for (auto [index, option] : llvm::enumerate(options)) {
+    auto [key, value] = llvm::StringRef(option).split('=');
+    if (!key.contains("size") && !key.contains("factor"))
+      continue;
+    llvm::SmallVector<llvm::StringRef> entries;
+    value.split(entries, ',');
+    auto add = [&](llvm::ArrayRef<llvm::StringRef> changed) {
+      simpler.emplace_back(options)[index] =
+          key.str() + "=" + llvm::join(changed, ",");
+    };
+    bool isTiling = isSchedule(pass) && key == "sizes";
+    if (isTiling && entries.size() > 1)
+      add(llvm::ArrayRef(entries).drop_back());
+    for (llvm::StringRef &entry : entries)
+      for (llvm::StringRef smaller : {"0", "1", "2"})
+        if (int number = 0; llvm::to_integer(entry, number) &&
+                            number > smaller[0] - '0' &&
+                            (isTiling || smaller == "2")) {
+          llvm::SaveAndRestore changed(entry, smaller);
+          add(entries);
+        }
+  }
+  return simpler;
 }
 
 } // namespace
@@ -189,12 +227,9 @@ Edits pipelineEdits(const Case &testCase) {
         c.passes.erase(c.passes.begin() + index);
         return true;
       });
-    std::vector<std::string> options = pass.options();
-    for (size_t i = 0; i < options.size(); ++i)
+    for (const std::vector<std::string> &options : simplerOptions(pass))
       edits.emplace_back([=, index = index](Case &c) {
-        std::vector<std::string> fewer = options;
-        fewer.erase(fewer.begin() + i);
-        c.passes[index] = c.passes[index].withOptions(fewer);
+        c.passes[index] = c.passes[index].withOptions(options);
         return true;
       });
   }

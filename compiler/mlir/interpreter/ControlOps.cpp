@@ -47,6 +47,20 @@ bool executeRegion(Machine &machine, const Instruction &instruction) {
   return finishWith(machine, instruction, instruction.op->getRegion(0), {});
 }
 
+bool indexSwitch(Machine &machine, const Instruction &instruction) {
+  mlir::Operation *op = instruction.op;
+  Cell chosen = machine[instruction.operands[0]].cell;
+  llvm::ArrayRef<int64_t> cases =
+      op->getAttrOfType<mlir::DenseI64ArrayAttr>("cases");
+  const int64_t *found = llvm::find(cases, chosen.word);
+  // The first region is the default.
+  return machine.requireClean(chosen, "a branch") &&
+         finishWith(machine, instruction,
+                    op->getRegion(
+                        found == cases.end() ? 0 : found - cases.begin() + 1),
+                    {});
+}
+
 bool whileLoop(Machine &machine, const Instruction &instruction) {
   mlir::Operation *op = instruction.op;
   // SCF's test also yields the values to go on with; TOSA's leaves them alone.
@@ -176,12 +190,14 @@ bool storeGlobal(Machine &machine, const Instruction &instruction) {
 constexpr NamedHandler kHandlers[] = {
     {"cf.assert", assertion},
     {"func.call", call},
+    {"memref.alloca_scope", executeRegion},
     {"ml_program.global_load", loadGlobal},
     {"ml_program.global_load_const", loadGlobal},
     {"ml_program.global_store", storeGlobal},
     {"scf.execute_region", executeRegion},
     {"scf.for", forLoop},
     {"scf.if", branch},
+    {"scf.index_switch", indexSwitch},
     {"scf.while", whileLoop},
     {"tosa.cond_if", branch},
     {"tosa.variable_read", loadGlobal},

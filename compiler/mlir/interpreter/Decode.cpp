@@ -162,7 +162,7 @@ bool decodeConstant(Machine &machine, const Instruction &instruction) {
   mlir::Type type = op->getResult(0).getType();
   if (nameOf(op) == "ub.poison") {
     datum.cell.taint = op;
-    auto tensor = llvm::dyn_cast<mlir::TensorType>(type);
+    auto tensor = llvm::dyn_cast<mlir::ShapedType>(type);
     if (tensor && !tensor.hasStaticShape())
       return machine.unsupported(op, "a dynamic shape");
     return !tensor || machine.allocate(op, Shape(tensor.getShape()), datum.cell,
@@ -191,12 +191,25 @@ bool keepsBits(mlir::Operation *cast) {
 }
 
 template <typename Row>
-llvm::StringMap<Row> byName(llvm::ArrayRef<Row> first,
-                            llvm::ArrayRef<Row> second) {
+llvm::StringMap<Row> byName(std::initializer_list<llvm::ArrayRef<Row>> tables) {
   llvm::StringMap<Row> rows;
-  for (const Row &row : llvm::concat<const Row>(first, second))
-    rows.try_emplace(row.name, row);
+  for (llvm::ArrayRef<Row> table : tables)
+    for (const Row &row : table)
+      rows.try_emplace(row.name, row);
   return rows;
+}
+
+const ScalarOp *findScalarOp(llvm::StringRef name) {
+  static const auto kScalars = byName({integerOps(), floatOps()});
+  auto found = kScalars.find(name);
+  return found == kScalars.end() ? nullptr : &found->second;
+}
+
+bool selectBuffer(Machine &machine, const Instruction &instruction) {
+  Cell condition = machine[instruction.operands[0]].cell;
+  machine[instruction.results[0]] =
+      machine[instruction.operands[condition.word != 0 ? 1 : 2]];
+  return machine.requireClean(condition, "a branch");
 }
 
 bool usesBuffers(mlir::Operation *op) {
@@ -206,19 +219,32 @@ bool usesBuffers(mlir::Operation *op) {
 }
 
 Handler handlerFor(mlir::Operation *op) {
-  static const auto kHandlers = byName(tensorHandlers(), controlHandlers());
-  if (usesBuffers(op))
-    return bufferHandler(op);
+  static const auto kHandlers = byName(
+      {tensorHandlers(), controlHandlers(), bufferHandlers(), affineHandlers(),
+       parallelHandlers(), vectorHandlers(), transferHandlers()});
   llvm::StringRef name = nameOf(op);
   if (auto found = kHandlers.find(name); found != kHandlers.end())
     return found->second.run;
   if (name == "tensor.cast" || name == "quant.scast" ||
       name == "builtin.unrealized_conversion_cast")
-    return keepsBits(op) ? copy : nullptr;
+    return keepsBits(op) && !usesBuffers(op) ? copy : nullptr;
+  if (name == "arith.select")
+    return selectBuffer;
   return name.starts_with("tosa.") ? runTosaOperator : linalgHandler(op);
 }
 
 } // namespace
+
+Combiner::Combiner(llvm::StringRef name, ScalarType type) : form{type, type} {
+  const ScalarOp *scalar = findScalarOp(name);
+  compute = scalar ? scalar->compute : nullptr;
+}
+
+Cell Combiner::operator()(Cell a, Cell b) const {
+  if (a.taint || b.taint)
+    return a.taint ? a : b;
+  return {form.out.narrow(compute({form, a.word, b.word, 0}).word)};
+}
 
 bool decode(Machine &machine, mlir::Operation *op,
             std::vector<Instruction> &instructions) {
@@ -232,15 +258,12 @@ bool decode(Machine &machine, mlir::Operation *op,
           op, "an unknown type",
           spellingOf(mlir::TypeAttr::get(result.getType())));
     instruction.results.push_back(machine.slotOf(result));
-    instruction.makesArray |=
-        llvm::isa<mlir::TensorType, mlir::MemRefType>(result.getType());
+    instruction.makesArray |= llvm::isa<mlir::ShapedType>(result.getType());
   }
 
-  static const auto kScalars = byName(integerOps(), floatOps());
   llvm::StringRef name = nameOf(op);
-  if (auto found = kScalars.find(name); found != kScalars.end())
-    return decodeScalar(machine, found->second, std::move(instruction),
-                        instructions);
+  if (const ScalarOp *scalar = findScalarOp(name))
+    return decodeScalar(machine, *scalar, std::move(instruction), instructions);
   if (!usesBuffers(op) &&
       llvm::is_contained({"arith.constant", "index.constant",
                           "index.bool.constant", "tosa.const",

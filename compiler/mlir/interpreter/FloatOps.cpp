@@ -144,6 +144,7 @@ constexpr ScalarOp kOps[] = {
     {"math.expm1", unary<std::expm1>},
     {"math.floor", unary<std::floor>},
     {"math.fma", fusedMultiplyAdd},
+    {"vector.fma", fusedMultiplyAdd},
     {"math.fpowi", [](In in) { return real(std::pow(in.x(), in.b)); }},
     {"math.isfinite", [](In in) { return Computed{std::isfinite(in.x())}; }},
     {"math.isinf", [](In in) { return Computed{std::isinf(in.x())}; }},

@@ -6,6 +6,7 @@
 #include "compiler/mlir/IR.h"
 #include "compiler/mlir/Import.h"
 #include "compiler/mlir/interpreter/Machine.h"
+#include "compiler/mlir/interpreter/Memory.h"
 #include "tosa/eval/Evaluator.h"
 
 namespace tosafuzz {
@@ -21,9 +22,12 @@ static std::optional<Element> elementOf(mlir::Type type) {
 }
 
 std::optional<ScalarType> scalarTypeOf(mlir::Type type) {
-  mlir::Type scalar = llvm::isa<mlir::TensorType, mlir::MemRefType>(type)
-                          ? llvm::cast<mlir::ShapedType>(type).getElementType()
-                          : type;
+  mlir::Type scalar = type;
+  while (auto shaped = llvm::dyn_cast<mlir::ShapedType>(scalar))
+    scalar = shaped.getElementType();
+  if (auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+      vector && vector.isScalable())
+    return std::nullopt;
   if (auto integer = llvm::dyn_cast<mlir::IntegerType>(scalar)) {
     unsigned width = integer.getWidth();
     return width >= 1 && width <= 64 ? std::optional(ScalarType{width})
@@ -78,6 +82,13 @@ bool loadConstant(Machine &machine, mlir::Operation *op,
       typed ? scalarTypeOf(typed.getType()) : std::nullopt;
   if (!type)
     return machine.unsupported(op, "an unknown kind of constant");
+  if (auto dense = llvm::dyn_cast<mlir::DenseElementsAttr>(elements);
+      dense && llvm::isa<mlir::VectorType>(dense.getType()))
+    return loadConstant(
+        machine, op,
+        dense.reshape(mlir::RankedTensorType::get(dense.getType().getShape(),
+                                                  dense.getElementType())),
+        array);
   // A Tensor holds only TOSA's own integer widths.
   if (auto integers = llvm::dyn_cast<mlir::DenseIntElementsAttr>(elements);
       integers && !importElement(typed.getElementType())) {
@@ -147,38 +158,79 @@ bool runTosaOperator(Machine &machine, const Instruction &instruction) {
   return true;
 }
 
+static bool passInput(Machine &machine, mlir::Operation *entry, mlir::Type type,
+                      const Tensor &input, Array &array) {
+  if (!elementOf(type) || !admits(type, input.shape()))
+    return machine.unsupported(entry, "the inputs do not fit the arguments");
+  if (!loadTensor(machine, entry, input, *scalarTypeOf(type), array))
+    return false;
+  if (llvm::isa<mlir::MemRefType>(type))
+    array = asBuffer(std::move(array), Storage::Owner::Caller);
+  return admitsLayout(type, array) ||
+         machine.unsupported(entry, "an argument has a layout");
+}
+
+/// A buffer that the function is to leave a result in.
+static bool passOutput(Machine &machine, mlir::Operation *entry,
+                       mlir::Type type, Array &array) {
+  auto buffer = llvm::dyn_cast<mlir::MemRefType>(type);
+  if (!buffer || !buffer.hasStaticShape())
+    return machine.unsupported(entry, "the inputs do not fit the arguments");
+  if (!machine.allocate(entry, Shape(buffer.getShape()), {0, entry}, array))
+    return false;
+  array = asBuffer(std::move(array), Storage::Owner::Caller);
+  return admitsLayout(type, array) ||
+         machine.unsupported(entry, "an argument has a layout");
+}
+
+static bool receiveResult(Machine &machine, mlir::Operation *entry,
+                          mlir::Type type, Array result) {
+  std::optional<Element> element = elementOf(type);
+  if (!element)
+    return machine.unsupported(entry, "a result is not a TOSA tensor");
+  if (result.view && result.view->storage->owner == Storage::Owner::Stack)
+    return machine.undefined(entry, "memory of the stack is returned");
+  if (result.view && !snapshot(machine, entry, result, result))
+    return false;
+  std::vector<Tensor> &results = machine.outcome.results;
+  for (auto [index, cell] : llvm::enumerate(*result.cells))
+    if (cell.taint)
+      return machine.requireClean(cell, "a result",
+                                  "element " + llvm::Twine(index) +
+                                      " of result " +
+                                      llvm::Twine(results.size()));
+  results.push_back(toTensor(result, *element));
+  return true;
+}
+
 static bool runEntry(Machine &machine, mlir::Operation *entry,
                      llvm::ArrayRef<Tensor> inputs) {
   if (nameOf(entry) != "func.func" || entry->getRegion(0).empty())
     return machine.unsupported(entry, "an unknown kind of entry function");
-  mlir::Block &block = entry->getRegion(0).front();
-  if (block.getNumArguments() != inputs.size())
+  auto signature = llvm::cast<mlir::FunctionType>(
+      entry->getAttrOfType<mlir::TypeAttr>("function_type").getValue());
+  // A function that returns nothing may take buffers for its results.
+  bool hasOutputs = signature.getNumResults() == 0 &&
+                    signature.getNumInputs() > inputs.size();
+  if (signature.getNumInputs() != inputs.size() && !hasOutputs)
     return machine.unsupported(entry, "the inputs do not fit the arguments");
-  Data data;
-  for (auto [type, input] : llvm::zip(block.getArgumentTypes(), inputs)) {
-    if (!elementOf(type) || !admits(type, input.shape()))
-      return machine.unsupported(entry, "the inputs do not fit the arguments");
-    if (!loadTensor(machine, entry, input, *scalarTypeOf(type),
-                    data.emplace_back().array))
+  Data data(signature.getNumInputs());
+  for (auto [index, type, datum] : llvm::enumerate(signature.getInputs(), data))
+    if (!(index < inputs.size()
+              ? passInput(machine, entry, type, inputs[index], datum.array)
+              : passOutput(machine, entry, type, datum.array)))
       return false;
-  }
+  Data outputs(llvm::ArrayRef(data).drop_front(inputs.size()));
 
   machine.callStack.push_back(entry);
   if (!machine.call(entry->getRegion(0), data))
     return false;
-
-  for (auto [position, type, result] :
-       llvm::enumerate(block.back().getOperandTypes(), data)) {
-    std::optional<Element> element = elementOf(type);
-    if (!element)
-      return machine.unsupported(entry, "a result is not a TOSA tensor");
-    for (auto [index, cell] : llvm::enumerate(*result.array.cells))
-      if (cell.taint)
-        return machine.requireClean(cell, "a result",
-                                    "element " + llvm::Twine(index) +
-                                        " of result " + llvm::Twine(position));
-    machine.outcome.results.push_back(toTensor(result.array, *element));
-  }
+  for (auto [type, result] :
+       llvm::zip(hasOutputs ? signature.getInputs().drop_front(inputs.size())
+                            : signature.getResults(),
+                 hasOutputs ? outputs : data))
+    if (!receiveResult(machine, entry, type, result.array))
+      return false;
   return true;
 }
 

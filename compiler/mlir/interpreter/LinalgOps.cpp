@@ -1,9 +1,11 @@
 // Every structured Linalg operation, through its indexing maps and its body,
-// and the affine arithmetic that computes sizes around them.
+// on tensors or on buffers; and packing.
 
 #include "compiler/mlir/IR.h"
 #include "compiler/mlir/interpreter/Machine.h"
+#include "compiler/mlir/interpreter/Memory.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 
 namespace tosafuzz::interpreter {
@@ -11,59 +13,6 @@ namespace {
 
 using mlir::AffineExprKind;
 using mlir::linalg::LinalgOp;
-
-/// `values` holds the dimensions, then the symbols. Nothing for a division by a
-/// number that is not positive.
-std::optional<int64_t> evaluate(mlir::AffineExpr expr, unsigned dimensions,
-                                llvm::ArrayRef<int64_t> values) {
-  if (auto constant = llvm::dyn_cast<mlir::AffineConstantExpr>(expr))
-    return constant.getValue();
-  if (auto dimension = llvm::dyn_cast<mlir::AffineDimExpr>(expr))
-    return values[dimension.getPosition()];
-  if (auto symbol = llvm::dyn_cast<mlir::AffineSymbolExpr>(expr))
-    return values[dimensions + symbol.getPosition()];
-  auto binary = llvm::cast<mlir::AffineBinaryOpExpr>(expr);
-  std::optional<int64_t> left = evaluate(binary.getLHS(), dimensions, values);
-  std::optional<int64_t> right = evaluate(binary.getRHS(), dimensions, values);
-  if (!left || !right)
-    return std::nullopt;
-  if (expr.getKind() == AffineExprKind::Add)
-    return uint64_t(*left) + *right;
-  if (expr.getKind() == AffineExprKind::Mul)
-    return uint64_t(*left) * *right;
-  if (*right <= 0)
-    return std::nullopt;
-  if (expr.getKind() == AffineExprKind::Mod)
-    return llvm::mod(*left, *right);
-  return expr.getKind() == AffineExprKind::FloorDiv
-             ? llvm::divideFloorSigned(*left, *right)
-             : llvm::divideCeilSigned(*left, *right);
-}
-
-/// affine.apply, affine.min and affine.max.
-bool affineExtreme(Machine &machine, const Instruction &instruction) {
-  mlir::Operation *op = instruction.op;
-  Cell &result = machine[instruction.results[0]].cell;
-  Shape values;
-  for (Slot slot : instruction.operands) {
-    result = machine[slot].cell;
-    if (result.taint)
-      return true;
-    values.push_back(result.word);
-  }
-  mlir::AffineMap map =
-      op->getAttrOfType<mlir::AffineMapAttr>("map").getValue();
-  Shape candidates;
-  for (mlir::AffineExpr expr : map.getResults()) {
-    std::optional<int64_t> value = evaluate(expr, map.getNumDims(), values);
-    if (!value)
-      return machine.undefined(op, "a divisor is not positive");
-    candidates.push_back(*value);
-  }
-  result = {nameOf(op) == "affine.min" ? *llvm::min_element(candidates)
-                                       : *llvm::max_element(candidates)};
-  return true;
-}
 
 /// Adds `scale` times a linear expression's factors to `factors`, whose last
 /// entry is the constant term. False if the expression is not linear.
@@ -102,7 +51,9 @@ struct Access {
 
   void findStrides(const Shape &loops) {
     Shape total(loops.size() + 1);
-    for (auto [expr, size] : llvm::zip(map.getResults(), array.shape)) {
+    total.back() = offsetOf(array);
+    for (auto [expr, size, stride] :
+         llvm::zip(map.getResults(), array.shape, stridesOf(array))) {
       Shape factors(total.size());
       if (!addFactors(expr, 1, factors))
         return;
@@ -112,7 +63,7 @@ struct Access {
       if (least < 0 || most >= size)
         return;
       for (auto [sum, factor] : llvm::zip(total, factors))
-        sum = sum * size + factor;
+        sum += factor * stride;
     }
     position = total.pop_back_val();
     strides = std::move(total);
@@ -156,7 +107,8 @@ private:
     for (auto [access, slot] : llvm::zip(
              llvm::drop_begin(accesses, op.getNumDpsInputs()), body.yielded)) {
       access.yielded = slot;
-      access.array.edit();
+      if (!access.array.view)
+        access.array.edit();
     }
     op.getBlock()->walk([&](mlir::Operation *inner) {
       if (nameOf(inner) == "linalg.index" &&
@@ -192,15 +144,16 @@ private:
   }
 
   bool locate(Access &access, const Shape &point) {
-    access.position = 0;
-    for (auto [expr, size] :
-         llvm::zip(access.map.getResults(), access.array.shape)) {
-      int64_t index = evaluate(expr, point.size(), point).value_or(-1);
+    access.position = offsetOf(access.array);
+    for (auto [expr, size, stride] :
+         llvm::zip(access.map.getResults(), access.array.shape,
+                   stridesOf(access.array))) {
+      int64_t index = evaluateAffine(expr, point.size(), point).value_or(-1);
       if (index < 0 || index >= size)
         return machine.undefined(op, "an access is out of bounds",
                                  "iteration " + listOf(point) + " on " +
                                      listOf(access.array.shape));
-      access.position = access.position * size + index;
+      access.position += index * stride;
     }
     return true;
   }
@@ -209,17 +162,19 @@ private:
     for (Access &access : accesses) {
       if (!access.strides && !locate(access, point))
         return false;
-      if (access.argument)
-        machine[*access.argument].cell = (*access.array.cells)[access.position];
+      if (access.argument && !load(machine, op, access.array, access.position,
+                                   machine[*access.argument].cell))
+        return false;
     }
     for (auto [slot, loop] : indices)
       machine[slot].cell = {point[loop]};
     if (!machine.run(body))
       return false;
-    for (Access &access : accesses)
-      if (access.yielded)
-        (*access.array.cells)[access.position] = machine[*access.yielded].cell;
-    return true;
+    return llvm::all_of(accesses, [&](const Access &access) {
+      return !access.yielded ||
+             store(machine, op, access.array, access.position,
+                   machine[*access.yielded].cell);
+    });
   }
 
   bool step(Shape &point) {
@@ -267,12 +222,58 @@ bool structured(Machine &machine, const Instruction &instruction) {
   return body && LoopNest(machine, instruction, *body).run();
 }
 
+/// Calls `visit` with each position of a packed tensor, and the index that it
+/// has in the plain one. That is out of bounds for padding.
+template <typename Op, typename Visit>
+bool forEachPacked(Op op, const Shape &packed, size_t rank, Visit visit) {
+  llvm::ArrayRef<int64_t> order = op.getOuterDimsPerm();
+  return forEachIndex(packed, [&](const Shape &at, int64_t position) {
+    Shape index(rank);
+    for (size_t axis = 0; axis < rank; ++axis)
+      index[order.empty() ? axis : order[axis]] = at[axis];
+    for (auto [tile, axis] : llvm::enumerate(op.getInnerDimsPos()))
+      index[axis] = index[axis] * packed[rank + tile] + at[rank + tile];
+    return visit(index, position);
+  });
+}
+
+bool pack(Machine &machine, const Instruction &instruction) {
+  auto op = llvm::cast<mlir::linalg::PackOp>(instruction.op);
+  const Array &source = machine[instruction.operands[0]].array;
+  Array &result = machine[instruction.results[0]].array =
+      machine[instruction.operands[1]].array;
+  Cells &cells = result.edit();
+  return forEachPacked(
+      op, result.shape, source.shape.size(),
+      [&](const Shape &index, int64_t position) {
+        if (!op.getPaddingValue() || isInBounds(index, source.shape))
+          return loadAt(machine, op, source, index, cells[position]);
+        cells[position] = machine[instruction.operands[2]].cell;
+        return true;
+      });
+}
+
+bool unpack(Machine &machine, const Instruction &instruction) {
+  auto op = llvm::cast<mlir::linalg::UnPackOp>(instruction.op);
+  const Array &source = machine[instruction.operands[0]].array;
+  Array &result = machine[instruction.results[0]].array =
+      machine[instruction.operands[1]].array;
+  result.edit();
+  return forEachPacked(op, source.shape, result.shape.size(),
+                       [&](const Shape &index, int64_t position) {
+                         return !isInBounds(index, result.shape) ||
+                                storeAt(machine, op, result, index,
+                                        (*source.cells)[position]);
+                       });
+}
+
 } // namespace
 
 Handler linalgHandler(mlir::Operation *op) {
   llvm::StringRef name = nameOf(op);
-  if (name == "affine.apply" || name == "affine.min" || name == "affine.max")
-    return affineExtreme;
+  if (op->getNumResults() == 1 &&
+      (name == "linalg.pack" || name == "linalg.unpack"))
+    return name == "linalg.pack" ? pack : unpack;
   // The loop nest sets its result.
   if (name == "linalg.index")
     return [](Machine &, const Instruction &) { return true; };

@@ -3,15 +3,18 @@
 #include "compiler/mlir/interpreter/Machine.h"
 
 #include "compiler/mlir/IR.h"
+#include "compiler/mlir/interpreter/Memory.h"
 
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz::interpreter {
 
 /// A cell takes 16 bytes, so such a tensor takes 512 MiB.
 static constexpr int64_t kMaxElements = int64_t(1) << 25;
-/// Twice what the reference evaluator allows.
-static constexpr int64_t kMaxIterations = 200'000;
+/// Ten times what the reference evaluator allows, since passes turn loops with
+/// a fixed count into ones without.
+static constexpr int64_t kMaxIterations = 1'000'000;
 
 Slot Machine::slotOf(mlir::Value value) {
   auto [entry, isNew] = slotByValue.try_emplace(value, slots.size());
@@ -33,13 +36,19 @@ void Machine::write(llvm::ArrayRef<Slot> to, llvm::ArrayRef<Datum> data) {
 }
 
 const Code *Machine::compile(mlir::Region &region) {
-  if (const Code *known = codeByRegion.lookup(&region))
+  if (region.hasOneBlock())
+    return compile(region.front());
+  unsupported(region.getParentOp(), "a region is not a single block");
+  return nullptr;
+}
+
+const Code *Machine::compile(mlir::Block &block) {
+  if (const Code *known = codeByBlock.lookup(&block))
     return known;
-  if (!region.hasOneBlock() || !region.front().mightHaveTerminator()) {
-    unsupported(region.getParentOp(), "a region is not a single block");
+  if (!block.mightHaveTerminator()) {
+    unsupported(block.getParentOp(), "a block has no terminator");
     return nullptr;
   }
-  mlir::Block &block = region.front();
   Code &code = codes.emplace_back();
   for (mlir::Value argument : block.getArguments())
     code.arguments.push_back(slotOf(argument));
@@ -48,7 +57,8 @@ const Code *Machine::compile(mlir::Region &region) {
       return nullptr;
   for (mlir::Value value : block.back().getOperands())
     code.yielded.push_back(slotOf(value));
-  return codeByRegion[&region] = &code;
+  code.terminator = &block.back();
+  return codeByBlock[&block] = &code;
 }
 
 bool Machine::run(const Code &code) {
@@ -65,18 +75,51 @@ bool Machine::fitsResultTypes(const Instruction &instruction) {
     if (const Shape &shape = slots[slot].array.shape; !admits(type, shape))
       return undefined(instruction.op, "a shape contradicts its static type",
                        "it is " + listOf(shape));
+    else if (!admitsLayout(type, slots[slot].array))
+      return undefined(instruction.op, "a layout contradicts its static type");
   return true;
 }
 
+/// The successor that a terminator takes, or nothing if the run has stopped.
+static std::optional<unsigned> successorOf(Machine &machine, const Code &code) {
+  llvm::StringRef name = nameOf(code.terminator);
+  if (name == "cf.br")
+    return 0;
+  if (name != "cf.cond_br") {
+    machine.unsupported(code.terminator, "an unknown kind of branch");
+    return std::nullopt;
+  }
+  Cell condition = machine[code.yielded[0]].cell;
+  if (!machine.requireClean(condition, "a branch"))
+    return std::nullopt;
+  return condition.word != 0 ? 0 : 1;
+}
+
 bool Machine::call(mlir::Region &region, Data &data) {
-  const Code *code = compile(region);
-  if (!code)
-    return false;
-  write(code->arguments, data);
-  if (!run(*code))
-    return false;
-  data = read(code->yielded);
-  return true;
+  if (region.empty())
+    return unsupported(region.getParentOp(), "a region has no body");
+  for (mlir::Block *block = &region.front();;) {
+    const Code *code = compile(*block);
+    if (!code)
+      return false;
+    write(code->arguments, data);
+    if (!run(*code))
+      return false;
+    if (code->terminator->getNumSuccessors() == 0) {
+      data = read(code->yielded);
+      return true;
+    }
+    std::optional<unsigned> taken = successorOf(*this, *code);
+    if (!taken || !countIteration(code->terminator))
+      return false;
+    data.clear();
+    for (mlir::Value value :
+         llvm::cast<mlir::BranchOpInterface>(code->terminator)
+             .getSuccessorOperands(*taken)
+             .getForwardedOperands())
+      data.push_back(slots[slotOf(value)]);
+    block = code->terminator->getSuccessor(*taken);
+  }
 }
 
 bool Machine::stop(Status status, mlir::Operation *op, const llvm::Twine &what,
@@ -104,7 +147,8 @@ bool Machine::requireClean(Cell cell, llvm::StringRef use,
   llvm::StringRef origin = nameOf(cell.taint);
   bool uninitialised = origin == "tensor.empty" || origin == "tosa.variable" ||
                        origin == "ml_program.global" ||
-                       origin.starts_with("memref.");
+                       origin.starts_with("memref.") || origin == "func.func" ||
+                       origin == "bufferization.alloc_tensor";
   return stop(
       Status::Undefined, cell.taint,
       (uninitialised ? "an uninitialised element of " : "poison from ") +
@@ -132,6 +176,11 @@ Machine::integers(llvm::ArrayRef<mlir::OpFoldResult> mixed) {
     values.push_back(cell.word);
   }
   return values;
+}
+
+std::optional<Shape> Machine::integers(mlir::ValueRange values) {
+  return integers(
+      llvm::SmallVector<mlir::OpFoldResult>(values.begin(), values.end()));
 }
 
 bool Machine::allocate(mlir::Operation *op, const Shape &shape, Cell fill,

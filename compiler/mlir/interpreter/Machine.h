@@ -10,6 +10,7 @@
 #include "compiler/mlir/interpreter/Interpreter.h"
 #include "compiler/mlir/interpreter/Scalar.h"
 
+#include "mlir/IR/AffineExpr.h"
 #include "mlir/IR/Operation.h"
 
 #include <deque>
@@ -26,10 +27,15 @@ struct Cell {
 
 using Cells = std::vector<Cell>;
 
-/// A row-major tensor with its true shape. Copies share their elements.
+struct View;
+
+/// A row-major tensor or vector with its true shape, or a buffer. Copies share
+/// their elements.
 struct Array {
   Shape shape;
   std::shared_ptr<Cells> cells;
+  /// Set for a buffer, all of whose copies write to the same cells.
+  std::shared_ptr<const View> view;
 
   /// The elements, no longer shared.
   Cells &edit() {
@@ -62,7 +68,7 @@ struct Instruction {
   /// For a scalar operation.
   Compute compute = nullptr;
   ScalarForm form;
-  /// Whether a result is a tensor, whose true shape must fit its type.
+  /// Whether a result is an Array, whose true shape must fit its type.
   bool makesArray = false;
 };
 
@@ -71,6 +77,7 @@ struct Code {
   std::vector<Instruction> instructions;
   /// The terminator's operands.
   Slots yielded;
+  mlir::Operation *terminator = nullptr;
 };
 
 /// An operation that is not scalar arithmetic.
@@ -90,6 +97,8 @@ public:
   void write(llvm::ArrayRef<Slot> to, llvm::ArrayRef<Datum> data);
 
   /// Null once the run has stopped.
+  const Code *compile(mlir::Block &block);
+  /// The same for a region that must have just one block.
   const Code *compile(mlir::Region &region);
   bool run(const Code &code);
   /// Passes `data` as the region's arguments, and leaves there what it yields.
@@ -108,6 +117,7 @@ public:
 
   /// Sizes and offsets, each an attribute or a value that must be clean.
   std::optional<Shape> integers(llvm::ArrayRef<mlir::OpFoldResult> mixed);
+  std::optional<Shape> integers(mlir::ValueRange values);
   /// Makes `array` a tensor of `fill`, unless the shape is negative or huge.
   bool allocate(mlir::Operation *op, const Shape &shape, Cell fill,
                 Array &array);
@@ -117,6 +127,17 @@ public:
   llvm::DenseMap<mlir::Operation *, Array> globals;
   llvm::SmallVector<mlir::Operation *> callStack;
 
+  /// A parallel loop that is running. Times count iterations of such loops.
+  struct ParallelLoop {
+    mlir::Operation *op;
+    uint32_t start;
+    uint32_t iterationStart;
+  };
+  llvm::SmallVector<ParallelLoop> parallelLoops;
+  uint32_t time = 0;
+  /// That of the `vector.mask` around the operation that is running, if any.
+  Array mask;
+
 private:
   bool stop(Status status, mlir::Operation *op, const llvm::Twine &what,
             const llvm::Twine &detail);
@@ -125,7 +146,7 @@ private:
   std::vector<Datum> slots{1};
   llvm::DenseMap<mlir::Value, Slot> slotByValue;
   std::deque<Code> codes;
-  llvm::DenseMap<mlir::Region *, const Code *> codeByRegion;
+  llvm::DenseMap<mlir::Block *, const Code *> codeByBlock;
   int64_t iterations = 0;
 };
 
@@ -135,12 +156,31 @@ bool decode(Machine &machine, mlir::Operation *op,
 
 llvm::ArrayRef<NamedHandler> tensorHandlers();
 llvm::ArrayRef<NamedHandler> controlHandlers();
-/// For a structured operation, linalg.index or affine arithmetic; else null.
+llvm::ArrayRef<NamedHandler> bufferHandlers();
+llvm::ArrayRef<NamedHandler> affineHandlers();
+llvm::ArrayRef<NamedHandler> parallelHandlers();
+llvm::ArrayRef<NamedHandler> vectorHandlers();
+llvm::ArrayRef<NamedHandler> transferHandlers();
+/// For an operation of Linalg; null if it is not supported.
 Handler linalgHandler(mlir::Operation *op);
-/// For an operation that takes or gives a buffer; null if it is not supported.
-Handler bufferHandler(mlir::Operation *op);
 /// Hands a TOSA operator to the reference evaluator.
 bool runTosaOperator(Machine &machine, const Instruction &instruction);
+
+/// A scalar operation of two operands, for the reductions that name it.
+struct Combiner {
+  /// By the name of an operation of Arith.
+  Combiner(llvm::StringRef name, ScalarType type);
+  Cell operator()(Cell a, Cell b) const;
+
+  Compute compute;
+  ScalarForm form;
+};
+
+/// `values` holds the dimensions, then the symbols. Nothing for a division by a
+/// number that is not positive.
+std::optional<int64_t> evaluateAffine(mlir::AffineExpr expr,
+                                      unsigned dimensions,
+                                      llvm::ArrayRef<int64_t> values);
 
 /// Of a scalar, or of the elements of a tensor or a `!tosa.shape`.
 std::optional<ScalarType> scalarTypeOf(mlir::Type type);
@@ -155,6 +195,18 @@ inline bool advance(Shape &index, llvm::ArrayRef<int64_t> shape) {
     if (++index[axis] < shape[axis])
       return true;
   return false;
+}
+
+/// Calls `visit` with each index in row-major order and its position, until it
+/// answers false.
+template <typename Visit>
+bool forEachIndex(llvm::ArrayRef<int64_t> shape, Visit visit) {
+  Shape index(shape.size());
+  for (int64_t position = 0, count = elementCount(shape); position < count;
+       ++position, advance(index, shape))
+    if (!visit(std::as_const(index), position))
+      return false;
+  return true;
 }
 
 /// Between our tensors and arrays. Tainted elements become `standIn`.

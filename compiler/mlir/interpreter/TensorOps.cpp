@@ -1,6 +1,7 @@
 // The Tensor dialect. Cells are moved whole, so taint follows each element.
 
 #include "compiler/mlir/interpreter/Machine.h"
+#include "compiler/mlir/interpreter/Slice.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -131,67 +132,6 @@ bool insert(Machine &machine, const Instruction &instruction) {
     return false;
   result.edit()[at->word] = machine[operands[0]].cell;
   return true;
-}
-
-struct Slice {
-  Shape offsets, sizes, strides;
-
-  bool liesIn(const Shape &shape) const {
-    for (auto [offset, size, stride, extent] :
-         llvm::zip(offsets, sizes, strides, shape)) {
-      __int128 last = offset + __int128(size - 1) * stride;
-      if (size < 0 || (size > 0 && (offset < 0 || offset >= extent ||
-                                    last < 0 || last >= extent)))
-        return false;
-    }
-    return true;
-  }
-
-  /// Visits each element's position in the slice and in the whole.
-  template <typename Visit>
-  void forEach(const Shape &shape, Visit visit) const {
-    Shape index(sizes.size());
-    for (int64_t i = 0, count = elementCount(sizes); i < count; ++i) {
-      int64_t position = 0;
-      for (size_t axis = 0; axis < shape.size(); ++axis)
-        position = position * shape[axis] + offsets[axis] +
-                   index[axis] * strides[axis];
-      visit(i, position);
-      advance(index, sizes);
-    }
-  }
-
-  void paste(const Array &part, Array &whole) const {
-    Cells &cells = whole.edit();
-    forEach(whole.shape,
-            [&](int64_t from, int64_t to) { cells[to] = (*part.cells)[from]; });
-  }
-
-  Shape sizesWithout(const llvm::SmallBitVector &dropped) const {
-    Shape kept;
-    for (auto [axis, size] : llvm::enumerate(sizes))
-      if (!dropped[axis])
-        kept.push_back(size);
-    return kept;
-  }
-};
-
-std::optional<Slice> sliceOf(Machine &machine,
-                             mlir::OffsetSizeAndStrideOpInterface op,
-                             const Shape &whole) {
-  std::optional<Shape> offsets = machine.integers(op.getMixedOffsets());
-  std::optional<Shape> sizes = machine.integers(op.getMixedSizes());
-  std::optional<Shape> strides = machine.integers(op.getMixedStrides());
-  if (!offsets || !sizes || !strides)
-    return std::nullopt;
-  Slice slice{*offsets, *sizes, *strides};
-  if (slice.liesIn(whole))
-    return slice;
-  machine.undefined(op, "a slice is out of bounds",
-                    "offsets " + listOf(*offsets) + ", sizes " +
-                        listOf(*sizes) + ", strides " + listOf(*strides) +
-                        " of " + listOf(whole));
-  return std::nullopt;
 }
 
 bool disagree(Machine &machine, mlir::Operation *op, const Shape &first,
@@ -330,6 +270,8 @@ bool reshape(Machine &machine, const Instruction &instruction) {
 }
 
 constexpr NamedHandler kHandlers[] = {
+    {"memref.dim", dim},
+    {"memref.rank", rank},
     {"tensor.collapse_shape", collapseShape},
     {"tensor.concat", concat},
     {"tensor.dim", dim},
