@@ -30,7 +30,7 @@ struct GeneratorOptions {
   /// uses it to steer away from what it keeps hitting.
   std::function<double(Oracle, uint64_t traits)> keepChance;
   /// If set, a factor on the weight of a pass below TOSA, by its name.
-  std::function<double(llvm::StringRef)> passWeight;
+  std::function<double(llvm::StringRef pass, unsigned setting)> passWeight;
 };
 
 Case generateCase(Oracle oracle, const GeneratorOptions &options,

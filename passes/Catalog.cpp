@@ -205,9 +205,23 @@ bool keepsTosa(const Pass &pass) {
 }
 
 const PassInfo *findOptimizerPass(llvm::StringRef name) {
-  llvm::ArrayRef<PassInfo> rows = optimizerPasses();
-  const PassInfo *found = std::ranges::find(rows, name, &PassInfo::name);
-  return found == rows.end() ? nullptr : found;
+  static const llvm::StringMap<const PassInfo *> kByName = [] {
+    llvm::StringMap<const PassInfo *> byName;
+    for (const PassInfo &row : optimizerPasses())
+      byName.try_emplace(row.name(), &row);
+    return byName;
+  }();
+  return kByName.lookup(name);
+}
+
+unsigned settingAfter(llvm::ArrayRef<Pass> passes) {
+  unsigned setting = 0;
+  for (const Pass &pass : passes)
+    if (const PassInfo *row = findOptimizerPass(pass.name());
+        row && row->takes == Tensors)
+      setting |=
+          row->adds & (stock::ForLoops | stock::ForallLoops | stock::Vectors);
+  return setting;
 }
 
 bool endsBelowTosa(llvm::ArrayRef<Pass> passes) {

@@ -70,6 +70,9 @@ struct PassInfo {
   unsigned adds = 0;
   unsigned removes = 0;
   unsigned forbids = 0;
+  /// On tensors, about how many slices it makes of each one. Bufferization
+  /// compares them all, which soon takes minutes.
+  unsigned slices = 1;
   /// The names of passes that give it work, separated by spaces.
   llvm::StringLiteral enabledBy = "";
 
@@ -101,6 +104,10 @@ const PassInfo *findPass(llvm::StringRef name);
 /// it does not. Neither holds for a user's own pass.
 bool lowersTosa(const Pass &pass);
 bool keepsTosa(const Pass &pass);
+
+/// Whether some of the passes have made loops or vectors of whole operators, as
+/// stock::Content. Later passes then meet very different IR.
+unsigned settingAfter(llvm::ArrayRef<Pass> passes);
 
 /// Whether the last of the passes works on what TOSA has been lowered to.
 bool endsBelowTosa(llvm::ArrayRef<Pass> passes);

@@ -85,7 +85,7 @@ public:
 
   /// Gives `%op` if the predicate on `%s` holds, and else an empty handle.
   std::string where(const std::string &predicate) {
-    add("%fits = transform.match.structured failures(suppress) %op : (!op) -> "
+    add("%fits = transform.match.structured failures(propagate) %op : (!op) -> "
         "!op {");
     add("^bb2(%s: !op):");
     add("  transform.match.structured." + predicate + " : !op");
@@ -173,8 +173,9 @@ void split(Script &s) {
 
 void interchange(Script &s) {
   s.forEach(R"(ops{["linalg.generic"]})", [&] {
-    s.apply("structured.interchange",
-            "iterator_interchange = " + s.list("order"), 1);
+    s.add("%turned = transform.structured.interchange %op iterator_interchange "
+          "= " +
+          s.list("order") + " : (!op) -> !op");
   });
 }
 
@@ -261,8 +262,14 @@ void hoistTransfers(Script &s) {
 void matchInnermostLoop(Script &s) {
   s.add(
       R"(%loops = transform.structured.match ops{["scf.for"]} in %module : (!op) -> !op)");
-  s.add("%loop, %others = transform.split_handle %loops {overflow_result = 1, "
-        "fail_on_payload_too_small = false} : (!op) -> (!op, !op)");
+  // split_handle takes no fewer operations than it has results.
+  s.add("%count = transform.num_associations %loops : (!op) -> "
+        "!transform.param<i64>");
+  s.add("%none = transform.param.constant 0 : i64 -> !transform.param<i64>");
+  s.add("transform.match.param.cmpi gt %count, %none : !transform.param<i64>");
+  s.add("%padded = transform.merge_handles %loops, %module : !op");
+  s.add("%loop, %others = transform.split_handle %padded {overflow_result = 1} "
+        ": (!op) -> (!op, !op)");
 }
 
 void unroll(Script &s) {

@@ -119,7 +119,9 @@ static Bucket bucketBelowTosa(Compiler &compiler, const FailingCase &failing) {
         words.insert(option.str());
   }
   return {.key = llvm::xxh3_64bits(llvm::join(words, "\n")),
-          .guiltyPass = pass.name().str()};
+          .guiltyPass = pass.name().str(),
+          .setting = settingAfter(
+              llvm::ArrayRef(failing.testCase.passes).drop_back())};
 }
 
 Bucket bucketOf(Compiler &compiler, const Case &testCase,

@@ -17,6 +17,8 @@ struct Bucket {
   std::optional<uint64_t> culprit;
   /// The name of the pass at fault, if that is below TOSA.
   std::string guiltyPass;
+  /// settingAfter the passes before that one.
+  unsigned setting = 0;
   /// The nodeTraits of all the nodes that it took to fail, if those are few.
   std::vector<uint64_t> needed;
   /// An external compiler fails so, and the linked MLIR does not.

@@ -1,5 +1,6 @@
 #include "triage/ShortTimeouts.h"
 
+#include "passes/Catalog.h"
 #include "tosa/eval/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -10,12 +11,11 @@ Compilation ShortTimeoutCompiler::run(const Job &job) {
   constexpr double kSecondsPerStep = 1e-6;
   constexpr double kSecondsPerByte = 1e-5;
   Job shortened = job;
-  bool mayCompile = job.finish == Finish::Execute ||
-                    llvm::any_of(job.passes, [](const Pass &pass) {
-                      return pass.name().contains("bufferize");
-                    });
-  shortened.timeoutSeconds =
-      (mayCompile ? 1 : 0.1) + kSecondsPerByte * double(job.text.size());
+  // Below TOSA, passes take longer, and the JIT steps in for the interpreter.
+  double least = job.finish == Finish::Execute ? 1
+                 : endsBelowTosa(job.passes)   ? 0.25
+                                               : 0.1;
+  shortened.timeoutSeconds = least + kSecondsPerByte * double(job.text.size());
   // The tensors of a program that is not run may be far larger than any that
   // is.
   double work = workOf(job.program);

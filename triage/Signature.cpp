@@ -170,7 +170,11 @@ std::vector<std::string> partsBelowTosa(const Cause &cause,
   // Patterns that are plain functions all have the name of this pass.
   bool hasName = cause.code && cause.code != stock::kCanonicalize;
   std::string place = hasName ? *cause.code : nameOf(finding.blame.step);
-  std::string subject = cause.code ? finding.blame.op : "";
+  // One pattern serves all the operations of Linalg.
+  llvm::StringRef op = finding.blame.op;
+  std::string subject = !cause.code                 ? ""
+                        : op.starts_with("linalg.") ? "linalg"
+                                                    : op.str();
   Marks marks;
   std::string detail;
   if (cause.kind == Kind::Miscompile) {

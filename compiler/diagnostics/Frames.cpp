@@ -70,7 +70,8 @@ std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack) {
   // MLIR's dialects have namespaces of their own, and its core has none.
   static const llvm::Regex kLibrary(
       "^([^ ]* "
-      ")?(std::|llvm::|tosafuzz::|__|_start|main$|mlir::([A-Z]|detail::|impl::|"
+      ")?(std::|llvm::|tosafuzz::|__|_start|(main|gsignal|raise|abort|pthread_"
+      "kill)$|mlir::([A-Z]|detail::|impl::|"
       "tracing::|[A-Za-z]+$))");
   for (llvm::StringRef frame : stack)
     if (llvm::StringRef name = bareName(frame);

@@ -60,6 +60,9 @@ Explorer::Explorer(const SearchOptions &options, uint64_t seed)
 
 void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
   size_t length = sweep ? sweepLength(options.generator) : 0;
+  std::vector<size_t> narrow;
+  if (sweep)
+    narrow = narrowRows(options.generator);
   for (Oracle oracle : options.oracles) {
     Lane &lane = laneOf(oracle);
     // The rows are the lowering's business, and not the optimiser's.
@@ -69,10 +72,9 @@ void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
       lane.sweep.push_back(index);
     random.shuffle(lane.sweep);
     // The specification's rows are first in the list, and so must be last here.
-    if (sweep)
-      for (size_t index : llvm::reverse(narrowRows(options.generator)))
-        if (index % parts == part)
-          lane.fullSweep.push_back(index);
+    for (size_t index : llvm::reverse(narrow))
+      if (index % parts == part)
+        lane.fullSweep.push_back(index);
   }
   for (size_t index = part; index < options.starts.size(); index += parts) {
     for (Oracle oracle : options.oracles) {

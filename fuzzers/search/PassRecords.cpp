@@ -1,5 +1,7 @@
 #include "fuzzers/search/PassRecords.h"
 
+#include "passes/Catalog.h"
+
 namespace tosafuzz {
 
 /// The number of runs that a share is averaged over.
@@ -9,11 +11,14 @@ static constexpr double kWindow = 100;
 static constexpr double kToleratedRate = 0.02;
 static constexpr double kToleratedFailures = 4;
 /// None is ever banned, since it may hide a second bug.
-static constexpr double kLeastWeight = 0.15;
+static constexpr double kLeastWeight = 0.05;
 
 void PassRecords::noteTried(const Case &testCase) {
-  for (const Pass &pass : testCase.passes)
-    ++records[pass.name()].tried;
+  unsigned setting = 0;
+  for (const Pass &pass : testCase.passes) {
+    ++records[pass.name()].bySetting[setting].tried;
+    setting |= settingAfter(pass);
+  }
 }
 
 void PassRecords::noteOutcome(const Case &testCase, const Outcome &outcome,
@@ -30,14 +35,15 @@ void PassRecords::noteOutcome(const Case &testCase, const Outcome &outcome,
   }
 }
 
-double PassRecords::weightOf(llvm::StringRef pass) const {
+double PassRecords::weightOf(llvm::StringRef pass, unsigned setting) const {
   auto found = records.find(pass);
   if (found == records.end())
     return 1;
   const Record &record = found->second;
+  Failures failures = record.bySetting.lookup(setting);
   double trust =
-      std::clamp((kToleratedRate * record.tried + kToleratedFailures) /
-                     (record.blamed + 1),
+      std::clamp((kToleratedRate * failures.tried + kToleratedFailures) /
+                     (failures.blamed + 1),
                  kLeastWeight, 1.0);
   double yield = std::clamp((record.novel + 0.003) / (novel + 0.003), 0.5, 4.0);
   return trust * yield * (0.4 + 0.6 * record.useful);

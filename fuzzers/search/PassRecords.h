@@ -7,6 +7,7 @@
 #include "corpus/Case.h"
 #include "oracles/Verdict.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tosafuzz {
@@ -17,15 +18,22 @@ public:
   /// Without feedback this is not called, and only failures count.
   void noteOutcome(const Case &testCase, const Outcome &outcome,
                    bool reachedNewCode);
-  void noteCulprit(llvm::StringRef pass) { ++records[pass].blamed; }
+  void noteCulprit(llvm::StringRef pass, unsigned setting) {
+    ++records[pass].bySetting[setting].blamed;
+  }
 
   /// For GeneratorOptions::passWeight.
-  double weightOf(llvm::StringRef pass) const;
+  double weightOf(llvm::StringRef pass, unsigned setting) const;
 
 private:
-  struct Record {
+  struct Failures {
     double tried = 0;
     double blamed = 0;
+  };
+  struct Record {
+    /// By settingAfter, since a pass may fail in one and be sound in the
+    /// others.
+    llvm::SmallDenseMap<unsigned, Failures> bySetting;
     /// The shares of its recent runs that changed the IR, and that reached new
     /// code.
     double useful = 1;

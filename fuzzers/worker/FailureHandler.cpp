@@ -44,7 +44,7 @@ const Node *FailureHandler::add(const Prepared &prepared,
   Bucket bucket = compilers.bucket(testCase, failure, onBaseline);
   const Node *culprit = nullptr;
   if (!bucket.guiltyPass.empty())
-    explorer.passRecords.noteCulprit(bucket.guiltyPass);
+    explorer.passRecords.noteCulprit(bucket.guiltyPass, bucket.setting);
   if (bucket.culprit) {
     culprit = findNode(testCase.program, *bucket.culprit);
     explorer.steering.noteCulprit(testCase.oracle, *bucket.culprit);

@@ -19,6 +19,8 @@ constexpr double kStopAtTensors = 0.28;
 constexpr double kStopAtBuffers = 0.15;
 constexpr double kCompileVectors = 0.15;
 constexpr size_t kMaxPasses = 20;
+/// See PassInfo::slices.
+constexpr size_t kMaxSlices = 36;
 /// Past this, unrolling everything or making one vector of it takes seconds.
 constexpr int64_t kMaxUnrolledElements = 1024;
 
@@ -47,6 +49,7 @@ class Walk {
 public:
   Walk(const Program &program, const GeneratorOptions &options, Random &random)
       : content(loweredContentOf(program)), loopCounts(loopCountsOf(program)),
+        slices(loopCounts.size() / 2),
         isLarge(largestTensor(program) > kMaxUnrolledElements),
         options(options), random(random) {}
 
@@ -54,7 +57,9 @@ public:
   bool fits(const PassInfo &row) const {
     return (row.atAnyLevel || row.takes == level) &&
            (row.worksOn & content) != 0 && (row.forbids & content) == 0 &&
-           level != Llvm;
+           level != Llvm &&
+           (level != Tensors || row.slices == 1 ||
+            slices * row.slices <= kMaxSlices);
   }
 
   /// Adds a pass as it is, if one of its rows fits.
@@ -149,11 +154,13 @@ private:
   }
 
   const PassInfo *draw(bool descends) {
+    unsigned setting = settingAfter(passes);
     llvm::SmallVector<double, 128> weights;
     for (const PassInfo &row : optimizerPasses())
       weights.push_back(!fits(row) || (row.leaves != row.takes) != descends ? 0
                         : options.passWeight
-                            ? row.weight * options.passWeight(row.name())
+                            ? row.weight *
+                                  options.passWeight(row.name(), setting)
                             : row.weight);
     std::optional<size_t> index = drawWeighted(weights, random);
     return index ? &optimizerPasses()[*index] : nullptr;
@@ -161,6 +168,7 @@ private:
 
   void append(const PassInfo &row, Pass pass) {
     passes.push_back(std::move(pass));
+    slices *= row.slices;
     content = (content & ~row.removes) | row.adds;
     if (!row.atAnyLevel)
       level = row.leaves;
@@ -168,6 +176,7 @@ private:
 
   unsigned content;
   std::vector<unsigned> loopCounts;
+  size_t slices;
   bool isLarge;
   const GeneratorOptions &options;
   Random &random;

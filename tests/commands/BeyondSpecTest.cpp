@@ -60,7 +60,8 @@ func.func @main(%x: tensor<2xi32>) -> tensor<2xi64> {
 }
 
 TEST(BeyondSpec, AnOperatorWithoutAMeaningCostsOnlyItself) {
-  expectRun({"check", "-"}, 0, {"checked 50%", "tosa.add"}, R"(
+  expectRun({"check", "-", "--oracle", "rewrite,lowering,codegen"}, 0,
+            {"checked 50%", "tosa.add"}, R"(
 func.func @main(%x: tensor<2xi1>) -> tensor<2xi1> {
   %a = tosa.add %x, %x : (tensor<2xi1>, tensor<2xi1>) -> tensor<2xi1>
   %r = tosa.logical_not %a : (tensor<2xi1>) -> tensor<2xi1>

@@ -227,10 +227,11 @@ TEST(Interpreter, HoldsLeftoverTosaToItsRequirements) {
 }
 
 TEST(Interpreter, StopsAtWhatItCannotRun) {
-  Compilation unknown = runBody(
-      "tensor<3xi32>", "%r = bufferization.alloc_tensor() : tensor<3xi32>");
+  Compilation unknown = runBody("tensor<3xi32>", R"(
+      %at = arith.constant dense<0> : tensor<3x1xindex>
+      %r = tensor.gather %t[%at] gather_dims([0]) : (tensor<3xi32>, tensor<3x1xindex>) -> tensor<3xi32>)");
   EXPECT_EQ(unknown.status, Status::Unsupported);
-  EXPECT_EQ(unknown.op, "bufferization.alloc_tensor");
+  EXPECT_EQ(unknown.op, "tensor.gather");
 
   Compilation endless = runBody("tensor<3xi32>", R"(
       %true = arith.constant true

@@ -186,7 +186,8 @@ TEST(LinkedCompiler, FinishesAtTheLevelReached) {
   for (auto [pass, stage] :
        {std::pair("func.func(tosa-to-linalg)", "interpret"),
         std::pair("one-shot-bufferize{bufferize-function-boundaries}",
-                  "run")}) {
+                  "interpret"),
+        std::pair("convert-linalg-to-loops,convert-arith-to-llvm", "run")}) {
     job.passes.emplace_back(pass);
     Compilation result = linked().run(job);
     ASSERT_EQ(result.status, Status::Done) << result.message;

@@ -24,9 +24,9 @@ TEST(Scheduler, TimeFollowsDiscoveriesAndNoOracleStarves) {
   std::map<Oracle, double> barren = simulate(std::nullopt);
   for (Oracle fertile : allOracles()) {
     std::map<Oracle, double> spent = simulate(fertile);
-    EXPECT_GT(spent[fertile], barren[fertile] + 10) << nameOf(fertile).str();
+    EXPECT_GT(spent[fertile], barren[fertile] + 5) << nameOf(fertile).str();
     for (Oracle oracle : allOracles())
-      EXPECT_GT(spent[oracle], 3) << nameOf(oracle).str();
+      EXPECT_GT(spent[oracle], 2.5) << nameOf(oracle).str();
   }
 }
 

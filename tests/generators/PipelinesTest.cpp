@@ -3,6 +3,7 @@
 
 #include "generators/pipelines/Pipelines.h"
 #include "generators/mutate/Mutation.h"
+#include "passes/Catalog.h"
 #include "passes/Pipeline.h"
 #include "tests/generators/Expectations.h"
 
@@ -58,6 +59,28 @@ TEST(Pipelines, LoweringsStayCompleteThroughMutation) {
       testCase = mutateCase(testCase, {}, random);
     }
   }
+}
+
+TEST(Pipelines, TheOptimiserWalksDownTheLevelsAndDrawsEveryRow) {
+  std::set<std::string> undrawn;
+  for (const PassInfo &row : optimizerPasses())
+    undrawn.insert(row.name().str());
+  for (int seed = 0; seed < 3000 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    Case testCase = generateCase(Oracle::Optimizer, {}, random);
+    for (int step = 0; step < 8; ++step) {
+      int buffers = lastOf(testCase, "one-shot-bufferize");
+      for (const Pass &pass : llvm::ArrayRef(testCase.passes)
+                                  .take_front(size_t(std::max(buffers, 0))))
+        if (const PassInfo *row = findOptimizerPass(pass.name()))
+          EXPECT_EQ(row->takes, IRLevel::Tensors) << pass;
+      for (const Pass &pass : testCase.passes)
+        undrawn.erase(pass.name().str());
+      mutatePipeline(testCase, {}, random);
+    }
+  }
+  EXPECT_EQ(undrawn, std::set<std::string>());
 }
 
 TEST(Pipelines, TheStandardOnesCoverEveryRewritePassThatIsDrawn) {

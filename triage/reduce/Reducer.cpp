@@ -23,6 +23,8 @@ namespace {
 /// costs a timeout.
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
+/// Below TOSA, most of them are only slow analyses.
+constexpr int kMaxHangsBelowTosa = 10;
 
 /// What it is and what it should be, wherever it stands.
 std::string firstWrongValue(const Failure &failure) {
@@ -79,7 +81,9 @@ public:
 
 private:
   bool hasBudget() const {
-    return attempts < kMaxAttempts && hangs < kMaxHangs;
+    return attempts < kMaxAttempts &&
+           hangs < (endsBelowTosa(current.testCase.passes) ? kMaxHangsBelowTosa
+                                                           : kMaxHangs);
   }
 
   /// While one operator is being swapped for another, that one may be blamed.
