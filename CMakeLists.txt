@@ -18,6 +18,22 @@ function(tosafuzz_library folder)
   target_link_libraries(tosafuzz-${folder} PUBLIC ${ARGN})
 endfunction()
 
+# Writes a row `{"name", "text"},` for each file that matches the pattern, for
+# the folder's library to include.
+function(tosafuzz_embed folder output pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(file ${files})
+    cmake_path(GET file FILENAME name)
+    string(REGEX REPLACE "\\.mustache$" "" name ${name})
+    file(READ ${file} text)
+    string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@rows@" @ONLY)
+  target_include_directories(tosafuzz-${folder} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 set(tosafuzz_folders
   support tosa passes corpus generators compiler oracles triage reports fuzzers tools)
 foreach(folder ${tosafuzz_folders})

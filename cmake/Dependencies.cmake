@@ -34,6 +34,11 @@ endfunction()
 
 tosafuzz_require(nlohmann_json nlohmann-json3-dev)
 tosafuzz_require(CLI11 libcli11-dev)
+# Only its headers are used.
+find_path(TOSAFUZZ_FLATBUFFERS flatbuffers/flatbuffers.h)
+if(NOT TOSAFUZZ_FLATBUFFERS)
+  message(FATAL_ERROR "FlatBuffers was not found. On Debian install libflatbuffers-dev.")
+endif()
 if(BUILD_TESTING)
   tosafuzz_require(GTest "libgtest-dev, or pass -DBUILD_TESTING=OFF")
 endif()

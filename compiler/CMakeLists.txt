@@ -31,6 +31,9 @@ set(mlir_archives
   MLIRTargetLLVMIRExport)
 
 tosafuzz_library(compiler tosafuzz-passes)
+tosafuzz_embed(compiler PythonModules.inc adapters/python/*.py)
+install(FILES adapters/python/tosafuzz_adapter.py
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/tosafuzz/python)
 target_link_libraries(tosafuzz-compiler PUBLIC ${mlir_archives})
 if(TOSAFUZZ_MIMALLOC)
   # Only its malloc: its operator new aborts where the sandbox expects the

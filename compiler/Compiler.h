@@ -5,6 +5,7 @@
 
 #include "compiler/Step.h"
 #include "passes/Pass.h"
+#include "passes/PassSet.h"
 #include "tosa/ir/Program.h"
 #include "tosa/spec/Target.h"
 
@@ -66,6 +67,8 @@ struct Job {
   /// For Finish::Execute with Capabilities::takesMoreInputs: further sets of
   /// inputs of the same shapes, for a program without variables.
   std::vector<std::vector<Tensor>> moreInputs;
+  /// As in Case::options.
+  std::vector<std::string> options;
 };
 
 enum class Status : uint8_t {
@@ -156,6 +159,8 @@ struct Compilation {
   double cpuSeconds = 0;
 };
 
+struct Restrictions;
+
 /// What a compiler can do. Oracles and triage ask this, and never which kind of
 /// compiler they have.
 struct Capabilities {
@@ -177,6 +182,14 @@ struct Capabilities {
   bool mixesPipelines = true;
   /// It obeys Job::moreInputs.
   bool takesMoreInputs = true;
+  /// It takes every version of the specification up to this one.
+  SpecVersion newestSpec = kSpec1_0;
+  /// Without it, Finish::Execute only compiles, and gives no results.
+  bool executes = true;
+  /// The options of a back end. A case has at most one of each group.
+  std::vector<std::vector<std::string>> optionGroups;
+  /// If set, it takes only the programs inside them.
+  std::shared_ptr<const Restrictions> restrictions;
 };
 
 class Compiler {
@@ -186,6 +199,8 @@ public:
   virtual Compilation run(const Job &job) = 0;
 
   virtual Capabilities capabilities() const { return {}; }
+
+  virtual const PassSet &passes() const { return PassSet::linked(); }
 
   /// Says which jobs `run` will be asked for next.
   virtual void prefetch(llvm::ArrayRef<Job> /*jobs*/) {}
@@ -208,12 +223,16 @@ enum class CompilerKind : uint8_t {
   Opt,
   /// A command that compiles and runs whole programs: `--run`.
   Run,
+  /// A program that speaks the protocol of docs/adapters.md: `--adapter`.
+  Adapter,
+  /// One that we know how to install, by its name: `--compiler`.
+  Shipped,
 };
 
 /// Which compiler is meant.
 struct CompilerSpec {
   CompilerKind kind = CompilerKind::Linked;
-  /// The program or the command line; empty for the linked MLIR.
+  /// The program, the command line or the name; empty for the linked MLIR.
   std::string command;
   /// If not empty, replaces the compiler's own Compiler::id.
   std::string id;
@@ -234,6 +253,8 @@ struct CompilerOptions {
   /// A job that takes more is Status::Hung. It covers every process that an
   /// outside compiler starts. 0 is no limit.
   uint64_t memoryBytes = uint64_t(4) << 30;
+  /// The user's `--target`. It replaces the one that an adapter states.
+  std::shared_ptr<const Restrictions> restrictions;
 };
 
 } // namespace tosafuzz

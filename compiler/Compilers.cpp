@@ -1,5 +1,9 @@
 #include "compiler/Compilers.h"
 
+#include "compiler/Restricted.h"
+#include "compiler/adapters/AdapterCompiler.h"
+#include "compiler/adapters/Install.h"
+#include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/opt/OptCompiler.h"
 #include "compiler/run/RunCompiler.h"
 #include "support/Files.h"
@@ -12,6 +16,12 @@ static constexpr CompilerInfo kExternal[] = {
      makeOptCompiler},
     {CompilerKind::Run, "run", "CMD",
      "Compile and run whole programs with this command", makeRunCompiler},
+    {CompilerKind::Adapter, "adapter", "CMD",
+     "Test the tool chain behind this adapter of your own",
+     makeAdapterCompiler},
+    {CompilerKind::Shipped, "compiler", "NAME",
+     "Test one that `tosafuzz compilers` lists (default: linked)",
+     makeShippedCompiler},
 };
 
 llvm::ArrayRef<CompilerInfo> externalCompilers() { return kExternal; }
@@ -22,9 +32,18 @@ static const CompilerInfo &rowOf(const CompilerSpec &external) {
 
 llvm::Expected<std::unique_ptr<Compiler>>
 makeCompiler(const CompilerOptions &options) {
-  if (options.spec.isExternal())
-    return rowOf(options.spec).make(options);
-  return makeLinkedCompiler(options);
+  llvm::Expected<std::unique_ptr<Compiler>> compiler =
+      options.spec.isExternal() ? rowOf(options.spec).make(options)
+                                : makeLinkedCompiler(options);
+  if (!compiler)
+    return compiler.takeError();
+  return restricted(std::move(*compiler), options.restrictions);
+}
+
+std::string optProgramOf(const CompilerSpec &spec) {
+  const ShippedCompiler *shipped =
+      findShippedCompiler(spec.commandIf(CompilerKind::Shipped));
+  return shipped ? optProgramOf(*shipped) : spec.commandIf(CompilerKind::Opt);
 }
 
 CompilerSpec withAbsoluteCommand(CompilerSpec spec) {
@@ -33,8 +52,6 @@ CompilerSpec withAbsoluteCommand(CompilerSpec spec) {
     spec.command = absolutePath(spec.command);
   return spec;
 }
-
-static constexpr llvm::StringLiteral kLinkedName = "linked";
 
 llvm::StringRef nameOf(CompilerKind kind) {
   for (const CompilerInfo &info : externalCompilers())

@@ -21,13 +21,17 @@ struct CompilerInfo {
 /// Every kind but CompilerKind::Linked, which is the default and has no flag.
 llvm::ArrayRef<CompilerInfo> externalCompilers();
 
-/// CompilerInfo::name, or "linked".
+inline constexpr llvm::StringLiteral kLinkedName = "linked";
+/// CompilerInfo::name, or kLinkedName.
 llvm::StringRef nameOf(CompilerKind kind);
 std::optional<CompilerKind> parseCompilerKind(llvm::StringRef name);
 
 /// The compiler that the options name. An external one is probed first.
 llvm::Expected<std::unique_ptr<Compiler>>
 makeCompiler(const CompilerOptions &options);
+
+/// A program like mlir-opt that stands for the compiler, or nothing.
+std::string optProgramOf(const CompilerSpec &spec);
 
 /// The linked MLIR for TriageOptions::linked; null if that is the compiler.
 std::unique_ptr<Compiler> linkedBeside(const Compiler &compiler);

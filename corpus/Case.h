@@ -36,6 +36,8 @@ struct Case {
   /// For the `verifier` oracle, IR that no Program can hold, in generic form.
   /// It then stands in for `program`, which is empty.
   std::string text;
+  /// For a back end, some of Capabilities::optionGroups.
+  std::vector<std::string> options;
 
   bool operator==(const Case &) const = default;
 };

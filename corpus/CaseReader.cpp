@@ -241,6 +241,8 @@ Case toCase(const Json &json) {
   testCase.text = json.value("text", "");
   if (json.contains("opt_level"))
     testCase.optLevel = integerOf(json.at("opt_level"), 0, 3);
+  for (const Json &option : itemsOf(json, "options"))
+    testCase.options.push_back(textOf(option));
   if (json.contains("target"))
     testCase.target = toTarget(json.at("target"));
   Program &program = testCase.program;

@@ -157,6 +157,8 @@ void CaseWriter::addMembers(const Case &testCase) {
     add("text", testCase.text);
   if (testCase.optLevel != 0)
     add("opt_level", int64_t(testCase.optLevel));
+  if (!testCase.options.empty())
+    add("options", testCase.options);
   if (testCase.target != Target())
     add("target", testCase.target);
   add("types", testCase.program.types);

@@ -24,6 +24,8 @@ struct OracleInfo {
   std::optional<IRLevel> runsAt;
   /// It needs Capabilities::showsSteps.
   bool needsSteps = true;
+  /// A compiler that shows its steps must have this pass.
+  llvm::StringLiteral needsPass = "";
 };
 
 const OracleInfo &infoOf(Oracle oracle);

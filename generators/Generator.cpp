@@ -55,6 +55,8 @@ std::optional<Case> complete(Builder &b, ValueIds results = {}) {
   hideAndQuantize(testCase, b.style, b.options, b.random);
   if (mayLeaveSpec(b.options) && b.random.chance(policy::kEncodedProgram))
     addEncodings(testCase.program);
+  if (!isInside(b.options, testCase.program))
+    return std::nullopt;
   drawPipeline(testCase, b.options, b.random);
   return testCase;
 }
@@ -71,8 +73,10 @@ Case faultyCase(const Case &legal, const GeneratorOptions &options,
       faulty.program = std::move(hidden);
   } else if (random.chance(policy::kPassesOnFaultyCase)) {
     Oracle like = random.pick({Oracle::Rewrite, Oracle::Lowering});
-    faulty.passes =
-        options.passes.value_or(standardPipelines(like, legal.program).front());
+    faulty.passes = options.passes.value_or(
+        standardPipelines(like, legal.program, *options.available).front());
+    if (!options.available->hasAll(faulty.passes))
+      faulty.passes.clear();
   }
   return faulty;
 }
@@ -81,7 +85,9 @@ Case faultyCase(const Case &legal, const GeneratorOptions &options,
 Case constantCase(Oracle oracle, const GeneratorOptions &options,
                   Random &random) {
   Builder b(oracle, options, {}, random);
-  return *complete(b, {b.constant(b.drawValues(Element::I32, {2}))});
+  Case testCase = b.finish({b.constant(b.drawValues(Element::I32, {2}))});
+  drawPipeline(testCase, options, random);
+  return testCase;
 }
 
 struct SweepEntry {
@@ -97,14 +103,16 @@ std::vector<SweepEntry> sweepEntries(const GeneratorOptions &options) {
     if (beyondSpec && !mayLeaveSpec(options))
       break;
     for (Op op : options.ops.empty() ? allOps() : llvm::ArrayRef(options.ops)) {
-      if (!isGenerated(op))
+      if (!isGenerated(op) || (options.restrictions && !limitsOf(options, op)))
         continue;
       if (infoOf(op).rows.empty() && beyondSpec)
         entries.push_back({op, nullptr});
       for (const Row &row : infoOf(op).rows) {
         bool typed = hasTypedRows(op);
-        if (row.isBeyondSpec() == beyondSpec &&
+        if (row.existsIn(options.target.version) &&
+            row.isBeyondSpec(options.target.version) == beyondSpec &&
             (beyondSpec || row.isIn(options.target)) &&
+            (!options.restrictions || options.restrictions->has(op, row)) &&
             (!typed || options.types.empty() ||
              llvm::is_contained(options.types, inputElement(op, row))))
           entries.push_back({op, typed ? &row : nullptr});
@@ -143,7 +151,7 @@ std::optional<Case> valuesCase(Oracle oracle, const GeneratorOptions &options,
         style.ops.reset(static_cast<size_t>(op));
     if (entry) {
       style.ops.set(static_cast<size_t>(entry->op));
-      style.beyondSpecRows = entry->row->isBeyondSpec();
+      style.beyondSpecRows = entry->row->isBeyondSpec(options.target.version);
       style.focus = inputElement(entry->op, *entry->row);
     }
     Builder b(oracle, options, style, random);
@@ -162,7 +170,8 @@ std::optional<Case> valuesCase(Oracle oracle, const GeneratorOptions &options,
     if (std::optional<Case> swept = sweepValues(
             *small,
             random.between(policy::kSweptValues / 4, policy::kSweptValues),
-            random))
+            random);
+        swept && isInside(options, swept->program))
       return swept;
   }
   return std::nullopt;
@@ -216,6 +225,9 @@ size_t sweepLength(const GeneratorOptions &options) {
 std::optional<Case> sweepCase(size_t index, Oracle oracle,
                               const GeneratorOptions &options, Random &random) {
   SweepEntry entry = sweepEntries(options)[index];
+  if (lowersPrograms(oracle) && !options.passes &&
+      !canLower(entry.op, *options.available))
+    return std::nullopt;
   GeneratorOptions whole = options;
   whole.swarm = 0;
   whole.keepChance = nullptr;
@@ -224,7 +236,8 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
     return valuesCase(oracle, whole, random, &entry);
   for (int attempt = 0; attempt < 16; ++attempt) {
     Style style = drawStyle(oracle, whole, random);
-    style.beyondSpecRows = entry.row && entry.row->isBeyondSpec();
+    style.beyondSpecRows =
+        entry.row && entry.row->isBeyondSpec(options.target.version);
     if (entry.row)
       style.focus = inputElement(entry.op, *entry.row);
     style.ops.set(static_cast<size_t>(entry.op));
@@ -243,8 +256,10 @@ std::optional<Case> sweepCase(size_t index, Oracle oracle,
     if (!result)
       continue;
     std::optional<Case> testCase = complete(b, {*result});
+    if (!testCase)
+      continue;
     if (oracle == Oracle::Rewrite && !options.passes)
-      useAllRewrites(*testCase);
+      useAllRewrites(*testCase, *options.available);
     return testCase;
   }
   return std::nullopt;

@@ -6,19 +6,29 @@
 
 #include "corpus/Case.h"
 #include "generators/Sizes.h"
+#include "passes/PassSet.h"
 #include "support/Random.h"
 
 #include <functional>
+#include <memory>
 
 namespace tosafuzz {
+
+struct Restrictions;
 
 struct GeneratorOptions {
   /// The operators and element types to draw from; empty means all.
   std::vector<Op> ops;
   std::vector<Element> types;
   Target target;
+  /// If set, every program stays inside them.
+  std::shared_ptr<const Restrictions> restrictions;
+  /// A back end's options. A case has at most one of each group.
+  std::vector<std::vector<std::string>> optionGroups;
   /// If set, every case has just these passes, and `userPasses`.
   std::optional<Passes> passes;
+  /// The passes to draw from. It must outlive these options.
+  const PassSet *available = &PassSet::linked();
   /// The mean number of operators besides constants, or 0 for the usual mix.
   unsigned meanOperators = 0;
   /// It holds for the oracles that compare values.

@@ -1,5 +1,7 @@
 #include "generators/Policy.h"
 
+#include "generators/pipelines/Pipelines.h"
+
 #include "generators/grow/HiddenTypes.h"
 #include "tosa/spec/Operators.h"
 
@@ -136,7 +138,8 @@ Hiding drawHiding(Oracle oracle, Random &random) {
 
 static void allowOptions(Style &style, const GeneratorOptions &options) {
   for (Op op : options.ops.empty() ? allOps() : llvm::ArrayRef(options.ops))
-    style.ops.set(static_cast<size_t>(op));
+    if (!options.restrictions || options.restrictions->find(op))
+      style.ops.set(static_cast<size_t>(op));
   for (Element type :
        options.types.empty() ? allElements() : llvm::ArrayRef(options.types))
     style.elements.set(static_cast<size_t>(type));
@@ -201,6 +204,21 @@ static void drawDialectFeatures(Style &style, Oracle oracle,
                     : oracle == Oracle::Rewrite ? 0.25
                                                 : 0.15))
     style.hiding = drawHiding(oracle, random);
+
+  if (!options.restrictions)
+    return;
+  auto keepIf = [&](Departure::Kind kind, auto &feature) {
+    if (!llvm::is_contained(options.restrictions->departures, kind))
+      feature = {};
+  };
+  using enum Departure::Kind;
+  keepIf(TypeRow, style.beyondSpecRows);
+  keepIf(QuantizedType, style.quantized);
+  keepIf(OuterValue, style.captures);
+  keepIf(OtherDialect, style.arithConstant);
+  keepIf(InferredSize, style.inferredSize);
+  keepIf(Operator, style.shapeExpression);
+  keepIf(HiddenSize, style.hiding);
 }
 
 static Element drawFocus(const Style &style, const GeneratorOptions &options,
@@ -282,7 +300,13 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
     style.runtimeParameter = random.pick({0.3, 0.7});
   if (mayLeaveSpec(options))
     drawDialectFeatures(style, oracle, options, random);
+  if (options.target.has(Feature::Shape) && !lowersPrograms(oracle) &&
+      random.chance(0.2))
+    style.shapeExpression = 0.5;
   style.focus = drawFocus(style, options, random);
+  if (options.target.has(Feature::Int64) && options.types.empty() &&
+      !style.quantized && random.chance(0.15))
+    style.focus = Element::I64;
   if (options.ops.empty())
     applyTheme(style, random);
   style.shapedConditions = random.chance(0.12);
@@ -316,6 +340,11 @@ Style drawStyle(Oracle oracle, const GeneratorOptions &options,
     Random swarm(options.swarm);
     applySwarm(style, options, swarm);
   }
+  if (lowersPrograms(oracle) && !options.passes &&
+      options.available != &PassSet::linked())
+    for (Op op : allOps())
+      if (!canLower(op, *options.available))
+        style.ops.reset(static_cast<size_t>(op));
   return style;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "generators/Generator.h"
+#include "tosa/spec/Restrictions.h"
 
 #include <bitset>
 
@@ -97,6 +98,10 @@ inline constexpr double kBufferize = 0.5;
 /// A `codegen` case is compiled at -O1 to -O3. That costs five times as much,
 /// all of it in LLVM, so this many still get a fifth of the oracle's time.
 inline constexpr double kOptimized = 0.05;
+/// A case has one of a group of a back end's options.
+inline constexpr double kBackEndOption = 0.4;
+/// A size or an attribute is at a limit of the target file.
+inline constexpr double kAtLimit = 0.3;
 
 // The `verifier` oracle's cases. The rest have a fault injected.
 inline constexpr double kLevelLimitCase = 0.06;
@@ -206,7 +211,19 @@ struct Style {
 /// Whether programs may use what only the dialect has. A narrowed target stands
 /// for a compiler that takes nothing else.
 inline bool mayLeaveSpec(const GeneratorOptions &options) {
-  return options.target.features == kDefaultFeatures;
+  if (options.restrictions)
+    return !options.restrictions->departures.empty();
+  return options.target.features == featuresIn(options.target.version);
+}
+
+/// The operator's limits in the target file, or null.
+inline const OperatorLimits *limitsOf(const GeneratorOptions &options, Op op) {
+  return options.restrictions ? options.restrictions->find(op) : nullptr;
+}
+
+inline bool isInside(const GeneratorOptions &options, const Program &program) {
+  return !options.restrictions ||
+         whyOutside(*options.restrictions, program).empty();
 }
 
 /// Whether no row of the specification has the type.

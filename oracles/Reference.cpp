@@ -42,6 +42,22 @@ static Symptom symptomOf(const WrongResult &wrong) {
   llvm_unreachable("not a Mismatch");
 }
 
+/// The farthest that an element is from the middle of its allowed interval, as
+/// a share of the way to the interval's end.
+static double worstError(const Allowed &allowed, const Tensor &actual) {
+  if (!isFloat(allowed.element()) || allowed.exact())
+    return 0;
+  double worst = 0;
+  for (int64_t i = 0, size = allowed.size(); i < size; ++i) {
+    FloatSet set = allowed.setAt(i);
+    if (double bound = set.high / 2 - set.low / 2;
+        set.specials == 0 && bound > 0)
+      worst = std::max(worst,
+                       std::abs(actual.floatAt(i) - (set.low + bound)) / bound);
+  }
+  return std::min(worst, 1.0);
+}
+
 void compareResults(const Reference &reference, std::vector<Tensor> results,
                     Outcome &outcome) {
   const Case &testCase = reference.testCase;
@@ -50,6 +66,12 @@ void compareResults(const Reference &reference, std::vector<Tensor> results,
                                      reference.evaluation, results);
   outcome.compared = judgement.compared;
   outcome.tight = judgement.tight;
+  if (operatorCount(testCase.program) == 1 && judgement.wrong.empty() &&
+      !judgement.disputed)
+    for (auto [allowed, actual] :
+         llvm::zip(reference.evaluation.results, results))
+      outcome.worstError =
+          std::max(outcome.worstError, worstError(allowed, actual));
   outcome.wrongSigns = std::move(judgement.wrongSigns);
   if (judgement.disputed)
     decline(

@@ -20,6 +20,7 @@ static bool makesLlvmOps(const Pass &pass) {
 Job firstJobOfValues(const Case &testCase) {
   Job job{testCase.program, "", retypedInputs(testCase), testCase.passes};
   job.optLevel = testCase.optLevel;
+  job.options = testCase.options;
   job.reparse = testCase.reparse;
   std::optional<IRLevel> level = infoOf(testCase.oracle).runsAt;
   if (testCase.oracle == Oracle::Optimizer && !testCase.userPasses) {
@@ -141,10 +142,16 @@ Outcome judgeValues(Compiler &compiler, const Reference &reference,
 Outcome settleValues(Compiler &compiler, const Reference &reference,
                      const Job &job, Compilation compilation, Outcome outcome) {
   const Case &testCase = reference.testCase;
+  Capabilities capabilities = compiler.capabilities();
+  // To compile is all that can be asked of a compiler that runs nothing.
+  if (compilation.status == Status::Done && !capabilities.executes)
+    return outcome;
   if (compilation.status != Status::Refused) {
     judgeCompilation(reference, std::move(compilation),
-                     !compiler.capabilities().showsSteps, outcome);
+                     !capabilities.showsSteps, outcome);
     insistOnSigns(compiler, testCase, outcome);
+  } else if (!capabilities.showsSteps) {
+    fail(outcome, failureOf(Kind::RejectsValid, compilation));
   } else if (!job.text.empty()) {
     fail(outcome, failureOf(Kind::InvalidIR, compilation));
   } else {

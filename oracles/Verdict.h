@@ -89,6 +89,9 @@ struct Outcome {
   /// How many result elements were compared, and how many of those were tight.
   int64_t compared = 0;
   int64_t tight = 0;
+  /// For a program of one operator, the largest error of a float result as a
+  /// share of its bound.
+  double worstError = 0;
   /// The sets of inputs besides the case's own that were compared.
   int64_t moreInputs = 0;
   /// Judgement::wrongSigns.

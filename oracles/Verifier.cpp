@@ -14,9 +14,9 @@ namespace {
 
 /// Whether the specification makes an error of a violation. It does not know
 /// the dialect's further operators, and guards variables with REQUIREs.
-bool mustBeRefused(const Violation &violation) {
+bool mustBeRefused(const Violation &violation, SpecVersion version) {
   return !violation.rule->name.starts_with("variable.") &&
-         (!violation.op || !infoOf(*violation.op).rows.front().isBeyondSpec());
+         (!violation.op || !isBeyondSpec(*violation.op, version));
 }
 
 /// Whether the types around a violation tell a compiler all that it needs.
@@ -76,7 +76,8 @@ void settleIllegal(Outcome &outcome, const Case &testCase,
   }
   const Violation *violation =
       llvm::find_if(violations, [&](const Violation &v) {
-        return mustBeRefused(v) && isVisible(program, v);
+        return mustBeRefused(v, testCase.target.version) &&
+               isVisible(program, v);
       });
   if (violation == violations.end()) {
     outcome.brokenRule.clear();
@@ -192,6 +193,8 @@ Passes validationPasses(const Target &target) {
     if (target.has(feature))
       (isProfile(feature) ? profiles : extensions).push_back(nameOf(feature));
   std::string options = "level=" + nameOf(target.level).str();
+  if (target.version == kSpec1_1Draft)
+    options += " specification_version=1.1.draft";
   if (!profiles.empty())
     options += " profiles=" + llvm::join(profiles, ",");
   if (!extensions.empty())

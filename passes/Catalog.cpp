@@ -71,6 +71,20 @@ constexpr PassInfo kPasses[] = {
      .contract = Contract::ChangesTypes,
      .typeChanges = kDropSigns},
 
+    {.text = "func.func(tosa-downgrade-1-1-to-1-0)",
+     .weight = 4,
+     .isNew = true},
+    {.text = "func.func(tosa-infer-shapes{fold-shape-expressions=true})",
+     .weight = 3,
+     .isNew = true},
+    {.text = "func.func(tosa-infer-shapes{convert-function-boundaries=true})",
+     .weight = 2,
+     .worksOn = HiddenShapes,
+     .isNew = true},
+    {.text = "func.func(tosa-gather-scatter-hardening)",
+     .weight = 2,
+     .isNew = true},
+
     // Out of TOSA. `tosa-to-linalg` must find nothing that the passes before it
     // lower, and it leaves reshapes. Any conversion may fold to a `tosa.const`,
     // so Arith is last. No step canonicalizes, so that as few patterns as

@@ -62,6 +62,9 @@ struct PassInfo {
   /// For Contract::MayApproximate, the operators whose results it may change.
   llvm::ArrayRef<Op> approximates;
 
+  /// The linked MLIR lacks it, and LLVM's main has it.
+  bool isNew = false;
+
   // The rest is for the `optimizer` oracle's pipelines.
   /// It runs at every level below TOSA, whatever `takes` says.
   bool atAnyLevel = false;
@@ -120,6 +123,7 @@ namespace stock {
 inline constexpr llvm::StringLiteral kCanonicalize = "canonicalize";
 inline constexpr llvm::StringLiteral kInferShapes = "tosa-infer-shapes";
 inline constexpr llvm::StringLiteral kAttachTarget = "tosa-attach-target";
+inline constexpr llvm::StringLiteral kRunSchedule = "transform-interpreter";
 inline constexpr llvm::StringLiteral kValidate = "tosa-validate";
 
 /// What `buffer-deallocation-pipeline` stands for, so that one can be blamed.

@@ -7,8 +7,8 @@
 
 namespace tosafuzz::stock {
 
-static unsigned contentOf(const Node &node) {
-  switch (node.op) {
+unsigned contentOf(Op op) {
+  switch (op) {
   case Op::Call:
     return Calls;
   case Op::WhileLoop:
@@ -27,9 +27,13 @@ static unsigned contentOf(const Node &node) {
   case Op::MatMul:
   case Op::AvgPool2D:
   case Op::MaxPool2D:
+  case Op::AvgPool2DAdaptive:
+  case Op::MaxPool2DAdaptive:
+  case Op::MatMulT:
     return Named;
-  case Op::Const:
-    return node.attrs.text(Attr::Form) == "ARITH" ? ArithConstants : 0;
+  case Op::VariableRead:
+  case Op::VariableWrite:
+    return Variables;
   default:
     return 0;
   }
@@ -39,7 +43,9 @@ unsigned contentOf(const Program &program) {
   unsigned content = Anything | (program.variables.empty() ? 0 : Variables);
   llvm::BitVector constant(program.types.size());
   walk(program.body, [&](const Node &node) {
-    content |= contentOf(node);
+    content |= contentOf(node.op);
+    if (node.attrs.text(Attr::Form) == "ARITH")
+      content |= ArithConstants;
     if (isConstant(node.op))
       constant.set(node.results[0]);
     else if (llvm::all_of(node.operands,

@@ -43,6 +43,8 @@ enum Content : uint32_t {
   LlvmOps = 1 << 30,
 };
 
+/// What follows from the operator alone.
+unsigned contentOf(Op op);
 unsigned contentOf(const Program &program);
 /// The same with what its standard lowering holds.
 unsigned loweredContentOf(const Program &program);

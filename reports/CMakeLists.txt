@@ -1,17 +1,6 @@
 tosafuzz_library(reports tosafuzz-triage)
 
-# Each file of render/templates/ becomes a row of the table in render/Template.cpp.
-file(GLOB templates CONFIGURE_DEPENDS render/templates/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
-set(rows "")
-foreach(template ${templates})
-  cmake_path(GET template FILENAME name)
-  string(REGEX REPLACE "\\.mustache$" "" name ${name})
-  file(READ ${template} text)
-  string(APPEND rows "{\"${name}\", R\"template(${text})template\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT Templates.inc CONTENT "@rows@" @ONLY)
-target_include_directories(tosafuzz-reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+tosafuzz_embed(reports Templates.inc render/templates/*)
 
 set_source_files_properties(repro/ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
   "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")

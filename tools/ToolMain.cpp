@@ -86,7 +86,8 @@ Exit status: 0 nothing wrong, 1 a finding, 2 bad usage or input, 3 not judged.)"
   for (auto *add :
        {addFuzzCommand, addCheckCommand, addEvalCommand, addGenCommand,
         addReproCommand, addReduceCommand, addReplayCommand, addPromoteCommand,
-        addMergeCommand, addReportCommand})
+        addMergeCommand, addReportCommand, addCompilersCommand,
+        addTargetCommand, addSuiteCommand})
     commands.push_back(add(app, extension));
   reserveStandardStreams();
   int status = parseAndRun(app, commands, argc, argv);

@@ -66,7 +66,7 @@ Cause causeOf(const Program &program, const Failure &failure) {
   // not written for.
   if (failure.step.stage == Stage::Pass && cause.isBreakage &&
       failure.passes.empty() &&
-      !checkProgram(program, {.level = Level::None}).isLegal())
+      !checkProgram(program, defaultTargetOf(program, Level::None)).isLegal())
     cause.unusual = {mark::kIllegal};
   if (!failure.pattern.empty())
     cause.code = withoutTemplateArguments(failure.pattern);

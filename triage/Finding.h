@@ -55,8 +55,14 @@ struct Finding {
   bool isRefuted = false;
   /// Compiler::id.
   std::string compiler;
+  /// The compiler chooses its own passes, and shows no steps.
+  bool isOfBackEnd = false;
   /// Names the causes that a maintainer would take as one issue.
   std::string family;
+  /// For a known bug, what the newest compiler that was tried says of it.
+  std::string onMain;
+  /// For a known bug, where upstream tracks it.
+  std::string link;
   /// From 1, the most urgent, to 4.
   int priority = kLowestPriority;
   /// What earlier recipes called it. These are only names for people to use:

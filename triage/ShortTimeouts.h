@@ -4,25 +4,18 @@
 
 #pragma once
 
-#include "compiler/Compiler.h"
+#include "compiler/ForwardingCompiler.h"
 
 namespace tosafuzz {
 
-class ShortTimeoutCompiler : public Compiler {
+class ShortTimeoutCompiler : public ForwardingCompiler {
 public:
-  explicit ShortTimeoutCompiler(Compiler &inner) : inner(inner) {}
+  explicit ShortTimeoutCompiler(Compiler &inner) : ForwardingCompiler(inner) {}
 
   Compilation run(const Job &job) override;
-  Capabilities capabilities() const override { return inner.capabilities(); }
-  void prefetch(llvm::ArrayRef<Job> jobs) override { inner.prefetch(jobs); }
-  void restart() override { inner.restart(); }
-  std::string id() const override { return inner.id(); }
 
   /// Whether a job has run out of its shortened time.
   bool gaveUp = false;
-
-private:
-  Compiler &inner;
 };
 
 } // namespace tosafuzz

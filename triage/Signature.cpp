@@ -106,6 +106,7 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
         marks = {form};
         break;
       }
+  marks.insert(finding.reduced.options.begin(), finding.reduced.options.end());
   // A rule or a diagnostic says by itself what it takes.
   bool isRun = comparesValues(finding.reduced.oracle);
   if (!isRun && !cause.isBreakage)
@@ -196,6 +197,10 @@ std::vector<std::string> partsBelowTosa(const Cause &cause,
 }
 
 } // namespace
+
+Marks triggerOf(const Finding &finding) {
+  return triggerOf(causeOf(finding), finding);
+}
 
 std::string signatureOf(const Finding &finding) {
   Cause cause = causeOf(finding);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "triage/Finding.h"
+#include "triage/Marks.h"
 
 namespace tosafuzz {
 
@@ -15,5 +16,8 @@ inline constexpr int kSignatureVersion = 3;
 /// "EFFECT/PLACE/OPERATORS/TRIGGER/DETAIL", without the parts that are empty.
 /// docs/triage.md explains each.
 std::string signatureOf(const Finding &finding);
+
+/// The marks that its TRIGGER is made of.
+Marks triggerOf(const Finding &finding);
 
 } // namespace tosafuzz

@@ -1,5 +1,6 @@
 #include "triage/Triage.h"
 
+#include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "oracles/ValueOracles.h"
 #include "triage/Cause.h"
@@ -42,6 +43,7 @@ Finding blameAndName(Compiler &compiler, const FailingCase &failing) {
   });
   finding.reduced = finding.original = failing.testCase;
   finding.compiler = compiler.id();
+  finding.isOfBackEnd = !compiler.capabilities().showsSteps;
   name(finding);
   return finding;
 }
@@ -127,6 +129,33 @@ std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
   return lead;
 }
 
+/// A back end that is built on MLIR has the bugs of MLIR's own lowering too.
+void markIfInherited(Compiler &linked, Finding &finding) {
+  Case upstream = finding.reduced;
+  upstream.passes =
+      standardPipelines(Oracle::Lowering, upstream.program, linked.passes())
+          .front();
+  upstream.oracle = Oracle::Lowering;
+  ShortTimeoutCompiler quick(linked);
+  std::optional<Failure> theirs = judgeCase(quick, upstream).failure;
+  const Failure &ours = finding.failure;
+  auto isRefusal = [](Kind kind) {
+    return kind == Kind::LoweringMissing || kind == Kind::RejectsValid;
+  };
+  // Another tool chain may well have a gap of its own in the same place, so it
+  // has to give the very same values or words.
+  bool isSame = theirs && (ours.message.starts_with(theirs->message) &&
+                           (theirs->kind == ours.kind || isRefusal(ours.kind)));
+  finding.blame.experiments.push_back({"use MLIR's own lowering", isSame});
+  if (!isSame)
+    return;
+  finding.family = "inherited-from-mlir";
+  finding.priority = kLowestPriority;
+  finding.failure.note += (ours.note.empty() ? "" : " ") +
+                          std::string("MLIR's own lowering fails in just this "
+                                      "way, so the bug is probably inherited.");
+}
+
 } // namespace
 
 std::optional<FailingCase> sharedFailure(Compiler &linked, const Case &testCase,
@@ -170,6 +199,8 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
     if (!done)
       done = triageDirectly(compiler, *failing, options.linked);
     Finding &finding = done->finding;
+    if (options.linked && finding.isOfBackEnd)
+      markIfInherited(*options.linked, finding);
     // A hang that ends within the full time is only a slow program.
     bool isReal = !finding.isRefuted &&
                   (!finding.flaky || finding.failure.kind != Kind::Hang);

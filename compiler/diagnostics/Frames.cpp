@@ -1,5 +1,8 @@
 #include "compiler/diagnostics/Frames.h"
 
+#include "compiler/diagnostics/PatternName.h"
+#include "support/sandbox/Symbolizer.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -27,6 +30,39 @@ std::vector<std::string> stackIn(llvm::StringRef errors) {
     if (line.starts_with("  File \"") && line.contains(", in "))
       names.insert(names.begin(), line.rsplit(", in ").second.trim().str());
   return names;
+}
+
+std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames) {
+  std::vector<std::string> names;
+  for (llvm::StringRef frame : frames) {
+    auto [file, offset] = frame.rsplit("+0x");
+    uint64_t address = 0;
+    // A caller's address is that of the instruction after its call.
+    std::string name =
+        offset.getAsInteger(16, address)
+            ? frame.str()
+            : functionIn(file.str(), address - (names.empty() ? 0 : 1));
+    if (llvm::StringRef(name).contains("nanobind::") ||
+        llvm::StringRef(name).ltrim('_').starts_with("Py"))
+      break;
+    if (!name.empty())
+      names.push_back(llvm::StringRef(name).split(" (.").first.str());
+  }
+  return names;
+}
+
+std::string patternOnStack(llvm::ArrayRef<std::string> stack) {
+  for (llvm::StringRef frame : stack) {
+    llvm::StringRef type = frame.split("::matchAndRewrite").first;
+    // MLIR's base classes only pass the call on.
+    if (type.size() < frame.size() && !type.starts_with("mlir::Op") &&
+        !type.starts_with("mlir::detail::") &&
+        !llvm::is_contained(
+            {"mlir::PatternApplicator", "mlir::ConversionPattern"}, type) &&
+        !type.contains("llvm::function_ref") && !type.contains("FnPattern"))
+      return shortPatternName(type);
+  }
+  return "";
 }
 
 std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,

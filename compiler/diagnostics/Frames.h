@@ -12,6 +12,14 @@ namespace tosafuzz {
 /// The functions of a stack dump on standard error, innermost first.
 std::vector<std::string> stackIn(llvm::StringRef errors);
 
+/// The functions of an adapter's frames, each a name or "FILE+0xADDRESS". Those
+/// of Python's interpreter are left out.
+std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames);
+
+/// The innermost rewrite pattern that the stack passes through, as
+/// shortPatternName has it. Empty if there is none.
+std::string patternOnStack(llvm::ArrayRef<std::string> stack);
+
 /// The method of an operator's C++ class that a frame is in.
 enum class Method : uint8_t { Any, Fold, Verify };
 

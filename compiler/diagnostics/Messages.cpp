@@ -1,6 +1,7 @@
 #include "compiler/diagnostics/Messages.h"
 
 #include "compiler/diagnostics/Frames.h"
+#include "compiler/diagnostics/Refusals.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -82,6 +83,12 @@ llvm::StringRef complaintIn(llvm::StringRef text) {
 
 } // namespace
 
+llvm::StringRef withoutQuotedOperation(llvm::StringRef message) {
+  return isFailedLegalization(message)
+             ? message.split(": %").first.split(": \"").first
+             : message;
+}
+
 Diagnostic firstDiagnostic(llvm::StringRef errors) {
   Diagnostic diagnostic;
   for (llvm::StringRef line : llvm::split(errors, '\n')) {
@@ -90,7 +97,7 @@ Diagnostic firstDiagnostic(llvm::StringRef errors) {
       break;
     }
     if (diagnostic.message.empty())
-      diagnostic.message = line.split("error: ").second.trim().str();
+      diagnostic.message = withoutQuotedOperation(line.split("error: ").second.trim()).str();
     if (llvm::StringRef note = line.split("see current operation: ").second;
         diagnostic.op.empty())
       diagnostic.op = note.split('"').second.split('"').first.str();
@@ -133,6 +140,12 @@ std::string lastPassStarted(llvm::StringRef errors) {
   return passOfHeader(errors.rsplit(kDumpHeader).second.split('\n').first);
 }
 
+llvm::StringRef withoutStackDump(llvm::StringRef errors) {
+  return errors.split("PLEASE submit a bug report")
+      .first.split("Stack dump")
+      .first;
+}
+
 std::optional<Compilation> troubleWith(const ProcessResult &process) {
   using End = ProcessResult::End;
   llvm::StringRef errors = process.err;
@@ -151,10 +164,7 @@ std::optional<Compilation> troubleWith(const ProcessResult &process) {
   crash.message = process.succeeded() ? "a report of a fault" : process.ending;
   // A stack dump says no more than the signal does.
   if (words.empty())
-    words = complaintIn(errors.split("PLEASE submit a bug report")
-                            .first.split("Stack dump")
-                            .first)
-                .take_front(kMaxLine);
+    words = complaintIn(withoutStackDump(errors)).take_front(kMaxLine);
   if (!words.empty())
     crash.message += ": " + words.str();
   return crash;

@@ -42,4 +42,10 @@ std::string outputOf(const ProcessResult &process);
 /// How a process ended and the line that best says why, for an error message.
 std::string summaryOf(const ProcessResult &process);
 
+/// LLVM's main ends a failure to legalize with the whole operation.
+llvm::StringRef withoutQuotedOperation(llvm::StringRef message);
+
+/// What a crashed program printed before LLVM's handler took over.
+llvm::StringRef withoutStackDump(llvm::StringRef errors);
+
 } // namespace tosafuzz

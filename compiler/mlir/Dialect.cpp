@@ -57,6 +57,8 @@ tosafuzz::targetAround(Operation *operation) {
     if (!target)
       continue;
     TargetNames names{tosa::stringifyEnum(target.getLevel())};
+    names.isDraft =
+        target.getSpecificationVersion() != tosa::SpecificationVersion::V_1_0;
     for (tosa::Profile profile : target.getProfiles())
       names.features.push_back(tosa::stringifyEnum(profile));
     for (tosa::Extension extension : target.getExtensions())

@@ -36,6 +36,7 @@ struct TargetNames {
   llvm::StringRef level;
   /// Profiles and extensions.
   std::vector<llvm::StringRef> features;
+  bool isDraft = false;
 };
 /// The `tosa.target_env` around an operation.
 std::optional<TargetNames> targetAround(mlir::Operation *operation);

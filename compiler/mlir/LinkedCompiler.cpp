@@ -19,6 +19,7 @@
 #include "passes/Catalog.h"
 #include "passes/Schedules.h"
 #include "support/Wire.h"
+#include "tosa/spec/Operators.h"
 
 #include <ctime>
 
@@ -285,6 +286,15 @@ std::string LinkedCompiler::serve(llvm::StringRef request,
 }
 
 Compilation LinkedCompiler::run(const Job &job) {
+  std::string lacking;
+  if (job.text.empty())
+    walk(job.program.body, [&](const Node &node) {
+      if (isNew(node.op))
+        lacking = nameOf(node.op);
+    });
+  if (!lacking.empty())
+    return {.status = Status::Unsupported,
+            .message = "MLIR " + linkedVersion() + " has no tosa." + lacking};
   if (job.finish == Finish::Execute)
     sandbox.warmUpFor(kJitTopic);
   // Collecting its patterns costs as much as ten cases.

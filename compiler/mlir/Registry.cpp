@@ -1,5 +1,7 @@
 #include "compiler/mlir/Registry.h"
 
+#include "compiler/mlir/NewOperators.h"
+
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -115,8 +117,8 @@ static void registerInterfaces(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
-static std::unique_ptr<MLIRContext>
-contextFor(const DialectRegistry &registry) {
+static std::unique_ptr<MLIRContext> contextFor(DialectRegistry &registry) {
+  tosafuzz::registerNewOperators(registry);
   auto context =
       std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
   context->printOpOnDiagnostic(false);

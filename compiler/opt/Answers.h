@@ -8,33 +8,6 @@
 
 namespace tosafuzz {
 
-/// What to do to a module. The passes are in the program's own spelling.
-struct PassSettings {
-  Passes passes;
-  /// Also require that it prints and parses again, as text and as bytecode.
-  bool roundTrip = false;
-  bool verifyEach = true;
-
-  bool operator==(const PassSettings &) const = default;
-};
-
-struct Question {
-  std::string text;
-  PassSettings settings;
-
-  bool operator==(const Question &) const = default;
-};
-
-struct Answer {
-  /// The status, and for any but Done where and why.
-  Compilation compilation;
-  /// For Done, what the program printed.
-  std::string text;
-  /// The batch did not say for sure what became of this module, and the linked
-  /// MLIR fails on it. That is good for one use.
-  bool presumed = false;
-};
-
 Answer askAlone(const OptProgram &program, const Question &question,
                 double timeoutSeconds, bool confirming = false);
 

@@ -4,9 +4,9 @@
 #include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/Text.h"
 #include "compiler/opt/GenericText.h"
+#include "compiler/opt/OptProgram.h"
 #include "compiler/opt/Properties.h"
 #include "compiler/opt/ResultCache.h"
-#include "compiler/opt/Trace.h"
 #include "passes/Lowering.h"
 #include "passes/Schedules.h"
 #include "support/Files.h"
@@ -58,8 +58,9 @@ std::vector<uint32_t> featuresOf(llvm::StringRef before,
 
 class OptCompiler final : public Compiler {
 public:
-  OptCompiler(OptProgram program, const CompilerOptions &options)
-      : program(std::move(program)), name(options.spec.id),
+  OptCompiler(std::unique_ptr<PassProgram> given,
+              const CompilerOptions &options)
+      : owned(std::move(given)), name(options.spec.id),
         linked(makeLinkedCompiler({.timeoutSeconds = options.timeoutSeconds,
                                    .extension = options.extension,
                                    .memoryBytes = options.memoryBytes})) {}
@@ -79,9 +80,9 @@ public:
       bool stuck = compilation.status == Status::Crashed ||
                    compilation.status == Status::Hung;
       size_t count = stuck ? std::max(compilation.pass, 0) : job.passes.size();
-      trace(program, question->text,
-            llvm::ArrayRef(question->settings.passes).take_front(count),
-            compilation);
+      program.traceInto(
+          compilation, question->text,
+          llvm::ArrayRef(question->settings.passes).take_front(count));
     }
     if (compilation.status != Status::Done)
       return std::move(compilation);
@@ -104,7 +105,23 @@ public:
             .isExternal = true,
             .batchSize = program.takesBatches ? kBatchSize : 1,
             .mixesPipelines =
-                program.takesMixedBatches || !program.takesBatches};
+                program.takesMixedBatches || !program.takesBatches,
+            .newestSpec = program.newestSpec};
+  }
+
+  const PassSet &passes() const override {
+    if (!passSet)
+      passSet.emplace([&](const PassInfo &row) {
+        llvm::StringRef name = isSchedule(row.text)
+                                   ? llvm::StringRef(stock::kRunSchedule)
+                                   : row.name();
+        // What is new about a row may be only an option.
+        return program.mayHavePass(name) &&
+               (!row.isNew || program.answer({"module {}", {{row.text}}},
+                                             program.timeoutSeconds, false)
+                                      .compilation.status == Status::Done);
+      });
+    return *passSet;
   }
 
   void prefetch(llvm::ArrayRef<Job> jobs) override {
@@ -245,7 +262,8 @@ private:
     if (job.passes.empty() || !hasOperation(output, "builtin.module"))
       return;
     Compilation again =
-        askAlone(program, {output.str()}, program.timeoutSeconds).compilation;
+        program.answer({output.str()}, program.timeoutSeconds, false)
+            .compilation;
     if (again.status != Status::Refused || isAboutSpelling(again.message))
       return;
     finished = std::move(again);
@@ -258,14 +276,14 @@ private:
   /// has the passes. None of them takes quantized types.
   std::optional<Question> loweringOf(llvm::StringRef text) const {
     if (!hasOperation(text, "func.func") || text.contains("!quant.") ||
-        !program.hasFlag("convert-func-to-llvm"))
+        !program.hasPass("convert-func-to-llvm"))
       return std::nullopt;
     bool hasFp8 = text.contains("f8E");
-    if (hasFp8 && !program.hasFlag("convert-arith-to-apfloat"))
+    if (hasFp8 && !program.hasPass("convert-arith-to-apfloat"))
       return std::nullopt;
     Question question{text.str(), {passesToLLVM(hasFp8)}};
     llvm::erase_if(question.settings.passes, [&](const Pass &pass) {
-      return !program.hasFlag(pass.name());
+      return !program.hasPass(pass.name());
     });
     return question;
   }
@@ -286,7 +304,7 @@ private:
     case Finish::InferTypes:
       return {};
     case Finish::RoundTrip:
-      return program.hasFlag("verify-roundtrip")
+      return program.checksRoundTrips()
                  ? Compilation()
                  : unsupported("--opt has no --verify-roundtrip");
     case Finish::Execute:
@@ -320,12 +338,15 @@ private:
     std::string text = toOurSpelling(output);
     if (std::optional<std::string> why = properties.whyUnknown(*linked, text))
       return unsupported(*why);
+    // The program has verified it, and may know rows that our verifier lacks.
+    bool isNewer = program.newestSpec > kSpec1_0 &&
+                   defaultTargetOf(job.program).version > kSpec1_0;
     Compilation finished = linked->run({.program = job.program,
                                         .text = std::move(text),
                                         .inputs = job.inputs,
                                         .finish = how,
                                         .optLevel = job.optLevel,
-                                        .verify = job.verify,
+                                        .verify = job.verify && !isNewer,
                                         .timeoutSeconds = job.timeoutSeconds,
                                         .moreInputs = job.moreInputs});
     bool ranTheirCode =
@@ -342,7 +363,9 @@ private:
     return finished;
   }
 
-  OptProgram program;
+  std::unique_ptr<PassProgram> owned;
+  const PassProgram &program = *owned;
+  mutable std::optional<PassSet> passSet;
   std::string name;
   std::unique_ptr<Compiler> linked;
   ResultCache cache{program, *linked};
@@ -360,7 +383,13 @@ makeOptCompiler(const CompilerOptions &options) {
   llvm::Expected<OptProgram> program = OptProgram::probe(options);
   if (!program)
     return program.takeError();
-  return std::make_unique<OptCompiler>(std::move(*program), options);
+  return compilerAround(std::make_unique<OptProgram>(std::move(*program)),
+                        options);
+}
+
+std::unique_ptr<Compiler> compilerAround(std::unique_ptr<PassProgram> program,
+                                         const CompilerOptions &options) {
+  return std::make_unique<OptCompiler>(std::move(program), options);
 }
 
 } // namespace tosafuzz

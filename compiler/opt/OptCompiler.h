@@ -1,10 +1,11 @@
-// The compiler behind `--opt`. The user's program runs every pass, those that
-// reach machine code included. The linked MLIR only prints its input and reads
-// its output, and nothing that goes wrong there is charged to the user's.
+// The compiler behind `--opt`, and behind an adapter that runs passes. The
+// user's program runs every pass, those that reach machine code included. The
+// linked MLIR only prints its input and reads its output, and nothing that goes
+// wrong there is charged to the user's.
 
 #pragma once
 
-#include "compiler/Compiler.h"
+#include "compiler/opt/PassProgram.h"
 
 namespace tosafuzz {
 
@@ -12,5 +13,9 @@ namespace tosafuzz {
 /// run what it prints.
 llvm::Expected<std::unique_ptr<Compiler>>
 makeOptCompiler(const CompilerOptions &options);
+
+/// The same for any program that runs passes.
+std::unique_ptr<Compiler> compilerAround(std::unique_ptr<PassProgram> program,
+                                         const CompilerOptions &options);
 
 } // namespace tosafuzz

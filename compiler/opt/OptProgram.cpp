@@ -1,6 +1,8 @@
 #include "compiler/opt/OptProgram.h"
 
 #include "compiler/diagnostics/Messages.h"
+#include "compiler/opt/Answers.h"
+#include "compiler/opt/Trace.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -106,8 +108,10 @@ std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
 llvm::Expected<OptProgram> OptProgram::probe(const CompilerOptions &options) {
   const std::string &path = options.spec.command;
   double timeoutSeconds = options.timeoutSeconds;
-  OptProgram program{path, timeoutSeconds,
-                     std::make_shared<LimitedRunner>(options.memoryBytes)};
+  OptProgram program;
+  program.path = path;
+  program.timeoutSeconds = timeoutSeconds;
+  program.runner = std::make_shared<LimitedRunner>(options.memoryBytes);
   double patience = std::max(timeoutSeconds, kMinProbeSeconds);
   auto echo = [&](llvm::StringRef text) {
     return program.call({}, {}, {text.str(), patience});
@@ -139,18 +143,7 @@ llvm::Expected<OptProgram> OptProgram::probe(const CompilerOptions &options) {
     ProcessResult result = echo(text);
     return result.succeeded() && !llvm::StringRef(result.out).trim().empty();
   };
-  llvm::StringMap<bool> differs;
-  for (const Difference &difference : allDifferences()) {
-    if (difference.probe.empty())
-      continue;
-    auto [known, isNew] = differs.try_emplace(difference.probe);
-    if (isNew)
-      known->second =
-          !accepts(difference.probe) &&
-          accepts(toTheirSpelling(difference.probe, allDifferences()));
-    if (known->second)
-      program.differences.push_back(difference);
-  }
+  program.probeDifferences(accepts);
 
   if (program.hasFlag("output-split-marker"))
     probeBatches(program);
@@ -171,6 +164,22 @@ std::vector<std::string> tosaPassesOf(const CompilerOptions &options) {
   return passes;
 }
 
+Answer OptProgram::answer(const Question &question, double seconds,
+                          bool confirming) const {
+  return askAlone(*this, question, seconds, confirming);
+}
+
+std::vector<std::optional<Answer>> OptProgram::answerAll(
+    llvm::ArrayRef<Question> questions,
+    llvm::function_ref<Compilation(const Question &)> runLinked) const {
+  return askTogether(*this, questions, runLinked);
+}
+
+void OptProgram::traceInto(Compilation &compilation, std::string text,
+                           llvm::ArrayRef<Pass> passes) const {
+  trace(*this, std::move(text), passes, compilation);
+}
+
 bool OptProgram::mayHavePass(llvm::StringRef name) const {
   return !hasFlag("pass-pipeline") || hasFlag(name);
 }
@@ -178,7 +187,8 @@ bool OptProgram::mayHavePass(llvm::StringRef name) const {
 Passes OptProgram::theirPasses(llvm::ArrayRef<Pass> ours) const {
   bool validateTakesTarget = hasFlag("tosa-validate") && hasFlag("extension") &&
                              !hasFlag("tosa-attach-target");
-  return validateTakesTarget ? withTargetAsOptions(ours) : ours.vec();
+  return validateTakesTarget ? withTargetAsOptions(ours)
+                             : PassProgram::theirPasses(ours);
 }
 
 ProcessResult OptProgram::call(llvm::ArrayRef<Pass> passes,

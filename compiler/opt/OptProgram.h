@@ -3,8 +3,7 @@
 
 #pragma once
 
-#include "compiler/Compiler.h"
-#include "compiler/opt/Versions.h"
+#include "compiler/opt/PassProgram.h"
 #include "support/process/Process.h"
 
 #include "compiler/LimitedRunner.h"
@@ -26,42 +25,35 @@ inline constexpr llvm::StringLiteral kQuickStackDumps =
 std::string asReproducer(llvm::StringRef text, llvm::ArrayRef<Pass> passes,
                          bool verifyEach);
 
-struct OptProgram {
+struct OptProgram final : PassProgram {
   /// Fails, naming the cause, unless the program reads a trivial TOSA module
   /// and prints it again.
   static llvm::Expected<OptProgram> probe(const CompilerOptions &options);
 
-  std::string path;
-  double timeoutSeconds = 10;
   std::shared_ptr<LimitedRunner> runner;
-  /// The CPU time that it takes to do nothing.
-  double startSeconds = 0;
-  /// "21.1.8", or else the name of the file.
-  std::string version;
   /// What `--help` lists, passes included, without the dashes.
   llvm::StringSet<> flags;
-  /// The name that it logs each pattern by, by shortPatternName. Traces fill
-  /// it.
-  std::shared_ptr<llvm::StringMap<std::string>> patternLabels =
-      std::make_shared<llvm::StringMap<std::string>>();
-  /// Those that it has.
-  std::vector<Difference> differences;
-  /// It takes `--split-input-file`, and marks where each part's output ends.
-  bool takesBatches = false;
-  /// With `--run-reproducer`, each part can bring its own passes.
-  bool takesMixedBatches = false;
 
   bool hasFlag(llvm::StringRef flag) const { return flags.contains(flag); }
+
+  Answer answer(const Question &question, double seconds,
+                bool confirming) const override;
+  std::vector<std::optional<Answer>>
+  answerAll(llvm::ArrayRef<Question> questions,
+            llvm::function_ref<Compilation(const Question &)> runLinked)
+      const override;
+  void traceInto(Compilation &compilation, std::string text,
+                 llvm::ArrayRef<Pass> passes) const override;
+  bool hasPass(llvm::StringRef name) const override { return hasFlag(name); }
   /// True of every pass if `--help` lists none.
-  bool mayHavePass(llvm::StringRef name) const;
+  bool mayHavePass(llvm::StringRef name) const override;
+  bool checksRoundTrips() const override { return hasFlag("verify-roundtrip"); }
+  Passes theirPasses(llvm::ArrayRef<Pass> ours) const override;
 
   /// Many times the CPU time that sound passes take on so much text.
   double ampleSeconds(size_t bytes) const {
     return 0.1 + 2 * startSeconds + double(bytes) * 2e-5;
   }
-
-  /// One pass for each of ours, and "" for one that it does without.
-  Passes theirPasses(llvm::ArrayRef<Pass> ours) const;
 
   /// Whether a run may be forked from an earlier start of the program.
   enum class Start : uint8_t { Warm, Cold };

@@ -41,7 +41,7 @@ void ResultCache::prefetch(std::vector<Question> questions) {
                        .timeoutSeconds = kLinkedSeconds});
   };
   for (auto [question, answer] :
-       llvm::zip(questions, askTogether(program, questions, runLinked)))
+       llvm::zip(questions, program.answerAll(questions, runLinked)))
     if (answer)
       remember({question, std::move(*answer)});
 }
@@ -64,7 +64,7 @@ Answer ResultCache::ask(const Question &question, double timeoutSeconds) {
   if (timeoutSeconds > 0)
     seconds = std::min(seconds, timeoutSeconds + 2 * program.startSeconds);
   Answer answer =
-      askAlone(program, question, seconds, /*confirming=*/isConfirmation);
+      program.answer(question, seconds, /*confirming=*/isConfirmation);
   // With more time it might end.
   if (answer.compilation.status != Status::Hung) {
     remember({question, answer});

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "compiler/opt/Answers.h"
+#include "compiler/opt/PassProgram.h"
 
 #include <deque>
 
@@ -12,7 +12,7 @@ namespace tosafuzz {
 
 class ResultCache {
 public:
-  ResultCache(const OptProgram &program, Compiler &linked)
+  ResultCache(const PassProgram &program, Compiler &linked)
       : program(program), linked(linked) {}
 
   /// A `timeoutSeconds` that is not 0 shortens the program's own.
@@ -31,7 +31,7 @@ private:
   std::deque<Entry>::iterator find(const Question &question);
   void remember(Entry entry);
 
-  const OptProgram &program;
+  const PassProgram &program;
   Compiler &linked;
   /// The newest first.
   std::deque<Entry> entries;

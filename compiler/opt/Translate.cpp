@@ -1,9 +1,11 @@
 #include "compiler/opt/Translate.h"
 
+#include "compiler/Compilers.h"
 #include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/mlir/reader/FileText.h"
 #include "compiler/opt/OptProgram.h"
 #include "compiler/opt/Properties.h"
+#include "tosa/io/TosaFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,13 +14,15 @@ namespace {
 
 /// Whoever goes on to use the compiler reports why it does not work.
 std::optional<OptProgram> probeQuietly(const CompilerOptions &compiler) {
-  if (compiler.spec.kind != CompilerKind::Opt)
+  CompilerOptions options = compiler;
+  options.spec = {CompilerKind::Opt, optProgramOf(compiler.spec)};
+  if (options.spec.command.empty())
     return std::nullopt;
   // A campaign asks for each finding that it writes.
   static llvm::StringMap<std::optional<OptProgram>> probed;
-  std::optional<OptProgram> &program = probed[compiler.spec.command];
+  std::optional<OptProgram> &program = probed[options.spec.command];
   if (!program)
-    program = llvm::expectedToOptional(OptProgram::probe(compiler));
+    program = llvm::expectedToOptional(OptProgram::probe(options));
   return program;
 }
 
@@ -108,7 +112,7 @@ std::vector<Source> readSourcesThrough(const CompilerOptions &compiler,
                                        llvm::StringRef bytes,
                                        llvm::StringRef name,
                                        const ReadOptions &options) {
-  if (compiler.spec.kind != CompilerKind::Opt)
+  if (optProgramOf(compiler.spec).empty() || isTosaFile(bytes))
     return readSources(bytes, name, options);
   std::optional<std::string> file =
       isBytecode(bytes) ? bytes.str()

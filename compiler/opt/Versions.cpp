@@ -1,5 +1,6 @@
 #include "compiler/opt/Versions.h"
 
+#include "compiler/opt/Booleans.h"
 #include "compiler/opt/GenericText.h"
 #include "passes/Catalog.h"
 
@@ -20,6 +21,16 @@ constexpr llvm::StringLiteral kEnumerationProbe = R"(
 constexpr llvm::StringLiteral kVariableProbe = R"(
 "tosa.variable"() <{sym_name = "v", type = f32, var_shape = dense<2> : tensor<1xindex>}> : () -> ())";
 
+constexpr llvm::StringLiteral kBooleanProbe = R"(
+%0 = "tosa.const"() <{values = dense<"0x5501"> : tensor<9xi1>}> : () -> tensor<9xi1>)";
+
+constexpr llvm::StringLiteral kDraftProbe = R"(
+"func.func"() <{function_type = (tensor<1x1x1xf32>, tensor<1xf32>) -> (), sym_name = "main"}> ({
+^bb0(%x: tensor<1x1x1xf32>, %z: tensor<1xf32>):
+  %0 = "tosa.matmul_t"(%x, %x, %z, %z) : (tensor<1x1x1xf32>, tensor<1x1x1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x1xf32>
+  "func.return"() : () -> ()
+}) : () -> ())";
+
 constexpr Difference kDifferences[] = {
     // MLIR 21.
     {"tosa.*", "nan_mode = #tosa.nan_mode<*>", R"(nan_mode = "*")",
@@ -31,6 +42,11 @@ constexpr Difference kDifferences[] = {
     {"tosa.variable", "sym_name = *", "name = *", kVariableProbe},
     // LLVM's main branch, since llvm/llvm-project#215838.
     {"tosa.cast", "", "input_unsigned = false", ""},
+    {"llvm.mlir.global", "", "tls_mode = 0 : i64", ""},
+    {"llvm.fpext", "", "fastmathFlags = #llvm.fastmath<none>", ""},
+    {"llvm.fptrunc", "", "fastmathFlags = #llvm.fastmath<none>", ""},
+    // Since llvm/llvm-project#180397.
+    {"", "", "", kBooleanProbe, unpackBooleans, packBooleans},
 };
 
 /// What the `*` of `pattern` stands for, if `text` matches it.
@@ -48,7 +64,8 @@ std::string respell(llvm::StringRef text,
                     llvm::StringLiteral Difference::*from,
                     llvm::StringLiteral Difference::*to) {
   if (llvm::none_of(differences, [&](const Difference &difference) {
-        return text.contains(difference.op.split('*').first) &&
+        return !difference.op.empty() &&
+               text.contains(difference.op.split('*').first) &&
                text.contains((difference.*from).split('*').first);
       }))
     return text.str();
@@ -66,15 +83,27 @@ std::string respell(llvm::StringRef text,
 
 } // namespace
 
+llvm::StringRef draftProbe() { return kDraftProbe; }
+
 llvm::ArrayRef<Difference> allDifferences() { return kDifferences; }
 
 std::string toOurSpelling(llvm::StringRef text) {
-  return respell(text, kDifferences, &Difference::theirs, &Difference::ours);
+  std::string ours =
+      respell(text, kDifferences, &Difference::theirs, &Difference::ours);
+  for (const Difference &difference : kDifferences)
+    if (difference.toOurs)
+      ours = difference.toOurs(ours);
+  return ours;
 }
 
 std::string toTheirSpelling(llvm::StringRef text,
                             llvm::ArrayRef<Difference> differences) {
-  return respell(text, differences, &Difference::ours, &Difference::theirs);
+  std::string theirs =
+      respell(text, differences, &Difference::ours, &Difference::theirs);
+  for (const Difference &difference : differences)
+    if (difference.toTheirs)
+      theirs = difference.toTheirs(theirs);
+  return theirs;
 }
 
 Passes withTargetAsOptions(llvm::ArrayRef<Pass> passes) {

@@ -20,9 +20,15 @@ struct Difference {
   llvm::StringLiteral theirs;
   /// A program in our spelling that only verifies where ours is understood.
   llvm::StringLiteral probe;
+  /// For a difference that is no property's, these do the respelling.
+  std::string (*toTheirs)(llvm::StringRef text) = nullptr;
+  std::string (*toOurs)(llvm::StringRef text) = nullptr;
 };
 
 llvm::ArrayRef<Difference> allDifferences();
+
+/// A program that only verifies where the draft of TOSA 1.1 is understood.
+llvm::StringRef draftProbe();
 
 /// Takes generic text of any version.
 std::string toOurSpelling(llvm::StringRef text);

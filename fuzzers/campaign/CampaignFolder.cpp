@@ -179,6 +179,10 @@ llvm::Expected<Stats> readRun(llvm::StringRef file) {
 void CampaignFolder::sumRuns() {
   Stats sum;
   sum.compiler = earlier.compiler;
+  sum.pipeline = earlier.pipeline;
+  sum.target = earlier.target;
+  sum.baseline = earlier.baseline;
+  sum.targetRows = earlier.targetRows;
   sum.coverage = earlier.coverage;
   sum.coverageNote = earlier.coverageNote;
   sum.unreachedFunctions = earlier.unreachedFunctions;

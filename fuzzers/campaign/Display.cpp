@@ -1,7 +1,8 @@
 #include "fuzzers/campaign/Display.h"
 
 #include "fuzzers/campaign/CampaignFolder.h"
-#include "reports/render/Quoting.h"
+#include "reports/render/Title.h"
+#include "support/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -171,23 +172,23 @@ void Display::tabulate(llvm::StringRef title,
     if (statusOf(stored) == status)
       listed.push_back(&stored);
   sortByFamily(listed, &StoredFinding::finding);
+  // The page has them all, and this has to fit one screen.
+  size_t shown = std::min<size_t>(listed.size(), status == "new" ? 8 : 2);
   std::string text;
   llvm::StringRef family;
-  for (const StoredFinding &stored : llvm::make_pointee_range(listed)) {
+  for (const StoredFinding &stored :
+       llvm::make_pointee_range(llvm::ArrayRef(listed).take_front(shown))) {
     const Finding &finding = stored.finding;
     if (std::exchange(family, finding.family) != finding.family)
       text += " " + oneLine(family) + "\n";
-    text += formatv("  {0,-8} {1,-16} {2,7}  {3,-28} {4}\n", finding.priority,
-                    nameOf(finding.failure.kind), stored.sightings.hits,
-                    nameOf(finding.blame.step), llvm::join(finding.ops, ", "));
+    text += formatv("  P{0} {1}\n", finding.priority, titleOf(finding));
     text += paint(kFaint, "    tosafuzz repro " + pathArgument(stored.folder)) +
             "\n";
   }
+  if (shown < listed.size())
+    text += formatv(" and {0} more in the report\n", listed.size() - shown);
   if (!text.empty())
-    print(formatv("\n{0}\n  PRIORITY {1,-16} {2,7}  {3,-28} {4}\n{5}",
-                  paint(kBold, title), "KIND", "HITS", "PASS", "OPERATORS",
-                  text)
-              .str());
+    print("\n" + paint(kBold, title) + "\n" + text);
 }
 
 void Display::summarize(const CampaignFolder &folder, const Stats &totals) {

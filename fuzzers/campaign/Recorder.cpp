@@ -1,6 +1,8 @@
 #include "fuzzers/campaign/Recorder.h"
 
 #include "fuzzers/worker/Tally.h"
+#include "passes/Pipeline.h"
+#include "reports/render/Conformance.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -49,6 +51,14 @@ llvm::Error Recorder::open() {
   for (const std::string &warning : std::exchange(folder.warnings, {}))
     display.warn(warning);
   run.compiler = folder.earlier.compiler = compiler.id();
+  const GeneratorOptions &generator = options.search.generator;
+  Stats &stats = folder.earlier;
+  stats.pipeline = generator.passes ? joinPipeline(*generator.passes) : "";
+  stats.baseline = options.baseline ? describe(options.baseline->spec) : "";
+  describeTarget(generator.target, generator.restrictions.get(), stats);
+  // A table of what works is for a back end's author.
+  if (!generator.restrictions && !options.search.isBlackBox)
+    stats.targetRows.clear();
   for (Oracle oracle : options.search.oracles)
     run.cases[nameOf(oracle).str()] = 0;
 

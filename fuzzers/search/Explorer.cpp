@@ -83,7 +83,8 @@ void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
       start.userPasses = start.anyLevel = generator.passes.has_value();
       for (Passes &passes : generator.passes
                                 ? std::vector(1, *generator.passes)
-                                : standardPipelines(oracle, start.program)) {
+                                : standardPipelines(oracle, start.program,
+                                                    *generator.available)) {
         start.passes = std::move(passes);
         addSeed(start);
       }
@@ -92,6 +93,8 @@ void Explorer::planOpening(size_t part, size_t parts, bool sweep) {
 }
 
 void Explorer::addSeed(Case seed) {
+  if (!seed.userPasses && !generator.available->hasAll(seed.passes))
+    return;
   Lane &lane = laneOf(seed.oracle);
   lane.queue.push_back({std::move(seed), Origin::Seed});
 }

@@ -1,5 +1,7 @@
 #include "fuzzers/search/SearchOptions.h"
 
+#include "tosa/spec/Restrictions.h"
+
 namespace tosafuzz {
 
 bool SearchOptions::admits(const Case &testCase) const {
@@ -14,6 +16,9 @@ bool SearchOptions::admits(const Case &testCase) const {
       (generator.passes
            ? !testCase.userPasses || testCase.passes != *generator.passes
            : testCase.userPasses))
+    return false;
+  if (generator.restrictions &&
+      !whyOutside(*generator.restrictions, testCase.program).empty())
     return false;
   bool inFocus = true;
   walk(testCase.program.body, [&](const Node &node) {

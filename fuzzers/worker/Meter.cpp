@@ -1,5 +1,6 @@
 #include "fuzzers/worker/Meter.h"
 
+#include "compiler/ForwardingCompiler.h"
 #include "support/process/Usage.h"
 #include "tosa/eval/Work.h"
 
@@ -21,25 +22,20 @@ double weightOf(const Job &job) {
   }
 }
 
-class WatchedCompiler : public Compiler {
+class WatchedCompiler : public ForwardingCompiler {
 public:
-  WatchedCompiler(std::unique_ptr<Compiler> inner, double &weight,
+  WatchedCompiler(std::unique_ptr<Compiler> given, double &weight,
                   std::function<void()> beforeJob)
-      : inner(std::move(inner)), weight(weight),
+      : ForwardingCompiler(std::move(given)), weight(weight),
         beforeJob(std::move(beforeJob)) {}
 
   Compilation run(const Job &job) override {
     beforeJob();
     weight += weightOf(job) + kSecondsPerStep * workOf(job.program);
-    return inner->run(job);
+    return inner.run(job);
   }
-  Capabilities capabilities() const override { return inner->capabilities(); }
-  void prefetch(llvm::ArrayRef<Job> jobs) override { inner->prefetch(jobs); }
-  void restart() override { inner->restart(); }
-  std::string id() const override { return inner->id(); }
 
 private:
-  std::unique_ptr<Compiler> inner;
   double &weight;
   std::function<void()> beforeJob;
 };

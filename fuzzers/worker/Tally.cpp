@@ -7,6 +7,19 @@ namespace tosafuzz {
 static constexpr size_t kMaxReasons = 200;
 static constexpr size_t kMaxReasonLength = 200;
 
+static void noteSizes(const Program &program, const Node &node,
+                      Stats::RowCounts &counts) {
+  for (ValueId id : llvm::concat<const ValueId>(node.operands, node.results)) {
+    const Type &type = program.types[id];
+    if (!type.isStatic())
+      continue;
+    counts.mostElements =
+        std::max<uint64_t>(counts.mostElements, elementCount(type.shape));
+    for (int64_t size : type.shape)
+      counts.longestAxis = std::max<uint64_t>(counts.longestAxis, size);
+  }
+}
+
 void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
                   const Node *culprit) {
   const Case &testCase = candidate.testCase;
@@ -37,6 +50,9 @@ void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
 
   bool tight = outcome.verdict == Verdict::Pass && outcome.compared != 0 &&
                outcome.tight * 10 >= outcome.compared * 9;
+  bool passed = outcome.verdict == Verdict::Pass && outcome.compared != 0;
+  bool declined = outcome.verdict == Verdict::Unsupported &&
+                  !outcome.toolError && operatorCount(testCase.program) == 1;
   walk(testCase.program.body, [&](const Node &node) {
     const Row *row = rowOf(testCase.program, node);
     if (!row)
@@ -44,6 +60,11 @@ void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
     Stats::RowCounts &counts = rows[{node.op, row}];
     ++counts.tried;
     counts.tight += tight;
+    counts.passed += passed;
+    counts.declined += declined;
+    counts.worstError = std::max(counts.worstError, outcome.worstError);
+    if (comparesValues(testCase.oracle))
+      noteSizes(testCase.program, node, counts);
     if (&node == culprit)
       ++(outcome.failure->kind == Kind::LoweringMissing ? counts.notLowerable
                                                         : counts.failing);
@@ -52,12 +73,11 @@ void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
 
 Stats Tally::take() {
   for (const auto &[key, counts] : rows) {
-    Stats::RowCounts &named =
-        stats.rows[nameOf(key.first).str()][toString(key.first, *key.second)];
-    named.tried += counts.tried;
-    named.tight += counts.tight;
-    named.failing += counts.failing;
-    named.notLowerable += counts.notLowerable;
+    // Rows that differ only in a parameter's type have one name.
+    Stats one;
+    one.rows[nameOf(key.first).str()][toString(key.first, *key.second)] =
+        counts;
+    stats.add(one);
   }
   rows.clear();
   return std::exchange(stats, {});

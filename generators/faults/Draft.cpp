@@ -30,7 +30,7 @@ std::vector<const Row *> rowsFor(Op op, const GeneratorOptions &options) {
       op == Op::ConstShape)
     return rows;
   for (const Row &row : infoOf(op).rows)
-    if (!row.isBeyondSpec() && row.isIn(options.target) &&
+    if (row.isIn(options.target) &&
         (options.types.empty() || family == Family::Control ||
          llvm::is_contained(options.types, row.operands.empty()
                                                ? row.result
@@ -86,6 +86,9 @@ Draft smallestDraft(Op op, const Row &row, size_t rank) {
     draft.operands[2] = {1};
   else if (info.family == Family::Indexing)
     draft.operands[1] = {1, 1};
+  else if (info.family == Family::Pooling && isNew(op))
+    llvm::copy(std::array<Shape, 3>{{{1, 1}, {1, 1}, {0, 0, 0, 0}}},
+               draft.operands.end() - 3);
   else if (op == Op::ArgMax)
     draft.result.pop_back();
   else if (op == Op::Table)
@@ -115,6 +118,9 @@ static ValueId addOperand(Program &program, const Draft &draft, size_t index) {
   Type type{elements[std::min(index, elements.size() - 1)], shape};
   if (role == Role::Data)
     return program.body.arguments.emplace_back(program.addValue(type));
+  if (operandInfo(draft.op, index).meaning == Meaning::Count)
+    return addConstant(program, program.body,
+                       Tensor::ofInts(type.element, shape, {1}));
   bool isRescale = draft.op == Op::Rescale;
   if (isRescale && index == 1 && !draft.attrs.flag(Attr::Scale32))
     type.element = Element::I16;

@@ -19,6 +19,13 @@ struct Draft {
 
   Family family() const { return infoOf(op).family; }
   void setEntry(Attr key, size_t index, int64_t value) {
+    // An adaptive pool ends with its kernel, its stride and its pad.
+    if (isNew(op)) {
+      operands.end()[key == Attr::Kernel   ? -3
+                     : key == Attr::Stride ? -2
+                                           : -1][index] = value;
+      return;
+    }
     Shape values(attrs.ints(key));
     values[index] = value;
     attrs.set(key, values);

@@ -22,6 +22,8 @@ static Target without(Target target, Feature feature) {
 
 Target edgeTarget(const Program &program, const Target &whole, Random &random) {
   std::vector<Feature> features = allFeatures().vec();
+  llvm::erase_if(features,
+                 [&](Feature feature) { return !whole.lists(feature); });
   random.shuffle(features);
   Target least = whole;
   std::vector<Feature> needed;

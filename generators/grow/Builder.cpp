@@ -216,6 +216,9 @@ MaybeValue Builder::emit(Node node, llvm::ArrayRef<Element> results) {
   if (loose && !random.chance(policy::kKeepLoose))
     return std::nullopt;
   auto definitionOf = [&](ValueId id) { return producer(id); };
+  if (options.restrictions &&
+      !whyOutside(*options.restrictions, program, node, definitionOf).empty())
+    return std::nullopt;
   if (options.keepChance &&
       !random.chance(options.keepChance(
           oracle, nodeTraits(program, node, definitionOf)))) {

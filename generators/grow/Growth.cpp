@@ -56,6 +56,7 @@ Recipe recipeOf(Op op) {
   case Op::Conv3D:
     return {draftConvolution, 5, 5};
   case Op::Gather:
+  case Op::RowGather:
     return {draftGather, 3, 3};
   case Op::Scatter:
     return {draftScatter, 3, 3};
@@ -105,9 +106,13 @@ Recipe recipeOf(Op op) {
 Op rowSource(Op op) { return hasTypedRows(op) ? op : Op::Reshape; }
 
 bool isAvailable(const Builder &b, Op op) {
-  if (!b.style.allows(op) || !isGenerated(op))
+  if (!b.style.allows(op) || !isGenerated(op) ||
+      !infoOf(op).rows.front().existsIn(b.options.target.version))
     return false;
-  bool asked = !b.options.ops.empty() && mayLeaveSpec(b.options);
+  bool asked =
+      !b.options.ops.empty() &&
+      (mayLeaveSpec(b.options) || (infoOf(op).family == Family::Shape &&
+                                   b.options.target.has(Feature::Shape)));
   switch (infoOf(op).family) {
   case Family::Control:
   case Family::Foreign:
@@ -128,6 +133,33 @@ bool isEveryday(Element element) {
                              Element::I32, Element::F16, Element::BF16,
                              Element::F32, Element::Index},
                             element);
+}
+
+/// Brings a fresh shape inside the limits, and now and then right up to one.
+void fitShape(Builder &b, const OperatorLimits &limits, Shape &shape) {
+  if (shape.empty())
+    return;
+  std::vector<Bounds> axes(shape.size(), limits.boundsOf(measure::kSize));
+  auto narrow = [&](Bounds &axis, llvm::StringRef name) {
+    Bounds more = limits.boundsOf(name);
+    axis = {std::max(axis.low, more.low), std::min(axis.high, more.high)};
+  };
+  if (shape.size() >= 3) {
+    narrow(axes.front(), measure::kBatch);
+    narrow(axes.back(), measure::kChannels);
+  }
+  size_t longest = b.random.below(shape.size());
+  int64_t most = std::min(limits.boundsOf(measure::kElements).high,
+                          policy::kResultGrowth * b.style.maxElements);
+  if (b.style.isLarge() && axes[longest].high <= most &&
+      b.random.chance(policy::kAtLimit))
+    shape[longest] = axes[longest].high;
+  for (auto [size, axis] : llvm::zip(shape, axes))
+    size = std::max<int64_t>({std::min(size, axis.high), axis.low, 1});
+  for (int tries = 0; elementCount(shape) > most && tries < 100; ++tries)
+    if (size_t axis = b.random.below(shape.size());
+        axis != longest || tries > 50)
+      shape[axis] = std::max((shape[axis] + 1) / 2, axes[axis].low);
 }
 
 bool fitsRank(const Recipe &recipe, int64_t rank) {
@@ -210,7 +242,11 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
   // `--types` names what operators work on, whatever they give.
   if (!b.style.allows(inputElement(op, row)))
     return false;
-  if (!row.isBeyondSpec())
+  if (const OperatorLimits *limits = limitsOf(b.options, op);
+      limits && !llvm::is_contained(limits->rows, &row))
+    return false;
+  SpecVersion version = b.options.target.version;
+  if (!row.isBeyondSpec(version) || row.isNew)
     return row.isIn(b.options.target);
   // Where the operator itself is beyond the specification, isAvailable decides.
   Element element = inputElement(op, row);
@@ -218,7 +254,7 @@ bool allowsRow(const Builder &b, Op op, const Row &row) {
     return type == b.style.focus || isEveryday(type);
   };
   return (b.style.beyondSpecRows && belongs(element) && belongs(row.result)) ||
-         (isBeyondSpec(op) &&
+         (isBeyondSpec(op, version) &&
           (element == Element::I32 || element == Element::F32));
 }
 
@@ -257,8 +293,14 @@ std::optional<Op> drawOp(Builder &b) {
 
 ValueId freshInput(Builder &b, Op op, const Row &row) {
   Recipe recipe = recipeOf(op);
-  Shape shape = b.drawShape(
-      std::clamp(drawRank(b.random), recipe.minRank, recipe.maxRank));
+  const OperatorLimits *limits = limitsOf(b.options, op);
+  int64_t rank = drawRank(b.random);
+  if (Bounds ranks = limits ? limits->boundsOf(measure::kRank) : Bounds();
+      !ranks.holds(rank))
+    rank = std::clamp(rank, ranks.low, ranks.high);
+  Shape shape = b.drawShape(std::clamp(rank, recipe.minRank, recipe.maxRank));
+  if (limits)
+    fitShape(b, *limits, shape);
   if (infoOf(op).family == Family::Fft)
     for (int64_t &size : llvm::drop_begin(shape))
       size = llvm::bit_floor<uint64_t>(size * b.random.between(1, 2));

@@ -105,9 +105,14 @@ ValueId drawOperand(Builder &b, Element element, const Shape &shape,
 ValueId addOperand(Builder &b, Draft &draft, const Shape &shape) {
   size_t index = draft.node.operands.size();
   Element element = draft.row.operands[index];
-  ValueId id = drawOperand(
-      b, element, shape,
-      domainOf(draft.node, index, element, draft.row.result, draft.shape));
+  Domain domain =
+      domainOf(draft.node, index, element, draft.row.result, draft.shape);
+  const OperatorLimits *limits = limitsOf(b.options, draft.node.op);
+  ValueId id =
+      limits && llvm::is_contained(limits->constants,
+                                   operandInfo(draft.node.op, index).name)
+          ? b.constant(b.drawValues(element, shape, domain))
+          : drawOperand(b, element, shape, domain);
   draft.node.operands.push_back(id);
   return id;
 }

@@ -138,7 +138,23 @@ ValueId shapeOperand(Builder &b, const Shape &entries) {
   return b.constant(indexTensor(entries));
 }
 
+/// Asserts something true of the input's shape, and passes the input on.
+static MaybeValue growAssertion(Builder &b, ValueId input) {
+  Shape own = b.shape(input), other = own;
+  bool broadcasts = b.random.chance(0.5);
+  if (broadcasts)
+    b.random.pick(b.random.chance(0.5) ? own : other) = 1;
+  Node node{Op::AssertEqualShape,
+            {shapeOperand(b, own), shapeOperand(b, other)}};
+  node.attrs.set(Attr::AllowBroadcast, broadcasts);
+  if (!b.emit(std::move(node), {}))
+    return std::nullopt;
+  return b.emit({Op::Identity, {input}}, b.element(input));
+}
+
 MaybeValue growShapeOperator(Builder &b, Op op, ValueId input) {
+  if (op == Op::AssertEqualShape)
+    return growAssertion(b, input);
   Op user = op == Op::Exp2Shape ? Op::Tile
             : op == Op::Dim     ? Op::Reshape
                                 : b.random.pick({Op::Reshape, Op::Tile});

@@ -225,6 +225,9 @@ Domain domainOf(const Node &node, size_t operand, Element element,
     if (operand != 1 || first.size() < 2)
       return {};
     return {0, first[1] - 1, false, false, node.op == Op::Scatter};
+  case Op::RowGather:
+    // The first row is in range for every count.
+    return operand == 0 ? Domain{} : operand == 1 ? Domain{0, 0} : Domain{1, 1};
   case Op::ApplyScale:
     return operand == 0 ? Domain{} : operand == 1 ? Domain{0} : Domain{2, 62};
   default:

@@ -176,6 +176,7 @@ makeChild(const Case &parent, const GeneratorOptions &options, Random &random,
   child.userPasses = parent.userPasses;
   child.anyLevel = parent.anyLevel;
   child.optLevel = parent.optLevel;
+  child.options = parent.options;
   return child;
 }
 
@@ -267,7 +268,7 @@ Case breed(const Case &parent, const GeneratorOptions &options, Random &random,
     if (lowersPrograms(child->oracle))
       revealShapes(*child, false);
     Legality legality = checkProgram(child->program, child->target);
-    if (!legality.isLegal() ||
+    if (!legality.isLegal() || !isInside(options, child->program) ||
         (!mayLeaveSpec(options) &&
          legality.conformance != Conformance::Conforming) ||
         !random.chance(keepChanceOfChange(parent.program, *child, options)))

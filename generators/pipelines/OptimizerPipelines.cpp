@@ -57,7 +57,7 @@ public:
   bool fits(const PassInfo &row) const {
     return (row.atAnyLevel || row.takes == level) &&
            (row.worksOn & content) != 0 && (row.forbids & content) == 0 &&
-           level != Llvm &&
+           level != Llvm && options.available->has(row.name()) &&
            (level != Tensors || row.slices == 1 ||
             slices * row.slices <= kMaxSlices);
   }
@@ -241,9 +241,10 @@ Passes mutateOptimizerPasses(const Program &program,
   return walk.passes.empty() ? walk.finish() : walk.passes;
 }
 
-std::vector<Passes> standardOptimizerPasses(const Program &program) {
+std::vector<Passes> standardOptimizerPasses(const Program &program,
+                                            const PassSet &available) {
   std::vector<Passes> pipelines;
-  GeneratorOptions options;
+  GeneratorOptions options{.available = &available};
   for (const PassInfo &row : optimizerPasses())
     // Plain, and then with every option and after what enables it.
     for (double chance : {0, 1}) {

@@ -17,6 +17,7 @@ Passes mutateOptimizerPasses(const Program &program,
                              const GeneratorOptions &options, Random &random);
 
 /// For `check`: a short pipeline for each pass that has work in the program.
-std::vector<Passes> standardOptimizerPasses(const Program &program);
+std::vector<Passes> standardOptimizerPasses(const Program &program,
+                                            const PassSet &available);
 
 } // namespace tosafuzz

@@ -65,19 +65,21 @@ const Groups &groups() {
 
 class PipelineDrawer {
 public:
-  PipelineDrawer(const Program &program, Random &random)
-      : content(contentOf(program)), random(random) {}
+  PipelineDrawer(const Program &program, const PassSet &available,
+                 Random &random)
+      : content(contentOf(program)), available(available), random(random) {}
 
   Pass tosaPass(bool changeTypes) {
     if (changeTypes)
       for (int attempt = 0; attempt < 3; ++attempt)
         if (const PassInfo &pass = random.pick(groups().retyping);
-            pass.suits(content))
+            pass.suits(content) && available.has(pass))
           return withDrawnOptions(pass, 0.5);
     bool relevant = random.chance(policy::kRelevantPass);
     for (;;)
       if (const PassInfo &pass = drawEntry(groups().tosa, random);
-          !relevant || pass.suits(content))
+          (!relevant || pass.suits(content)) &&
+          (available.has(pass) || pass.name() == kCanonicalize))
         return withDrawnOptions(pass);
   }
 
@@ -104,7 +106,8 @@ public:
                     withDrawnOptions(pass));
     };
     if ((content & TransposedConvolutions) ||
-        ((content & Decomposable) && random.chance(0.4)))
+        ((content & Decomposable) && available.has(groups().decompose.name()) &&
+         random.chance(0.4)))
       passes.emplace_back(groups().decompose.text);
     if (content & Named)
       passes.push_back(withDrawnOptions(groups().toNamed));
@@ -150,6 +153,7 @@ private:
   }
 
   unsigned content;
+  const PassSet &available;
   Random &random;
 };
 
@@ -178,30 +182,32 @@ llvm::ArrayRef<Pass> afterLowering(llvm::ArrayRef<Pass> passes) {
 }
 
 /// Canonicalization is last, on what all the others leave.
-Passes allRewrites(unsigned content) {
+Passes allRewrites(unsigned content, const PassSet &available) {
   Passes passes;
   for (const PassInfo &pass : llvm::reverse(groups().tosa))
-    if (pass.suits(content))
+    if (pass.suits(content) && available.has(pass))
       passes.emplace_back(pass.text);
   return passes;
 }
 
-std::vector<Passes> standardRewrites(unsigned content) {
+std::vector<Passes> standardRewrites(unsigned content,
+                                     const PassSet &available) {
   std::vector<Passes> pipelines;
-
   for (const PassInfo &pass : groups().tosa) {
-    pipelines.push_back({pass.text});
-    if (!pass.options.empty())
-      pipelines.push_back({pass.spell([] { return true; })});
-  }
-  for (const PassInfo &pass : groups().retyping) {
-    if (!pass.suits(content))
+    if (!available.has(pass))
       continue;
     pipelines.push_back({pass.text});
     if (!pass.options.empty())
       pipelines.push_back({pass.spell([] { return true; })});
   }
-  pipelines.push_back(allRewrites(content));
+  for (const PassInfo &pass : groups().retyping) {
+    if (!pass.suits(content) || !available.has(pass))
+      continue;
+    pipelines.push_back({pass.text});
+    if (!pass.options.empty())
+      pipelines.push_back({pass.spell([] { return true; })});
+  }
+  pipelines.push_back(allRewrites(content, available));
   return pipelines;
 }
 
@@ -217,6 +223,10 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
   testCase.optLevel = level == Llvm && random.chance(policy::kOptimized)
                           ? random.between(1, 3)
                           : 0;
+  testCase.options.clear();
+  for (const std::vector<std::string> &group : options.optionGroups)
+    if (!group.empty() && random.chance(policy::kBackEndOption))
+      testCase.options.push_back(random.pick(group));
   bool hasRegions =
       llvm::any_of(testCase.program.body.nodes,
                    [](const Node &node) { return !node.regions.empty(); });
@@ -224,7 +234,7 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
       comparesValues(oracle) &&
       random.chance(hasRegions && level == Tosa ? policy::kReparseRegions
                                                 : policy::kReparse);
-  PipelineDrawer drawer(testCase.program, random);
+  PipelineDrawer drawer(testCase.program, *options.available, random);
   if (testCase.userPasses)
     testCase.passes = *options.passes;
   else if (level == Tosa)
@@ -239,8 +249,15 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
     testCase.passes = drawer.codegen();
 }
 
-void useAllRewrites(Case &testCase) {
-  testCase.passes = allRewrites(contentOf(testCase.program));
+void useAllRewrites(Case &testCase, const PassSet &available) {
+  testCase.passes = allRewrites(contentOf(testCase.program), available);
+}
+
+bool canLower(Op op, const PassSet &available) {
+  unsigned content = contentOf(op);
+  return llvm::all_of(groups().lowering, [&](const PassInfo &pass) {
+    return (pass.worksOn & content) == 0 || available.has(pass);
+  });
 }
 
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,
@@ -257,7 +274,8 @@ void mutatePipeline(Case &testCase, const GeneratorOptions &options,
   if (infoOf(testCase.oracle).runsAt != Tosa || options.passes ||
       testCase.userPasses || passes.empty() || passes.size() > 6)
     return drawPipeline(testCase, options, random);
-  Pass pass = PipelineDrawer(testCase.program, random).tosaPass(true);
+  Pass pass = PipelineDrawer(testCase.program, *options.available, random)
+                  .tosaPass(true);
   switch (random.below(passes.size() == 1 ? 2 : 4)) {
   case 0:
     random.pick(passes) = pass;
@@ -299,14 +317,15 @@ void refitPipeline(Case &testCase, const GeneratorOptions &options,
     drawPipeline(testCase, options, random);
 }
 
-std::vector<Passes> standardPipelines(Oracle oracle, const Program &program) {
+std::vector<Passes> standardPipelines(Oracle oracle, const Program &program,
+                                      const PassSet &available) {
   unsigned content = contentOf(program);
   if (!comparesValues(oracle))
     return {{}};
   if (!lowersPrograms(oracle))
-    return standardRewrites(content);
+    return standardRewrites(content, available);
   if (infoOf(oracle).runsAt == Loops) {
-    std::vector<Passes> pipelines = standardOptimizerPasses(program);
+    std::vector<Passes> pipelines = standardOptimizerPasses(program, available);
     for (Passes &passes : pipelines)
       passes = lowerAndThen(content, passes);
     return pipelines;

@@ -13,10 +13,16 @@ void drawPipeline(Case &testCase, const GeneratorOptions &options,
 
 /// A fixed set of pipelines for `check` that covers each pass that an oracle
 /// tests on this program.
-std::vector<Passes> standardPipelines(Oracle oracle, const Program &program);
+std::vector<Passes>
+standardPipelines(Oracle oracle, const Program &program,
+                  const PassSet &available = PassSet::linked());
 
 /// Sets every TOSA-to-TOSA pass that has something to work on.
-void useAllRewrites(Case &testCase);
+void useAllRewrites(Case &testCase, const PassSet &available);
+
+/// Whether the passes that only some operators need for their lowering are
+/// there.
+bool canLower(Op op, const PassSet &available);
 
 /// Changes a pass, an option or the order.
 void mutatePipeline(Case &testCase, const GeneratorOptions &options,

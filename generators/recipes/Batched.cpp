@@ -10,7 +10,11 @@ namespace tosafuzz {
 bool draftMatMul(Builder &b, Draft &draft) {
   const Shape &shape = draft.shape;
   const Row &row = draft.row;
-  if (row.operands[0] == row.operands[1] && b.random.chance(0.3)) {
+  if (draft.node.op == Op::MatMulT) {
+    draft.node.operands = {draft.input};
+    addOperand(b, draft,
+               {b.random.chance(0.4) ? 1 : shape[0], b.drawSize(), shape[2]});
+  } else if (row.operands[0] == row.operands[1] && b.random.chance(0.3)) {
     draft.node.operands = {
         drawOperand(b, row.operands[0], {shape[0], b.drawSize(), shape[1]}),
         draft.input};
@@ -51,7 +55,16 @@ bool draftFft(Builder &b, Draft &draft) {
 
 bool draftGather(Builder &b, Draft &draft) {
   draft.node.operands = {draft.input};
-  addOperand(b, draft, {draft.shape[0], b.drawSize()});
+  Shape indices{draft.shape[0], b.drawSize()};
+  if (draft.node.op == Op::Gather) {
+    addOperand(b, draft, indices);
+    return true;
+  }
+  int64_t count = draft.noOp ? 1 : b.random.between(1, draft.shape[1]);
+  draft.node.operands.push_back(drawOperand(b, draft.row.operands[1], indices,
+                                            {0, draft.shape[1] - count}));
+  draft.node.operands.push_back(
+      b.constant(Tensor::ofInts(Element::I32, {1}, {count})));
   return true;
 }
 

@@ -55,8 +55,40 @@ std::optional<Window> drawLargeWindow(Random &random, int64_t size, bool pool) {
   return window;
 }
 
-Window drawWindow(Builder &b, int64_t size, bool pool, bool pointwise) {
+/// One whose numbers are inside a target file's limits, and often at them.
+std::optional<Window> drawLimitedWindow(Random &random,
+                                        const OperatorLimits &limits,
+                                        int64_t size, bool pool) {
+  constexpr int64_t kUsualMost = 3, kFarthest = 64;
+  bool isLimited = false;
+  auto draw = [&](Attr attr, int64_t least) {
+    Bounds bounds = limits.boundsOf(nameOf(attr));
+    isLimited |= bounds != Bounds();
+    least = std::max(least, bounds.low);
+    int64_t most =
+        std::max(least, bounds.high <= kFarthest ? bounds.high : kUsualMost);
+    return random.chance(policy::kAtLimit)   ? most
+           : random.chance(policy::kAtLimit) ? least
+                                             : random.between(least, most);
+  };
+  Window window{draw(Attr::Kernel, 1), pool ? 1 : draw(Attr::Dilation, 1),
+                draw(Attr::Stride, 1), draw(Attr::Pad, 0), draw(Attr::Pad, 0)};
+  int64_t span = size - 1 + window.before + window.after -
+                 (window.kernel - 1) * window.dilation;
+  if (!isLimited || span < 0 || span % window.stride != 0 ||
+      (pool && std::max(window.before, window.after) >= window.kernel))
+    return std::nullopt;
+  return window;
+}
+
+Window drawWindow(Builder &b, Op op, int64_t size, bool pointwise) {
   Random &random = b.random;
+  bool pool = infoOf(op).family == Family::Pooling;
+  if (const OperatorLimits *limits = limitsOf(b.options, op))
+    for (unsigned attempt = 0; attempt < policy::kAttempts && !pointwise;
+         ++attempt)
+      if (auto window = drawLimitedWindow(random, *limits, size, pool))
+        return *window;
   if (b.style.isLarge() && !pointwise && random.chance(0.8))
     if (std::optional<Window> window = drawLargeWindow(random, size, pool))
       return *window;
@@ -173,7 +205,7 @@ bool draftConvolution(Builder &b, Draft &draft) {
   Geometry geometry;
   for (int64_t size : spatialSizes(draft))
     geometry.add(transposed ? drawTransposedWindow(b, size, strided)
-                            : drawWindow(b, size, false, pointwise));
+                            : drawWindow(b, op, size, pointwise));
 
   int64_t inputChannels = draft.shape.back();
   int64_t factor = random.between(1, 3);
@@ -215,19 +247,25 @@ bool draftPool(Builder &b, Draft &draft) {
         b.allowed(pad->operands[1]).representative().words());
   Geometry geometry;
   for (int64_t size : spatialSizes(draft)) {
-    Window window = drawWindow(b, size, true, draft.noOp);
+    Window window = drawWindow(b, draft.node.op, size, draft.noOp);
     if (padding > 0 && size > padding)
       window = {b.random.between(padding + 1, size)};
     geometry.add(window);
   }
   draft.node.operands = {draft.input};
-  if (draft.node.op == Op::AvgPool2D) {
+  Op op = draft.node.op;
+  if (op == Op::AvgPool2D || op == Op::AvgPool2DAdaptive) {
     addZeroPoint(b, draft);
     addZeroPoint(b, draft);
   }
-  draft.node.attrs.set(Attr::Kernel, geometry.kernel)
-      .set(Attr::Stride, geometry.stride)
-      .set(Attr::Pad, geometry.pad);
+  for (auto [key, entries] : {std::pair(Attr::Kernel, geometry.kernel),
+                              {Attr::Stride, geometry.stride},
+                              {Attr::Pad, geometry.pad}}) {
+    if (isNew(op))
+      draft.node.operands.push_back(shapeOperand(b, entries));
+    else
+      draft.node.attrs.set(key, entries);
+  }
   drawNanMode(b, draft);
   return true;
 }

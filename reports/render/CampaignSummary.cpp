@@ -1,7 +1,8 @@
 #include "reports/render/CampaignSummary.h"
 
-#include "reports/render/Describe.h"
+#include "reports/render/Conformance.h"
 #include "reports/render/HtmlCharts.h"
+#include "reports/render/Title.h"
 #include "support/Files.h"
 
 #include "triage/Family.h"
@@ -49,6 +50,12 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
     else
       campaign.unreadable.push_back(llvm::toString(stored.takeError()));
   }
+  // What only the baseline has is fixed too.
+  for (const std::string &path :
+       llvm::expectedToOptional(listFolder(joinPath(folder, "fixed")))
+           .value_or(std::vector<std::string>()))
+    if (auto stored = llvm::expectedToOptional(readReducedFinding(path)))
+      findings.emplace_back(std::move(*stored)).sightings.fixed = true;
   if (!hasStats && !nested && findings.empty())
     return llvm::createStringError(
         "'" + folder +
@@ -68,29 +75,43 @@ llvm::Expected<CampaignSummary> readCampaign(llvm::StringRef folder) {
 
 std::string toMarkdown(const CampaignSummary &campaign) {
   const Stats &stats = campaign.stats;
+  constexpr size_t kMaxRows = 20;
   TemplateData findings = TemplateData::array();
+  size_t listed = 0;
   for (const StoredFinding &stored : campaign.findings)
-    if (stateOf(stored.sightings) != FindingState::Known)
+    if (stateOf(stored.sightings) != FindingState::Known &&
+        ++listed <= kMaxRows)
       findings.push_back({{"status", nameOf(stateOf(stored.sightings))},
                           {"family", stored.finding.family},
                           {"priority", stored.finding.priority},
                           {"kind", nameOf(stored.finding.failure.kind)},
-                          {"summary", summaryOf(stored.finding)},
+                          {"summary", titleOf(stored.finding)},
                           {"step", nameOf(stored.finding.blame.step)},
                           {"hits", groupedNumber(stored.sightings.hits)},
                           {"folder", fileNameOf(stored.folder)}});
+  TemplateData table = conformanceOf(campaign);
+  std::string whatWorks =
+      table.is_null() ? "" : "\n" + renderTemplate("conformance.md", table);
   return renderTemplate(
-      "summary.md", {{"new", campaign.count(FindingState::New)},
-                     {"known", campaign.count(FindingState::Known)},
-                     {"fixed", campaign.count(FindingState::Fixed)},
-                     {"cases", groupedNumber(stats.caseCount())},
-                     {"cpu_time", durationText(stats.cpuSeconds)},
-                     {"blocks", groupedNumber(stats.totalCoverage().hit)},
-                     {"all_blocks", groupedNumber(stats.totalCoverage().total)},
-                     {"untriaged", untriagedNotice(stats)},
-                     {"has_findings", !findings.empty()},
-                     {"findings", findings},
-                     {"unreadable", campaign.unreadable}});
+             "summary.md",
+             {{"new", campaign.count(FindingState::New)},
+              {"known", campaign.count(FindingState::Known)},
+              {"fixed", campaign.count(FindingState::Fixed)},
+              {"cases", groupedNumber(stats.caseCount())},
+              {"cpu_time", durationText(stats.cpuSeconds)},
+              {"blocks", groupedNumber(stats.totalCoverage().hit)},
+              {"all_blocks", groupedNumber(stats.totalCoverage().total)},
+              {"untriaged", untriagedNotice(stats)},
+              {"compiler", stats.compiler},
+              {"pipeline", stats.pipeline},
+              {"target", stats.target},
+              {"baseline", stats.baseline},
+              {"more",
+               listed > kMaxRows ? groupedNumber(listed - kMaxRows) : ""},
+              {"has_findings", !findings.empty()},
+              {"findings", findings},
+              {"unreadable", campaign.unreadable}}) +
+         whatWorks;
 }
 
 } // namespace tosafuzz

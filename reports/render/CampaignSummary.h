@@ -9,7 +9,8 @@ namespace tosafuzz {
 
 struct CampaignSummary {
   Stats stats;
-  /// New ones first, then by kind, then by signature. Without their originals.
+  /// New, known and then fixed ones, each by family and priority. Without their
+  /// originals.
   std::vector<StoredFinding> findings;
   /// An error for each finding that could not be read.
   std::vector<std::string> unreadable;

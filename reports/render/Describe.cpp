@@ -1,7 +1,7 @@
 #include "reports/render/Describe.h"
 
 #include "reports/render/Diff.h"
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 #include "tosa/spec/Legality.h"
 #include "tosa/spec/TrueShapes.h"
 
@@ -92,28 +92,14 @@ std::string summaryOf(const Finding &finding) {
 std::string culpritOf(const Blame &blame) {
   std::string pass = markdownCode(nameOf(blame.step));
   std::string op = markdownCode(blame.op);
+  if (blame.step == Stage::Run && !blame.pattern.empty())
+    return "the phase " + markdownCode(blame.pattern);
   if (blame.pattern.empty())
     return op.empty() ? pass : pass + ", on " + op;
   if (blame.pattern == "fold")
     return "the fold of " + (op.empty() ? "an operator" : op) + ", in " + pass;
   return "the pattern " + markdownCode(blame.pattern) +
          (op.empty() ? "" : " on " + op) + ", in " + pass;
-}
-
-std::string ruleOf(const Finding &finding) {
-  if (const Rule *rule = findRule(finding.failure.rule))
-    return (rule->name + ": " + rule->text).str();
-  Legality legality =
-      checkProgram(finding.reduced.program, finding.reduced.target);
-  if (!legality.isLegal())
-    return "The program is illegal, so it should get a diagnostic: " +
-           toString(legality.violations.front());
-  if (finding.failure.kind != Kind::Miscompile)
-    return "The program breaks no ERROR_IF of TOSA 1.0.2.";
-  return "The program and its inputs break no ERROR_IF and no REQUIRE of TOSA "
-         "1.0.2. The allowed values follow from the pseudocode and the "
-         "precision rules of " +
-         subjectOf(finding) + ".";
 }
 
 std::vector<std::string> caveatsOf(const Finding &finding) {

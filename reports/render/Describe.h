@@ -15,9 +15,6 @@ std::string culpritOf(const Blame &blame);
 /// The passes under test.
 Passes passesOf(const Finding &finding);
 
-/// The rule that is broken, or else what the specification promises.
-std::string ruleOf(const Finding &finding);
-
 /// What a reader must keep in mind, a sentence each.
 std::vector<std::string> caveatsOf(const Finding &finding);
 

@@ -3,7 +3,8 @@
 #include "compiler/mlir/Text.h"
 #include "passes/Pipeline.h"
 #include "reports/render/Describe.h"
-#include "reports/render/Quoting.h"
+#include "reports/render/Reasoning.h"
+#include "support/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

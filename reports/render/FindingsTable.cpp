@@ -1,7 +1,8 @@
 #include "reports/render/FindingsTable.h"
 
-#include "reports/render/Quoting.h"
+#include "compiler/adapters/Shipped.h"
 #include "reports/render/Template.h"
+#include "support/Quoting.h"
 
 #include "triage/Family.h"
 #include "llvm/ADT/MapVector.h"
@@ -31,9 +32,10 @@ static TemplateData rowOf(const SameSummary &cause) {
     return markdownCode(llvm::StringRef(each->folder).rsplit('-').second);
   };
   llvm::SmallVector<std::string> statuses;
-  for (const Expectation &status : entry.statuses)
-    statuses.push_back((status.open ? "open in " : "fixed in ") +
-                       status.compiler);
+  for (const BugStatus &status : entry.statuses.all)
+    if (statuses.empty() || !shippedCompilerOfId(status.compiler))
+      statuses.push_back(toString(status));
+  std::optional<BugStatus> onMain = entry.statuses.onMain();
   llvm::SmallSetVector<llvm::StringRef, 4> ops(entry.ops.begin(),
                                                entry.ops.end());
   return {{"priority", entry.priority},
@@ -43,6 +45,7 @@ static TemplateData rowOf(const SameSummary &cause) {
           {"summary", entry.summary},
           {"beyond_spec", entry.beyondSpec},
           {"statuses", llvm::join(statuses, ", ")},
+          {"on_main", onMain ? toString(*onMain) : "cannot tell"},
           {"link", linkOf(entry.link)},
           {"ids", llvm::join(llvm::map_range(cause, idOf), " ")}};
 }

@@ -2,9 +2,14 @@
 
 #include "passes/Pipeline.h"
 #include "reports/render/CampaignSummary.h"
+#include "reports/render/Conformance.h"
 #include "reports/render/Describe.h"
+#include "reports/render/FamilyIssues.h"
 #include "reports/render/HtmlCharts.h"
+#include "reports/render/Reasoning.h"
+#include "reports/render/Title.h"
 #include "support/Files.h"
+#include "support/Json.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -68,7 +73,8 @@ static TemplateData findingData(const StoredFinding &stored,
           {"priority", finding.priority},
           {"status", nameOf(stateOf(sightings))},
           {"kind", nameOf(finding.failure.kind)},
-          {"summary", summaryOf(finding)},
+          {"summary", titleOf(finding).substr(tagsOf(finding).size() + 1)},
+          {"compiler", finding.compiler},
           {"step", nameOf(finding.blame.step)},
           {"pattern", finding.blame.pattern},
           {"short_pattern",
@@ -105,8 +111,9 @@ static TemplateData tilesOf(const CampaignSummary &campaign) {
       add(groupedNumber(campaign.count(state)),
           nameOf(state).str() + " findings");
   add(groupedNumber(stats.caseCount()), "cases");
-  add(percentage(stats.totalCoverage().hit, stats.totalCoverage().total),
-      "of blocks reached");
+  if (stats.totalCoverage().total != 0)
+    add(percentage(stats.totalCoverage().hit, stats.totalCoverage().total),
+        "of blocks reached");
   add(percentage(stats.tightElements, stats.comparedElements),
       "of values tightly checked");
   return tiles;
@@ -166,38 +173,65 @@ static TemplateData unreachedData(const Stats &stats) {
   return lists;
 }
 
+static llvm::Error writeConformance(llvm::StringRef folder,
+                                    const TemplateData &table) {
+  if (llvm::Error error = writeFile(joinPath(folder, "conformance.json"),
+                                    jsonText(table, 1) + "\n"))
+    return error;
+  return writeFile(joinPath(folder, "conformance.md"),
+                   renderTemplate("conformance.md", table));
+}
+
 llvm::Error writeHtmlReport(llvm::StringRef campaignFolder) {
   llvm::Expected<CampaignSummary> campaign = readCampaign(campaignFolder);
   if (!campaign)
     return campaign.takeError();
   const Stats &stats = campaign->stats;
   TemplateData findings = TemplateData::array();
-  for (const StoredFinding &stored : campaign->findings)
+  std::pair<FindingState, std::string> group;
+  for (const StoredFinding &stored : campaign->findings) {
     findings.push_back(findingData(stored, campaignFolder));
+    std::pair own(stateOf(stored.sightings), stored.finding.family);
+    if (std::exchange(group, own) != own || findings.size() == 1)
+      findings.back()["opens_group"] = true;
+    if (!stored.sightings.fixed)
+      findings.back()["family_issue"] = familyIssuePath(own.second);
+  }
+  if (llvm::Error error = writeFamilyIssues(campaignFolder, *campaign))
+    return error;
   TemplateData plots = {plotOf(stats, &Stats::Sample::blocks),
                         plotOf(stats, &Stats::Sample::findings)};
   plots[0]["title"] = "Blocks reached";
   plots[1]["title"] = "Findings";
+  TemplateData conformance = conformanceOf(*campaign);
+  if (!conformance.is_null())
+    if (llvm::Error error = writeConformance(campaignFolder, conformance))
+      return error;
   return writeFile(
       joinPath(campaignFolder, "report.html"),
-      renderTemplate("report.html",
-                     {{"new_count", campaign->count(FindingState::New)},
-                      {"time", durationText(stats.seconds)},
-                      {"cpu_time", durationText(stats.cpuSeconds)},
-                      {"compiler", stats.compiler},
-                      {"untriaged", untriagedNotice(stats)},
-                      {"tiles", tilesOf(*campaign)},
-                      {"plots", plots},
-                      {"unreadable", campaign->unreadable},
-                      {"has_findings", !findings.empty()},
-                      {"findings", findings},
-                      {"heat", heatMapOf(stats)},
-                      {"counts",
-                       {countsData("Oracle", stats.cases),
-                        countsData("Verdict", stats.verdicts)}},
-                      {"coverage", coverageData(stats)},
-                      {"coverage_note", stats.coverageNote},
-                      {"unreached", unreachedData(stats)}}));
+      renderTemplate(
+          "report.html",
+          {{"new_count", campaign->count(FindingState::New)},
+           {"time", durationText(stats.seconds)},
+           {"cpu_time", durationText(stats.cpuSeconds)},
+           {"compiler", stats.compiler},
+           {"pipeline_under_test", stats.pipeline},
+           {"target", stats.target},
+           {"baseline", stats.baseline},
+           {"untriaged", untriagedNotice(stats)},
+           {"tiles", tilesOf(*campaign)},
+           {"plots", plots},
+           {"unreadable", campaign->unreadable},
+           {"has_findings", !findings.empty()},
+           {"findings", findings},
+           {"conformance", conformance},
+           {"heat", conformance.is_null() ? heatMapOf(stats) : nullptr},
+           {"counts",
+            {countsData("Oracle", stats.cases),
+             countsData("Verdict", stats.verdicts)}},
+           {"coverage", coverageData(stats)},
+           {"coverage_note", stats.coverageNote},
+           {"unreached", unreachedData(stats)}}));
 }
 
 } // namespace tosafuzz

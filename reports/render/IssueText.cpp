@@ -1,55 +1,22 @@
 #include "reports/render/IssueText.h"
 
+#include "compiler/mlir/Text.h"
 #include "reports/render/Describe.h"
-#include "reports/render/Quoting.h"
+#include "reports/render/LitTest.h"
+#include "reports/render/Reasoning.h"
 #include "reports/render/Template.h"
+#include "reports/render/Title.h"
 #include "reports/repro/ReproScript.h"
+#include "support/Quoting.h"
 #include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
 
-static const std::string &shownProgram(const Reproducer &reproducer) {
-  return reproducer.hidden.empty() ? reproducer.program : reproducer.hidden;
-}
-
 static bool isLegal(const Finding &finding) {
   return checkProgram(finding.reduced.program, finding.reduced.target)
       .isLegal();
-}
-
-std::string litTest(const Finding &finding, const Reproducer &reproducer) {
-  Evidence evidence = reproducer.evidence;
-  bool showsInExitStatus = llvm::is_contained(
-      {Evidence::Crash, Evidence::Hang, Evidence::Error, Evidence::Accepted},
-      evidence);
-  bool showsInLine =
-      evidence == Evidence::HasLine || evidence == Evidence::LacksLine;
-  bool retypes =
-      llvm::any_of(finding.reduced.program.types, [](const Type &type) {
-        return isUnsigned(type.element) || !type.quantized.empty();
-      });
-  // To lit a single % starts a substitution.
-  std::string pipeline =
-      llvm::join(llvm::split(oneLine(reproducer.pipeline), '%'), "%%");
-  return renderTemplate(
-      "lit-test.mlir",
-      {{sectionFor(finding, evidence), true},
-       {"must_compile", showsInExitStatus && isLegal(finding)},
-       {"must_refuse", showsInExitStatus && !isLegal(finding)},
-       {"pattern", showsInLine ? "{{" + reproducer.line + "}}" : ""},
-       {"pipeline", pipeline},
-       {"lowering", reproducer.lowering},
-       {"codegen", reproducer.codegen},
-       {"retypes", retypes},
-       {"storage_types", kToStorageTypes},
-       {"signless", kToSignless},
-       {"level", finding.reduced.optLevel},
-       {"runtime", llvm::join(reproducer.runtime, ",%mlir_")},
-       {"program", shownProgram(reproducer)},
-       {"driver", reproducer.driver},
-       {"wrong", reproducer.wrongOutput}});
 }
 
 static llvm::StringRef expectationOf(const Finding &finding) {
@@ -66,58 +33,91 @@ static llvm::StringRef expectationOf(const Finding &finding) {
   case Kind::LoweringMissing:
     return "Every TOSA operator is lowered.";
   default:
-    return "The command ends normally, with valid IR.";
+    return finding.isOfBackEnd ? "The program compiles and runs." : "The command ends normally, with valid IR.";
   }
 }
 
-static std::string commandOf(const Finding &finding,
-                             const Reproducer &reproducer) {
-  std::string file = reproducer.hidden.empty() ? "repro.mlir" : "hidden.mlir";
-  std::string command =
-      "mlir-opt " + file + " --pass-pipeline=" + shellWord(reproducer.pipeline);
-  if (reproducer.evidence == Evidence::RoundTrip)
-    return command + " | mlir-opt --verify-roundtrip";
-  if (reproducer.evidence == Evidence::Error &&
-      finding.failure.kind == Kind::InvalidIR)
-    return command + " | mlir-opt";
-  return command;
+/// The first lines of a text that is too long to be read whole.
+static std::string excerptOf(llvm::StringRef text) {
+  constexpr size_t kMaxLines = 40;
+  llvm::SmallVector<llvm::StringRef> lines;
+  text.rtrim().split(lines, '\n');
+  lines.truncate(std::min(lines.size(), kMaxLines));
+  return llvm::join(lines, "\n");
+}
+
+/// Without the namespaces and template arguments that make frames hard to read.
+static std::string shortStack(llvm::ArrayRef<std::string> stack) {
+  constexpr size_t kMaxFrames = 8, kMaxLength = 110;
+  std::vector<std::string> frames;
+  for (llvm::StringRef frame : stack.take_front(kMaxFrames)) {
+    frame.consume_front("(anonymous namespace)::");
+    frames.push_back(frame.size() > kMaxLength
+                         ? frame.split('<').first.str() + "<...>"
+                         : frame.str());
+  }
+  return llvm::join(frames, "\n");
+}
+
+static TemplateData transcriptData(const Finding &finding,
+                                   const Transcript &transcript) {
+  using enum Transcript::End;
+  std::string printed = excerptOf(transcript.printed);
+  bool isSilent =
+      transcript.end == Succeeds && finding.failure.kind == Kind::Crash;
+  return {{"program", transcript.program},
+          {"command", transcript.command},
+          {"succeeds", transcript.end == Succeeds},
+          {"fails", transcript.end == Fails || transcript.end == Crashes},
+          {"ending", transcript.ending},
+          {"printed", printed},
+          {"is_cut",
+           printed.size() < llvm::StringRef(transcript.printed).rtrim().size()},
+          {"is_silent", isSilent},
+          // A diagnostic that the command prints need not be said twice.
+          {"says_message",
+           !llvm::StringRef(printed).contains(finding.failure.message) &&
+               transcript.end != Crashes && finding.failure.wrong.empty()}};
 }
 
 std::string issueText(const Finding &finding, const Reproducer &reproducer) {
-  constexpr size_t kMaxFrames = 16;
   TemplateData mismatches = TemplateData::array();
   for (const MismatchRow &mismatch : mismatchesOf(finding))
     mismatches.push_back({{"where", mismatch.where},
                           {"allowed", mismatch.allowed},
                           {"actual", mismatch.actual}});
-  llvm::ArrayRef stack = finding.failure.stack;
-  return renderTemplate(
-      "issue.md",
-      {{"title", nameOf(finding.blame.step) + ": " + summaryOf(finding)},
-       {"kind", nameOf(finding.failure.kind)},
-       {"step", nameOf(finding.blame.step)},
-       {"compiler", finding.compiler},
-       {"program", shownProgram(reproducer)},
-       {"pass_input", reproducer.passInput},
-       {"pass_command", "mlir-opt pass-input.mlir --pass-pipeline=" +
-                            shellWord(reproducer.passAlone)},
-       {"schedule", reproducer.schedule},
-       {"command", commandOf(finding, reproducer)},
-       {"has_inputs", !finding.reduced.inputs.empty() &&
-                          comparesValues(finding.reduced.oracle)},
-       {"runs", reproducer.evidence == Evidence::Run},
-       {"why_not_shown", reproducer.whyNotShown},
-       {"expected", expectationOf(finding)},
-       {"message", finding.failure.message},
-       {"has_mismatches", !mismatches.empty()},
-       {"mismatches", mismatches},
-       {"rule", ruleOf(finding)},
-       {"caveats", caveatsOf(finding)},
-       {"culprit", culpritOf(finding.blame)},
-       {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
-       {"stack", llvm::join(stack.take_front(kMaxFrames), "\n")},
-       {"test", litTest(finding, reproducer)},
-       {"signature", finding.signature}});
+  TemplateData data = {
+      {"tags", finding.isOfBackEnd ? "" : tagsOf(finding)},
+ {"title", titleOf(finding).substr(finding.isOfBackEnd ? 0 : tagsOf(finding).size() + 1)},
+      {"compiler", finding.compiler},
+      {"back_end", finding.isOfBackEnd},
+      {"schedule", reproducer.schedule},
+      {"origin", reproducer.passInput.empty()
+                     ? ""
+                     : inCustomSyntax(printProgram(finding.reduced.program))},
+      {"on_main", finding.onMain},
+      {"link", finding.link},
+      {"expected", expectationOf(finding)},
+      {"message", finding.failure.message},
+      {"has_mismatches", !mismatches.empty()},
+      {"mismatches", mismatches},
+      {"worked", llvm::join(workedValues(finding), "\n")},
+      {"rule", ruleOf(finding)},
+      {"caveats", caveatsOf(finding)},
+      {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty() ? "" : culpritOf(finding.blame)},
+      {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
+      {"stack", shortStack(finding.failure.stack)},
+      {"test", litTest(finding, reproducer)},
+      {"signature", finding.signature}};
+  data.update(transcriptData(finding, reproducer.transcript));
+  if (finding.isOfBackEnd) {
+    auto program = reproducer.runFiles.find("program.mlir");
+    data["program"] = program == reproducer.runFiles.end() ? reproducer.program
+                                                           : program->second;
+    data["command"] = reproducer.commands;
+    data["said"] = excerptOf(finding.failure.output);
+  }
+  return renderTemplate("issue.md", data);
 }
 
 } // namespace tosafuzz

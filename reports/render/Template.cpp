@@ -1,6 +1,6 @@
 #include "reports/render/Template.h"
 
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Mustache.h"

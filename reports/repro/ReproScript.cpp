@@ -1,9 +1,11 @@
 #include "reports/repro/ReproScript.h"
 
+#include "compiler/Compilers.h"
+#include "compiler/adapters/Install.h"
 #include "reports/render/Describe.h"
-#include "reports/render/Quoting.h"
 #include "reports/render/Template.h"
 #include "support/Files.h"
+#include "support/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -31,6 +33,8 @@ llvm::StringRef sectionFor(const Finding &finding, Evidence evidence) {
     return "run";
   case Evidence::SameOutput:
     return "same_output";
+  case Evidence::BackEnd:
+    return "back_end";
   case Evidence::None:
     return "cannot_show";
   }
@@ -44,12 +48,39 @@ static bool isStockOpt(llvm::StringRef opt) {
          pathExists(joinPath(folder, "mlir-runner"));
 }
 
+std::string stockOptOf(const CompilerOptions &options) {
+  return options.spec.isExternal() ? optProgramOf(options.spec)
+                                   : joinPath(MLIR_BIN, "mlir-opt");
+}
+
+static std::string secondsOf(const CompilerOptions &options) {
+  constexpr double kMinSeconds = 5;
+  return std::to_string(
+      std::lround(std::max(options.timeoutSeconds, kMinSeconds)));
+}
+
+static std::string backEndScript(const Finding &finding,
+                                 const Reproducer &reproducer,
+                                 const CompilerOptions &options) {
+  const ShippedCompiler *shipped =
+      findShippedCompiler(options.spec.commandIf(CompilerKind::Shipped));
+  return renderTemplate(
+      "repro-back-end.sh",
+      {{"summary", summaryOf(finding)},
+       {"compiler", finding.compiler},
+       {"bin", shipped ? joinPath(environmentOf(*shipped), "bin") : ""},
+       {"seconds", secondsOf(options)},
+       {"has_wrong_results", !finding.failure.wrong.empty()},
+       {"commands", reproducer.commands}});
+}
+
 std::string reproScript(const Finding &finding, const Reproducer &reproducer,
                         const CompilerOptions &options) {
-  constexpr double kMinSeconds = 5;
+  if (reproducer.evidence == Evidence::BackEnd)
+    return backEndScript(finding, reproducer, options);
   // A stock `--opt` only says where the tools are, so that MLIR_BIN can try
   // another build of them. Any other stays under test.
-  std::string opt = options.spec.commandIf(CompilerKind::Opt);
+  std::string opt = optProgramOf(options.spec);
   bool stock = isStockOpt(opt);
   return renderTemplate(
       "repro.sh",
@@ -60,10 +91,12 @@ std::string reproScript(const Finding &finding, const Reproducer &reproducer,
        {"bin", stock ? parentFolderOf(opt) : MLIR_BIN},
        {"opt", stock ? "" : opt},
        {"pipeline", reproducer.pipeline},
-       {"seconds", std::to_string(std::lround(
-                       std::max(options.timeoutSeconds, kMinSeconds)))},
+       {"seconds", secondsOf(options)},
        {"program", reproducer.hidden.empty() ? "repro.mlir" : "hidden.mlir"},
        {"line", reproducer.line},
+       {"may_refuse",
+        finding.failure.beyondSpec && finding.failure.kind == Kind::InvalidIR},
+       {"message", llvm::StringRef(finding.failure.message).split('\n').first},
        {"has_schedule", !reproducer.schedule.empty()},
        {"runs", !reproducer.driver.empty()},
        {"lowering", reproducer.lowering},

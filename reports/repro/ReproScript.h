@@ -14,4 +14,7 @@ std::string reproScript(const Finding &finding, const Reproducer &reproducer,
 /// The section of repro-checks.sh and of lit-test.mlir that shows the finding.
 llvm::StringRef sectionFor(const Finding &finding, Evidence evidence);
 
+/// The mlir-opt that stands for the compiler.
+std::string stockOptOf(const CompilerOptions &options);
+
 } // namespace tosafuzz

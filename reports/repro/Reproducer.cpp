@@ -4,6 +4,8 @@
 
 #include "compiler/mlir/Text.h"
 #include "compiler/opt/Translate.h"
+#include "compiler/run/BackEnd.h"
+#include "oracles/Oracles.h"
 #include "oracles/Retyping.h"
 #include "oracles/Verifier.h"
 #include "passes/Lowering.h"
@@ -12,6 +14,8 @@
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
 #include "reports/repro/ReproScript.h"
+#include "support/Quoting.h"
+#include "tosa/io/Npy.h"
 #include "tosa/spec/Legality.h"
 #include "tosa/spec/TrueShapes.h"
 #include "triage/Cause.h"
@@ -93,6 +97,8 @@ public:
     result.runtime = {"c_runner_utils"};
     if (usesFp8(testCase.program))
       result.runtime.emplace_back("apfloat_wrappers");
+    if (!finding.isOfBackEnd)
+      quoteCommand();
     result.script = reproScript(finding, result, options);
     return std::move(result);
   }
@@ -102,6 +108,49 @@ private:
     return testCase.text.empty()
                ? printProgram(program, {.inputs = testCase.inputs})
                : testCase.text;
+  }
+
+  /// The program as its compiler's maintainers write it, without the inputs.
+  /// Only one that prints and parses again is safe to print so.
+  std::string shownProgram() {
+    if (!result.passInput.empty())
+      return result.passInput;
+    if (!testCase.text.empty())
+      return result.program;
+    Program program = hiddenProgram.value_or(testCase.program);
+    std::string text = respellFor(options, {printProgram(program)}).text;
+    if (compiler.run({.program = program, .finish = Finish::RoundTrip})
+            .status != Status::Done)
+      return text;
+    return options.spec.isExternal() ? inSyntaxOf(stockOptOf(options), text)
+                                     : inCustomSyntax(text);
+  }
+
+  void quoteCommand() {
+    Transcript &transcript = result.transcript;
+    transcript.program = llvm::StringRef(shownProgram()).rtrim().str() + "\n";
+    transcript.command = "mlir-opt test.mlir";
+    if (!passes.empty())
+      transcript.command +=
+          " --pass-pipeline=" + shellWord(result.passInput.empty()
+                                              ? result.pipeline
+                                              : result.passAlone);
+    if (result.evidence == Evidence::RoundTrip)
+      transcript.command += " --verify-roundtrip";
+    if (failure.kind == Kind::Hang)
+      return;
+    auto run = [&] {
+      runQuotedCommand(transcript, stockOptOf(options), result.schedule,
+                       options.timeoutSeconds);
+    };
+    run();
+    // Some invalid IR shows only when it is read back.
+    if (transcript.end == Transcript::End::Succeeds &&
+        (result.evidence == Evidence::Error ||
+         result.evidence == Evidence::RoundTrip)) {
+      transcript.command += " | mlir-opt";
+      run();
+    }
   }
 
   void isolateLastPass() {
@@ -118,11 +167,8 @@ private:
   }
 
   Evidence chooseEvidence() {
-    if (!compiler.capabilities().showsSteps) {
-      result.whyNotShown = "The compiler is a --run command, which stock tools "
-                           "do not stand for.";
-      return Evidence::None;
-    }
+    if (!compiler.capabilities().showsSteps)
+      return byOwnCommands();
     if (failure.step == Stage::RoundTrip)
       return Evidence::RoundTrip;
     if (failure.kind == Kind::Miscompile || failure.step == Stage::Jit ||
@@ -147,6 +193,31 @@ private:
     default:
       return Evidence::Error;
     }
+  }
+
+  Evidence byOwnCommands() {
+    Job job = firstJobOfValues(testCase);
+    job.trace = true;
+    Compilation run = compiler.run(job);
+    // A target may have given the program its sizes.
+    job.program = run.program.value_or(job.program);
+    result.runFiles = filesOf(job);
+    Evaluation expected = evaluate(testCase.program, testCase.inputs);
+    for (const WrongResult &wrong : failure.wrong) {
+      std::string suffix = "-" + std::to_string(wrong.result) + ".npy";
+      if (run.results && wrong.result < run.results->size())
+        result.runFiles["wrong" + suffix] = toNpy((*run.results)[wrong.result]);
+      if (wrong.result < expected.results.size())
+        result.runFiles["expected" + suffix] =
+            toNpy(expected.results[wrong.result].representative());
+    }
+    if (run.texts.empty()) {
+      result.whyNotShown = "The back end states no commands of its own. The "
+                           "folder `run` has what it was given.";
+      return Evidence::None;
+    }
+    result.commands = run.texts.front();
+    return Evidence::BackEnd;
   }
 
   /// What MLIR's verifier lets pass, its validator may not.
@@ -276,8 +347,10 @@ private:
       Program hidden =
           withHiddenResults(testCase.program, parseOp(failure.op), ranked);
       evidence = inferredTypeIn(hidden);
-      if (evidence != Evidence::None)
+      if (evidence != Evidence::None) {
         result.hidden = respellFor(options, {textOf(hidden)}).text;
+        hiddenProgram = std::move(hidden);
+      }
     }
     if (evidence == Evidence::None)
       result.whyNotShown = "tosa-infer-shapes drops what the operator's "
@@ -291,6 +364,7 @@ private:
   const Case &testCase;
   const CompilerOptions &options;
   Passes passes;
+  std::optional<Program> hiddenProgram;
   Reproducer result;
 };
 

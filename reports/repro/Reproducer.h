@@ -3,7 +3,10 @@
 
 #pragma once
 
+#include "reports/repro/Transcript.h"
 #include "triage/Finding.h"
+
+#include <map>
 
 namespace tosafuzz {
 
@@ -23,6 +26,8 @@ enum class Evidence : uint8_t {
   Run,
   /// They cannot, but the output is the one that was judged wrong.
   SameOutput,
+  /// A back end's own commands fail on the files of Reproducer::runFiles.
+  BackEnd,
   None,
 };
 
@@ -63,6 +68,13 @@ struct Reproducer {
   std::string codegen;
   /// mlir-runner's libraries, such as "c_runner_utils".
   std::vector<std::string> runtime;
+
+  /// For a back end: the files that it is given, by name; and its own commands
+  /// for them, as a shell script.
+  std::map<std::string, std::string> runFiles;
+  std::string commands;
+
+  Transcript transcript;
 };
 
 /// Tries the finding on `compiler`, which `options` made, to see what stock

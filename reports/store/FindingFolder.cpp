@@ -5,9 +5,11 @@
 #include "corpus/CaseWriter.h"
 #include "reports/render/Describe.h"
 #include "reports/render/IssueText.h"
+#include "reports/render/Title.h"
 #include "reports/repro/Reproducer.h"
 #include "reports/store/Records.h"
 #include "support/Files.h"
+#include "tosa/io/TargetFile.h"
 #include "triage/Triage.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -137,12 +139,16 @@ static Json toRecord(const Finding &finding, const Sightings &sightings,
                  {"op", finding.blame.op},
                  {"ops", finding.ops}};
   putSightings(record, sightings);
+  record["title"] = titleOf(finding);
   record["flaky"] = finding.flaky;
   record["beyond_spec"] = finding.failure.beyondSpec;
   record["compiler"]["id"] = finding.compiler;
   for (const CompilerInfo &info : externalCompilers())
     record["compiler"][info.name.str()] = compiler.spec.commandIf(info.kind);
+  record["compiler"]["is_back_end"] = finding.isOfBackEnd;
   record["compiler"]["timeout_s"] = compiler.timeoutSeconds;
+  if (compiler.restrictions)
+    record["compiler"]["target"] = toJson(*compiler.restrictions);
   record["failure"] = toRecord(finding.failure);
   record["experiments"] = Json::array();
   for (const Experiment &experiment : finding.blame.experiments)
@@ -179,7 +185,18 @@ static void takeFinding(const Json &record, StoredFinding &stored) {
     if (std::string command = compiler.value(info.name.str(), "");
         !command.empty())
       stored.compiler.spec = {info.kind, command};
+  finding.isOfBackEnd = compiler.value(
+      "is_back_end", stored.compiler.spec.kind == CompilerKind::Run);
   compiler.at("timeout_s").get_to(stored.compiler.timeoutSeconds);
+  if (compiler.contains("target")) {
+    llvm::Expected<Restrictions> target =
+        parseTarget(jsonText(compiler["target"]));
+    if (!target)
+      throw std::invalid_argument("its target: " +
+                                  llvm::toString(target.takeError()));
+    stored.compiler.restrictions =
+        std::make_shared<Restrictions>(std::move(*target));
+  }
 }
 
 std::map<std::string, std::string> notesIn(llvm::StringRef folder) {
@@ -198,7 +215,7 @@ std::map<std::string, std::string> notesIn(llvm::StringRef folder) {
     std::string name = entry->path().lexically_relative(folder.str());
     bool isIssue = name == "issue.md";
     if (!isRegularFile(entry->path().string()) ||
-        llvm::is_contained(kOurs, name) ||
+        llvm::is_contained(kOurs, name) || name.starts_with("run/") ||
         (isIssue && entry->last_write_time(code) <= written))
       continue;
     if (auto text = llvm::expectedToOptional(readFile(entry->path().string())))
@@ -241,6 +258,8 @@ llvm::Expected<std::string> writeFinding(llvm::StringRef parent,
       {"before.mlir", finding.blame.before},
       {"after.mlir", finding.blame.after},
       {"issue.md", issueText(finding, reproducer)}};
+  for (auto &[name, bytes] : reproducer.runFiles)
+    files["run/" + name] = std::move(bytes);
   std::erase_if(files, [](const auto &file) { return file.second.empty(); });
   std::string folder = joinPath(parent, folderName(finding.signature));
   for (auto &[name, text] : notesIn(folder))

@@ -9,8 +9,6 @@
 #include "support/Files.h"
 #include "triage/Triage.h"
 
-#include "llvm/Support/VersionTuple.h"
-
 #include "compiler/Compilers.h"
 #include "reports/store/Replay.h"
 #include "triage/Family.h"
@@ -31,41 +29,6 @@ bool isRegressionEntry(llvm::StringRef path) {
   return pathExists(entryPath(path));
 }
 
-/// The release that "22.1.8" or "23.0.0git" names.
-static std::optional<llvm::VersionTuple> releaseOf(llvm::StringRef compiler) {
-  llvm::StringRef digits = compiler.take_front(
-      std::min(compiler.size(), compiler.find_first_not_of("0123456789.")));
-  llvm::VersionTuple version;
-  if (!digits.contains('.') || version.tryParse(digits))
-    return std::nullopt;
-  return version;
-}
-
-bool Regression::isOpenFor(llvm::StringRef compiler) const {
-  std::optional<llvm::VersionTuple> wanted = releaseOf(compiler), nearest;
-  bool anyRelease = false;
-  // Nothing is known of a release that precedes all those recorded.
-  bool open = true;
-  for (const Expectation &status : statuses) {
-    if (status.compiler == compiler)
-      return status.open;
-    std::optional<llvm::VersionTuple> release = releaseOf(status.compiler);
-    anyRelease |= release.has_value();
-    if (wanted && release && *release <= *wanted && release >= nearest) {
-      nearest = release;
-      open = status.open;
-    }
-  }
-  return wanted && anyRelease ? open : statuses.back().open;
-}
-
-void Regression::setStatus(llvm::StringRef compiler, bool open) {
-  std::erase_if(statuses, [&](const Expectation &status) {
-    return status.compiler == compiler;
-  });
-  statuses.push_back({compiler.str(), open});
-}
-
 bool Regression::hasKindOf(const Failure &failure) const {
   return failure.kind == kind ||
          (kind == Kind::Crash && step == Stage::Run &&
@@ -78,7 +41,7 @@ Regression makeRegression(const Finding &finding) {
           .signatureVersion = kSignatureVersion,
           .formerSignatures = finding.formerSignatures,
           .summary = summaryOf(finding),
-          .statuses = {{finding.compiler, true}},
+          .statuses = {{{finding.compiler}}},
           .kind = failure.kind,
           .step = failure.step,
           .symptom = failure.symptom,
@@ -142,13 +105,14 @@ static void takeEntry(const Json &record, Regression &entry) {
   record.at("summary").get_to(entry.summary);
   entry.link = record.value("link", "");
   for (const Json &status : record.at("status")) {
-    std::string state = status.at("state");
-    if (state != "open" && state != "fixed")
-      throw std::invalid_argument("a state is 'open' or 'fixed', not '" +
-                                  state + "'");
-    entry.statuses.push_back({status.at("compiler"), state == "open"});
+    std::string name = status.at("state");
+    std::optional<BugState> state = parseBugState(name);
+    if (!state)
+      throw std::invalid_argument(
+          "a state is 'open', 'fixed' or 'cannot-tell', not '" + name + "'");
+    entry.statuses.all.push_back({status.at("compiler"), *state});
   }
-  if (entry.statuses.empty())
+  if (entry.statuses.all.empty())
     throw std::invalid_argument("it has no status");
   entry.kind = kindIn(record);
   entry.step = parseStep(record.at("stage").get<std::string>());
@@ -223,9 +187,12 @@ std::vector<std::string> namesOf(const Regression &entry) {
 
 llvm::Error writeRegression(const Regression &entry) {
   Json statuses = Json::array();
-  for (const Expectation &status : entry.statuses)
-    statuses.push_back({{"compiler", status.compiler},
-                        {"state", status.open ? "open" : "fixed"}});
+  for (const BugStatus &status : entry.statuses.all)
+    statuses.push_back(
+        {{"compiler", status.compiler}, {"state", nameOf(status.state).str()}});
+  // A compiler without a name inherits the last status of the user's own.
+  bool isKnown = entry.statuses.of("").value_or(
+                     entry.statuses.all.front().state) == BugState::Open;
   std::string text = toText({{"version", kEntryFormatVersion},
                              {"summary", entry.summary},
                              {"link", entry.link},
@@ -235,7 +202,7 @@ llvm::Error writeRegression(const Regression &entry) {
                              {"former_signatures", entry.formerSignatures},
                              {"family", entry.family},
                              {"priority", entry.priority},
-                             {"known", entry.statuses.back().open},
+                             {"known", isKnown},
                              {"kind", nameOf(entry.kind).str()},
                              {"pass", nameOf(entry.blamed)},
                              {"pattern", entry.pattern},
@@ -288,7 +255,10 @@ bool applyKnown(const KnownBugs &known, Finding &finding) {
   if (entry == known.end())
     return false;
   finding.family = entry->second.family;
-  if (entry->second.isFixedLater)
+  finding.link = entry->second.link;
+  const std::optional<BugStatus> &onMain = entry->second.onMain;
+  finding.onMain = onMain ? toString(*onMain) : "";
+  if (onMain && onMain->state == BugState::Fixed)
     finding.priority = std::min(finding.priority + 1, kLowestPriority);
   return true;
 }
@@ -300,15 +270,15 @@ llvm::Expected<KnownBugs> knownBugs(Compiler &compiler,
     if (!corpus.empty())
       if (llvm::Error error = collectEntries(corpus, folders))
         return error;
-  // It inherits the status of the latest release on record.
-  constexpr llvm::StringLiteral kNewest = "9999.0";
   KnownBugs known;
   std::string id = compiler.id();
   for (const std::string &folder : folders) {
     llvm::Expected<Regression> entry = readRegression(folder);
     if (!entry)
       return entry.takeError();
-    if (!entry->isOpenFor(id))
+    // A bug that a compiler could not be asked about is still no news there.
+    std::optional<BugState> state = entry->statuses.of(id);
+    if (!state || state == BugState::Fixed)
       continue;
     llvm::Expected<std::vector<Regression>> forms = readAliases(*entry);
     if (!forms)
@@ -319,8 +289,9 @@ llvm::Expected<KnownBugs> knownBugs(Compiler &compiler,
     forms->push_back(main);
     for (const Regression &form : *forms)
       if (form.signatureVersion == kSignatureVersion)
-        known.try_emplace(form.signature,
-                          KnownBug{main.family, !main.isOpenFor(kNewest)});
+        known.try_emplace(
+            form.signature,
+            KnownBug{main.family, main.statuses.onMain(), main.link});
   }
   return known;
 }

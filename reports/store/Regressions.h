@@ -4,19 +4,13 @@
 #pragma once
 
 #include "reports/store/DataFolder.h"
+#include "reports/store/Statuses.h"
 #include "triage/Finding.h"
 
 #include <map>
 #include <set>
 
 namespace tosafuzz {
-
-/// Whether a compiler has the bug.
-struct Expectation {
-  /// Compiler::id.
-  std::string compiler;
-  bool open = true;
-};
 
 struct Regression {
   std::string folder;
@@ -28,7 +22,7 @@ struct Regression {
   std::string summary;
   std::string link;
   /// In the order that they were recorded. Never empty.
-  std::vector<Expectation> statuses;
+  Statuses statuses;
 
   /// As in Failure, Blame and Finding.
   Kind kind = Kind::Miscompile;
@@ -48,10 +42,6 @@ struct Regression {
   int priority = kLowestPriority;
   Case reduced;
 
-  /// A compiler without a status of its own inherits that of the nearest
-  /// earlier release or, if its id is no version, the last one recorded.
-  bool isOpenFor(llvm::StringRef compiler) const;
-  void setStatus(llvm::StringRef compiler, bool open);
   /// Entries with a signature of version 1 call it a crash when the compiled
   /// program crashes, which is a miscompile.
   bool hasKindOf(const Failure &failure) const;
@@ -89,8 +79,9 @@ Regression withCurrentSignature(Compiler &compiler, Regression entry);
 
 struct KnownBug {
   std::string family;
-  /// The newest compiler that the entry was tried with does not have it.
-  bool isFixedLater = false;
+  /// Statuses::onMain.
+  std::optional<BugStatus> onMain;
+  std::string link;
 };
 /// By signature.
 using KnownBugs = std::map<std::string, KnownBug>;

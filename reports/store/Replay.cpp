@@ -7,14 +7,15 @@
 namespace tosafuzz {
 
 llvm::ArrayRef<Replayed> allReplayed() {
-  static constexpr auto kAll = enumerators<Replayed, 7>();
+  static constexpr auto kAll = enumerators<Replayed, 8>();
   return kAll;
 }
 
 llvm::StringRef nameOf(Replayed result) {
   static constexpr llvm::StringLiteral kNames[] = {
-      "still fails",       "now passes",       "still passes",      "regressed",
-      "fails differently", "cannot be judged", "outside the target"};
+      "still fails",        "now passes",           "still passes",
+      "regressed",          "fails differently",    "cannot be judged",
+      "outside the target", "not for this compiler"};
   return kNames[static_cast<size_t>(result)];
 }
 
@@ -47,10 +48,19 @@ std::string whyOutside(const Target &target, const Case &testCase) {
 
 ReplayResult replayEntry(Compiler &compiler, const Regression &entry,
                          Compiler *baseline) {
+  std::optional<BugState> recorded = entry.statuses.of(compiler.id());
+  if (!recorded && !baseline)
+    return {entry.folder, Replayed::NotForCompiler,
+            "it is " + toString(entry.statuses.all.front())};
   auto [presence, outcome] = recheck(compiler, entry);
+  if (recorded == BugState::CannotTell &&
+      (presence == Presence::CannotTell ||
+       presence == Presence::FailsOtherwise))
+    return {entry.folder, Replayed::NotForCompiler,
+            "as recorded, this compiler cannot tell"};
   if (presence == Presence::CannotTell)
     return {entry.folder, Replayed::Unjudged, outcome.reason};
-  bool open = entry.isOpenFor(compiler.id());
+  bool open = recorded != BugState::Fixed;
   if (baseline) {
     Recheck old = recheck(*baseline, entry);
     if (old.presence == Presence::CannotTell)

@@ -20,6 +20,8 @@ enum class Replayed : uint8_t {
   Unjudged,
   /// Not run, since the user's target lacks what it needs.
   OutsideTarget,
+  /// The entry is about other compilers, or says that this one cannot tell.
+  NotForCompiler,
 };
 
 llvm::ArrayRef<Replayed> allReplayed();
@@ -29,6 +31,11 @@ llvm::StringRef nameOf(Replayed result);
 /// Whether the result should turn a job red.
 inline bool isRegression(Replayed result) {
   return result == Replayed::Regressed || result == Replayed::FailsDifferently;
+}
+
+inline bool isPassedOver(Replayed result) {
+  return result == Replayed::OutsideTarget ||
+         result == Replayed::NotForCompiler;
 }
 
 struct ReplayResult {

@@ -10,8 +10,8 @@ namespace {
 
 constexpr size_t kMaxSamples = 400;
 
-/// Whether Stats::add sums a field or leaves it alone.
-enum class Is : uint8_t { Count, State };
+/// Whether Stats::add sums a field, keeps the larger, or leaves it alone.
+enum class Is : uint8_t { Count, Largest, State };
 
 template <typename Struct, typename Member>
 struct Field {
@@ -28,11 +28,16 @@ constexpr auto kFields<Stats::FileCoverage> =
     std::tuple(Field("hit", &Stats::FileCoverage::hit),
                Field("total", &Stats::FileCoverage::total));
 template <>
-constexpr auto kFields<Stats::RowCounts> =
-    std::tuple(Field("tried", &Stats::RowCounts::tried),
-               Field("tight", &Stats::RowCounts::tight),
-               Field("failing", &Stats::RowCounts::failing),
-               Field("not_lowerable", &Stats::RowCounts::notLowerable));
+constexpr auto kFields<Stats::RowCounts> = std::tuple(
+    Field("tried", &Stats::RowCounts::tried),
+    Field("tight", &Stats::RowCounts::tight),
+    Field("failing", &Stats::RowCounts::failing),
+    Field("not_lowerable", &Stats::RowCounts::notLowerable),
+    Field("passed", &Stats::RowCounts::passed),
+    Field("declined", &Stats::RowCounts::declined),
+    Field("most_elements", &Stats::RowCounts::mostElements, Is::Largest),
+    Field("longest_axis", &Stats::RowCounts::longestAxis, Is::Largest),
+    Field("worst_error", &Stats::RowCounts::worstError, Is::Largest));
 template <>
 constexpr auto kFields<Stats::RuleCounts> =
     std::tuple(Field("tried", &Stats::RuleCounts::tried),
@@ -49,6 +54,9 @@ constexpr auto kFields<Stats::Sample> =
 template <>
 constexpr auto kFields<Stats> = std::tuple(
     Field("compiler", &Stats::compiler, Is::State),
+    Field("pipeline", &Stats::pipeline, Is::State),
+    Field("target", &Stats::target, Is::State),
+    Field("baseline", &Stats::baseline, Is::State),
     Field("seconds", &Stats::seconds), Field("cpu_seconds", &Stats::cpuSeconds),
     Field("cpu_split", &Stats::cpuSplit),
     Field("oracle_seconds", &Stats::oracleSeconds),
@@ -69,13 +77,15 @@ constexpr auto kFields<Stats> = std::tuple(
     Field("unconfirmed", &Stats::unconfirmed),
     Field("worker_restarts", &Stats::workerRestarts),
     Field("tool_errors", &Stats::toolErrors),
-    Field("peak_worker_bytes", &Stats::peakWorkerBytes, Is::State),
+    Field("peak_worker_bytes", &Stats::peakWorkerBytes, Is::Largest),
     Field("coverage", &Stats::coverage, Is::State),
     Field("coverage_note", &Stats::coverageNote, Is::State),
     Field("unreached_functions", &Stats::unreachedFunctions, Is::State),
     Field("patterns", &Stats::patterns),
     Field("unreached_patterns", &Stats::unreachedPatterns, Is::State),
-    Field("rows", &Stats::rows), Field("rules", &Stats::rules),
+    Field("rows", &Stats::rows),
+    Field("target_rows", &Stats::targetRows, Is::State),
+    Field("rules", &Stats::rules),
     Field("history", &Stats::history, Is::State));
 
 template <typename Struct, typename Visit>
@@ -154,8 +164,12 @@ template <typename T>
 void accumulate(T &sum, const T &value) {
   if constexpr (Record<T>)
     forEachField<T>([&](const auto &field) {
+      auto &member = sum.*field.member;
       if (field.is == Is::Count)
-        accumulate(sum.*field.member, value.*field.member);
+        accumulate(member, value.*field.member);
+      else if constexpr (std::is_arithmetic_v<std::decay_t<decltype(member)>>)
+        if (field.is == Is::Largest)
+          member = std::max(member, value.*field.member);
     });
   else if constexpr (Map<T>)
     for (const auto &[key, item] : value)
@@ -197,7 +211,6 @@ void Stats::add(const Stats &later) {
     addSample(sample);
   }
   accumulate(*this, later);
-  peakWorkerBytes = std::max(peakWorkerBytes, later.peakWorkerBytes);
 }
 
 void Stats::addSample(const Sample &sample) {

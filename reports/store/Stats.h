@@ -19,6 +19,10 @@ struct Stats {
 
   /// Compiler::id.
   std::string compiler;
+  /// The user's pipeline, the target, and the baseline's name; or empty.
+  std::string pipeline;
+  std::string target;
+  std::string baseline;
   double seconds = 0;
   /// Of the workers and all their child processes.
   double cpuSeconds = 0;
@@ -83,9 +87,20 @@ struct Stats {
     uint64_t tight = 0;
     uint64_t failing = 0;
     uint64_t notLowerable = 0;
+    /// Of the cases that had it, those that passed a comparison of values, and
+    /// those that the compiler declined while it was their only operator.
+    uint64_t passed = 0;
+    uint64_t declined = 0;
+    /// The most elements, and the longest axis, of its tensors in any case.
+    uint64_t mostElements = 0;
+    uint64_t longestAxis = 0;
+    /// Outcome::worstError.
+    double worstError = 0;
   };
   /// By operator, then by row, as toString(Op, Row) spells it.
   std::map<std::string, std::map<std::string, RowCounts>> rows;
+  /// The rows that the target has, each as "add i32,i32->i32".
+  std::vector<std::string> targetRows;
 
   struct RuleCounts {
     uint64_t tried = 0;

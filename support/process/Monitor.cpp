@@ -16,8 +16,6 @@ namespace {
 
 using End = ProcessResult::End;
 
-constexpr size_t kMaxOutput = size_t(1) << 30;
-constexpr size_t kMaxErrors = size_t(16) << 20;
 constexpr double kWallPerCpuSecond = 3;
 /// However short the limit, a loaded machine needs time to start a program.
 constexpr double kStartSeconds = 2;
@@ -26,10 +24,6 @@ constexpr int kPollMilliseconds = 20;
 /// How long a filter such as `> >(tee log)` may be silent after the program has
 /// ended, before it is taken for a leftover that only holds the stream open.
 constexpr double kLingerSeconds = 0.1;
-
-std::string outOfTime(double seconds) {
-  return llvm::formatv("no answer within {0} s of CPU time", seconds);
-}
 
 /// Appends what can be read at once, and closes the stream at its end.
 void readFrom(Descriptor &stream, std::string &text) {
@@ -113,8 +107,7 @@ private:
   /// Returns when the program ends, or else says which limit it broke.
   std::string collectOutput() {
     Descriptor childEnded = watchChildren();
-    double patience =
-        kWallPerCpuSecond * options.timeoutSeconds + kStartSeconds;
+    double patience = patienceFor(options.timeoutSeconds);
     double start = wallSeconds();
     double lastEvent = start;
     double lastPoll = start;
@@ -137,8 +130,8 @@ private:
         readFrom(childEnded, signals);
       if (events[3].revents != 0)
         return "tosafuzz has ended";
-      if (result.err.size() > kMaxErrors)
-        result.err.erase(kMaxErrors / 4, kMaxErrors / 2);
+      if (result.err.size() > kMaxErrorBytes)
+        result.err.erase(kMaxErrorBytes / 4, kMaxErrorBytes / 2);
 
       double now = wallSeconds();
       if (ready > 0)
@@ -148,8 +141,9 @@ private:
         return "";
       if (late)
         return llvm::formatv("no answer within {0} s", patience);
-      if (result.out.size() > kMaxOutput)
-        return llvm::formatv("more than {0} MiB of output", kMaxOutput >> 20);
+      if (result.out.size() > kMaxOutputStreamBytes)
+        return llvm::formatv("more than {0} MiB of output",
+                             kMaxOutputStreamBytes >> 20);
       if (now - lastPoll < kPollMilliseconds * 1e-3)
         continue;
       lastPoll = now;
@@ -231,6 +225,29 @@ private:
 
 } // namespace
 
+double patienceFor(double cpuSeconds) {
+  return kWallPerCpuSecond * cpuSeconds + kStartSeconds;
+}
+
+std::string outOfTime(double cpuSeconds) {
+  return llvm::formatv("no answer within {0} s of CPU time", cpuSeconds);
+}
+
+static ProcessResult failedToStart(std::error_code why) {
+  return {.end = End::Failed, .exitStatus = -1, .ending = why.message()};
+}
+
+ProcessResult monitorService(llvm::ArrayRef<std::string> arguments,
+                             ProcessOptions options, int owner) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  options.timeoutSeconds = 1e9;
+  llvm::ErrorOr<int> pid = startWith(
+      arguments, options, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+  if (!pid)
+    return failedToStart(pid.getError());
+  return Monitor({*pid}, options, owner, /*spared=*/-1).run();
+}
+
 ProcessResult runAndMonitor(llvm::ArrayRef<std::string> arguments,
                             const ProcessOptions &options, WarmProgram &warm,
                             int owner) {
@@ -238,9 +255,7 @@ ProcessResult runAndMonitor(llvm::ArrayRef<std::string> arguments,
   double before = endedChildrenSeconds();
   llvm::ErrorOr<Launched> program = warm.launch(arguments, options);
   if (!program)
-    return {.end = End::Failed,
-            .exitStatus = -1,
-            .ending = program.getError().message()};
+    return failedToStart(program.getError());
   ProcessResult result =
       Monitor(std::move(*program), options, owner, warm.pid()).run();
   result.cpuSeconds = endedChildrenSeconds() - before;

@@ -106,6 +106,16 @@ double endedChildrenSeconds() {
          (ended.ru_utime.tv_usec + ended.ru_stime.tv_usec) * 1e-6;
 }
 
+double treeCpuSeconds(int pid) {
+  double seconds = endedChildrenSecondsOf(pid);
+  // What a program's further threads start is counted once it has ended.
+  std::vector<int> children;
+  appendChildren(procPath(pid, "task/" + std::to_string(pid)), children);
+  for (int child : children)
+    seconds += ownCpuSeconds(child) + treeCpuSeconds(child);
+  return seconds;
+}
+
 double cpuSeconds() {
   int self = getpid();
   double seconds = ownCpuSeconds(self) + endedChildrenSeconds();
@@ -113,10 +123,10 @@ double cpuSeconds() {
   appendChildren(procPath(self, "task/" + std::to_string(self)), children);
   for (int child : children) {
     seconds += ownCpuSeconds(child);
-    // A ProcessRunner's helper leads a session. A sandbox's child does not, and
-    // has no children to ask about.
+    // A helper that runs programs leads a session. A sandbox's child does not,
+    // and has no children to ask about.
     if (getsid(child) == child)
-      seconds += endedChildrenSecondsOf(child);
+      seconds += treeCpuSeconds(child);
   }
   return seconds;
 }

@@ -17,12 +17,15 @@ std::vector<int> childrenOf(int pid);
 std::vector<int> descendantsOf(int pid);
 
 /// Of this process, of its children whether they have ended or not, and of the
-/// programs that its ProcessRunners ran. It is cheap enough to ask after every
-/// case.
+/// programs that its ProcessRunners and Services ran. It is cheap enough to ask
+/// after every case.
 double cpuSeconds();
 
 /// Of one process alone; 0 if it is gone.
 double ownCpuSeconds(int pid);
+
+/// Of a process's descendants, whether they have ended or not.
+double treeCpuSeconds(int pid);
 
 /// Of the children that this process has waited for.
 double endedChildrenSeconds();

@@ -13,10 +13,8 @@
 namespace tosafuzz::testing {
 namespace {
 
-/// A back end with five bugs. Our own evaluator stands in for the rest of it.
+/// A back end with five bugs.
 constexpr const char *kBackEnd = R"sh(
-program=$1/program.mlir
-has() { grep -Eq "$1" "$program"; }
 if has 'tosa\.clz'; then
   printf 'Traceback (most recent call last):\n  File "%s/npu.py", line %s, in lower\n    go()\nKeyError: no kernel\n' "$1" $$ >&2
   exit 1
@@ -29,19 +27,13 @@ has 'tosa\.intdiv' && kill -SEGV $$
 # Wrong values: one operator for another, and an argument that is never copied.
 sed -i 's/bitwise_xor/bitwise_or/' "$program"
 has '"func.return"\(%arg' && sed -i -E 's/^( *)"func.return"\((%arg[0-9]+)\) : \((.*)\) -> \(\)/\1%w = "tosa.bitwise_not"(\2) : (\3) -> \3\n\1"func.return"(%w) : (\3) -> ()/' "$program"
-set -- "$1" eval "$program"
-for input in "$1"/input-*.npy; do [ -e "$input" ] && set -- "$@" --input "$input"; done
-results=$(grep '"func.return"' "$program" | tail -n 1 | tr -cd % | wc -c)
-for index in $(seq 0 $((results - 1))); do set -- "$@" --output "$1/result-$index.npy"; done
-shift
-"$tool" "$@" >/dev/null 2>&1 || exit 77)sh";
+)sh";
 
 class BlackBox : public ::testing::Test {
 protected:
   ScratchDir dir;
   std::string out = dir.path("out");
-  std::string backEnd = writeWrapper(
-      dir, "npu", "tool='" + buildPath("bin/tosafuzz") + "'" + kBackEnd);
+  std::string backEnd = writeBackEnd(dir, "npu", kBackEnd);
 };
 
 TEST_F(BlackBox, FiveBugsAreFiveFindings) {

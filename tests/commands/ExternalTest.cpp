@@ -104,21 +104,6 @@ TEST_F(External, FuzzesAChangeFromItsOwnTests) {
             {"Fixed since the baseline", "bitwise_xor"});
 }
 
-TEST_F(External, SpeaksWithMain) {
-  std::string main = writeMainWrapper(dir);
-  auto cast = [](const std::string &clause) {
-    return "func.func @main(%x: tensor<2xi8>) -> tensor<2xi32> {\n"
-           "  %r = tosa.cast %x " +
-           clause +
-           " : (tensor<2xi8>) -> tensor<2xi32>\n"
-           "  return %r : tensor<2xi32>\n}";
-  };
-  Words check{"check", "-", "--passes", "cse", "--opt", main};
-  expectRun(check, 0, {"pass"}, cast("input_unsigned(false)"));
-  expectRun(check, 3, {"unsupported", "input_unsigned"},
-            cast("input_unsigned(true)"));
-}
-
 TEST_F(External, FindsWhatMlir22Fixed) {
   std::string old = mlir21Opt();
   if (old.empty())

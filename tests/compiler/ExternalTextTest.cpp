@@ -1,6 +1,7 @@
 // What `--opt` reads and writes as text, and how it runs programs.
 
 #include "compiler/diagnostics/Messages.h"
+#include "compiler/opt/Booleans.h"
 #include "compiler/opt/GenericText.h"
 #include "compiler/opt/Trace.h"
 #include "compiler/opt/Versions.h"
@@ -133,6 +134,15 @@ TEST(Process, DoesNotWaitForWhatIsLeftBehind) {
 TEST(RunCommand, IsSplitWithoutAShell) {
   EXPECT_EQ(runCommandWords(R"(run 'a b' "$HOME" c\ d;e)"),
             (Strings{"run", "a b", "$HOME", "c d;e"}));
+}
+
+TEST(Booleans, ArePackedAndUnpackedOnlyWhereTheyAreNotAlready) {
+  std::string packed = R"(dense<"0x0501"> : tensor<3x3xi1>)";
+  std::string unpacked = R"(dense<"0x010001000000000001"> : tensor<3x3xi1>)";
+  std::string bytes = R"( dense<"0x0501"> : tensor<2xi8>)";
+  EXPECT_EQ(unpackBooleans(packed + bytes + unpacked),
+            unpacked + bytes + unpacked);
+  EXPECT_EQ(packBooleans(packed + bytes + unpacked), packed + bytes + packed);
 }
 
 } // namespace

@@ -237,14 +237,15 @@ TEST(OptCompiler, WhatWeCannotReadIsUnsupported) {
 }
 
 TEST(OptCompiler, ReadsAFileThatOnlyItCanParse) {
-  ScratchDir dir;
+  CompilerSpec main{CompilerKind::Shipped, "iree-opt"};
+  if (optProgramOf(main).empty())
+    GTEST_SKIP() << "run `tosafuzz compilers install iree-opt`";
   std::string file =
       function(apply("%y = tosa.clamp %x min_val(0 : i32) max_val(4 : i32)")) +
       "\n// -----\n" +
       function(apply("%y = tosa.cast %x input_unsigned(true)")) +
       "\n// -----\n" + function(apply("%y = tosa.abs %x"));
-  std::vector<Source> sources = readSourcesThrough(
-      {.spec = {CompilerKind::Opt, writeMainWrapper(dir)}}, file, "f");
+  std::vector<Source> sources = readSourcesThrough({.spec = main}, file, "f");
   ASSERT_EQ(sources.size(), 3U);
   EXPECT_EQ(sources[0].error, "");
   EXPECT_EQ(sources[0].program.body.nodes.front().op, Op::Clamp);

@@ -227,7 +227,7 @@ TEST(Reader, NamesOldSyntax) {
 
 TEST(Reader, NamesOtherFiles) {
   using namespace std::string_literals;
-  EXPECT_PRED2(mentions, errorOf("\x10\0\0\0TOSA\0\0"s), ".tosa FlatBuffer");
+  EXPECT_PRED2(mentions, errorOf("\x10\0\0\0TOSA\0\0"s), "cut off or damaged");
   EXPECT_PRED2(mentions, errorOf("\x93NUMPY\1\0"s), "neither MLIR text");
   EXPECT_PRED2(mentions, errorOf("ML\xEFR\1"), "cannot read the bytecode");
   EXPECT_PRED2(mentions, errorOf("// nothing\n"), "holds no program");

@@ -14,4 +14,5 @@ endfunction()
 
 tosafuzz_reader_fuzzer(case CaseFuzzer.cpp tosafuzz-corpus)
 tosafuzz_reader_fuzzer(npy NpyFuzzer.cpp tosafuzz-tosa)
+tosafuzz_reader_fuzzer(tosa-file TosaFileFuzzer.cpp tosafuzz-tosa)
 tosafuzz_reader_fuzzer(import ImportFuzzer.cpp tosafuzz-compiler)

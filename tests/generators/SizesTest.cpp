@@ -25,6 +25,19 @@ TEST(Sizes, EveryClassIsLegalAndPredictable) {
     }
 }
 
+TEST(Sizes, TheDraftIsLegalAndPredictableToo) {
+  GeneratorOptions options{
+      .target = {featuresIn(kSpec1_1Draft), Level::EightK, kSpec1_1Draft}};
+  int isNewer = 0;
+  for (int seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    Case testCase = generateCase(Oracle::Rewrite, options, random);
+    ASSERT_TRUE(isLegalAndPredictable(testCase)) << seed;
+    isNewer += defaultTargetOf(testCase.program).version == kSpec1_1Draft;
+  }
+  EXPECT_GT(isNewer, 40);
+}
+
 TEST(Sizes, EveryOperatorGetsTwoAxesOverSixteen) {
   GeneratorOptions options{.sizes = SizeClass::Tile};
   std::set<llvm::StringRef> small;

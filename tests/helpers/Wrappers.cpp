@@ -23,11 +23,18 @@ std::string writeEditingWrapper(const ScratchDir &dir, llvm::StringRef name,
                           edit.str() + "'");
 }
 
-std::string writeMainWrapper(const ScratchDir &dir) {
-  return writeWrapper(dir, "main",
-                      "exec '" +
-                          sourcePath("tests/data/external/imitate-main.sh") +
-                          R"(' "$opt" "$@")");
+std::string writeBackEnd(const ScratchDir &dir, llvm::StringRef name,
+                         llvm::StringRef faults) {
+  return writeWrapper(dir, name, "tool='" + buildPath("bin/tosafuzz") + R"sh('
+program=$1/program.mlir
+has() { grep -Eq "$1" "$program"; }
+)sh" + faults.str() + R"sh(
+set -- "$1" eval "$program"
+for input in "$1"/input-*.npy; do [ -e "$input" ] && set -- "$@" --input "$input"; done
+results=$(grep '"func.return"' "$program" | tail -n 1 | tr -cd % | wc -c)
+for index in $(seq 0 $((results - 1))); do set -- "$@" --output "$1/result-$index.npy"; done
+shift
+"$tool" "$@" >/dev/null 2>&1 || exit 77)sh");
 }
 
 std::string mlir21Opt() {

@@ -15,8 +15,10 @@ std::string writeWrapper(const ScratchDir &dir, llvm::StringRef name,
 std::string writeEditingWrapper(const ScratchDir &dir, llvm::StringRef name,
                                 llvm::StringRef edit);
 
-/// One that differs from MLIR 22 as LLVM's main branch does.
-std::string writeMainWrapper(const ScratchDir &dir);
+/// A `--run` command that runs `faults`, and then our own evaluator. There
+/// `$program` is the file, and `has PATTERN` searches it.
+std::string writeBackEnd(const ScratchDir &dir, llvm::StringRef name,
+                         llvm::StringRef faults);
 
 /// The mlir-opt of MLIR 21 in `$TOSAFUZZ_MLIR21_BIN`, or empty.
 std::string mlir21Opt();

@@ -2,9 +2,9 @@
 // mended mlir-opt.
 
 #include "oracles/Oracles.h"
-#include "reports/render/Quoting.h"
 #include "reports/repro/Driver.h"
 #include "support/Files.h"
+#include "support/Quoting.h"
 #include "tests/reports/Findings.h"
 #include "triage/Triage.h"
 

@@ -89,17 +89,18 @@ TEST(Regressions, TheFirstVersionOfEachFormatStillReads) {
 }
 
 TEST(Regressions, ACompilerInheritsAStatus) {
-  Regression entry{.statuses = {{"23.1.0", false}, {"22.1.8", true}}};
-  EXPECT_TRUE(entry.isOpenFor("22.1.8"));
-  EXPECT_TRUE(entry.isOpenFor("23.0.0git"));
-  EXPECT_FALSE(entry.isOpenFor("24.0.0git"));
-  EXPECT_TRUE(entry.isOpenFor("21.1.8"));
-  EXPECT_TRUE(entry.isOpenFor("fork"));
-  entry.setStatus("fork", false);
-  EXPECT_FALSE(entry.isOpenFor("fork-tomorrow"));
-  EXPECT_TRUE(entry.isOpenFor("22.1.9"));
-  entry.setStatus("fork", true);
-  EXPECT_EQ(entry.statuses.size(), 3U);
+  Regression entry{
+      .statuses = {{{"23.1.0", BugState::Fixed}, {"22.1.8", BugState::Open}}}};
+  EXPECT_TRUE(entry.statuses.isOpenFor("22.1.8"));
+  EXPECT_TRUE(entry.statuses.isOpenFor("23.0.0git"));
+  EXPECT_FALSE(entry.statuses.isOpenFor("24.0.0git"));
+  EXPECT_TRUE(entry.statuses.isOpenFor("21.1.8"));
+  EXPECT_TRUE(entry.statuses.isOpenFor("fork"));
+  entry.statuses.set("fork", BugState::Fixed);
+  EXPECT_FALSE(entry.statuses.isOpenFor("fork-tomorrow"));
+  EXPECT_TRUE(entry.statuses.isOpenFor("22.1.9"));
+  entry.statuses.set("fork", BugState::Open);
+  EXPECT_EQ(entry.statuses.all.size(), 3U);
 }
 
 TEST(Regressions, AnOldCrashOfTheCompiledProgramIsTodaysMiscompile) {
@@ -123,7 +124,7 @@ TEST(Regressions, KnownSignaturesAreTheOpenOnesByTodaysRecipe) {
     entry.folder = dir.path(name);
     entry.signature = name;
     entry.signatureVersion = version;
-    entry.setStatus(compiler.id(), open);
+    entry.statuses.set(compiler.id(), open ? BugState::Open : BugState::Fixed);
     cantFail(writeRegression(entry));
   };
   add("open", kSignatureVersion, true);

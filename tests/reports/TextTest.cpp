@@ -1,7 +1,7 @@
 // Diffs, and quoting for shells, Markdown and markup.
 
 #include "reports/render/Diff.h"
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 #include "tests/helpers/Command.h"
 
 #include <gtest/gtest.h>

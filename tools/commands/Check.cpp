@@ -11,9 +11,9 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
-#include "reports/render/Quoting.h"
 #include "reports/store/DataFolder.h"
 #include "reports/store/Regressions.h"
+#include "support/Quoting.h"
 #include "support/process/Usage.h"
 #include "tools/flags/Values.h"
 #include "triage/Family.h"
@@ -153,6 +153,9 @@ int run(const Flags &flags) {
         if (baseline)
           compareWithBaseline(**compiler, *baseline, subject, *choice, flags,
                               summary);
+        if (!(*compiler)->capabilities().executes)
+          summary.lines.push_back("no value was compared, since " +
+                                  (*compiler)->id() + " only compiles");
         if (flags.exhaustive)
           summary.lines.push_back(describeInputs(examination));
         addSharpness("tight_share", "as a whole", examination.whole, summary);
@@ -206,7 +209,7 @@ Command addCommand(CLI::App &command, const std::shared_ptr<Flags> &flags,
                   "parts (default 10m)")
       ->type_name("DURATION")
       ->transform(duration());
-  flags->oracles.addTo(command);
+  flags->oracles.addTo(command, flags->compiler.options);
   flags->compiler.addTo(command);
   return {&command, [flags] { return run(*flags); }};
 }

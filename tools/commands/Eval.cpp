@@ -163,6 +163,10 @@ Command addEvalCommand(CLI::App &app, const Extension &extension) {
                    "Judge this .npy file as the next result")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  addCompilerFlag(
+      *command, "--compiler", CompilerKind::Shipped, flags->compiler.spec,
+      "Read the file through this compiler if the linked MLIR cannot")
+      ->type_name("NAME");
   addCompilerFlag(*command, "--opt", CompilerKind::Opt, flags->compiler.spec,
                   "Read through this program what the linked MLIR cannot parse")
       ->type_name("PATH");

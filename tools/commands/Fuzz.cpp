@@ -1,6 +1,7 @@
 // `tosafuzz fuzz`: runs or resumes a campaign.
 
 #include "compiler/Compilers.h"
+#include "compiler/adapters/Shipped.h"
 #include "compiler/opt/Translate.h"
 #include "corpus/CaseReader.h"
 #include "fuzzers/campaign/Campaign.h"
@@ -13,6 +14,7 @@
 #include "tools/flags/Command.h"
 #include "tools/flags/OptNotice.h"
 #include "tosa/spec/Legality.h"
+#include "tosa/spec/Restrictions.h"
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
@@ -52,10 +54,11 @@ llvm::Error applyLimits(const FuzzFlags &flags, CampaignOptions &options) {
 }
 
 llvm::Error applyFocus(const FuzzFlags &flags, GeneratorOptions &generator) {
-  generator.target = flags.oracle.target();
+  generator.target = flags.oracle.target(
+      generator.restrictions ? generator.restrictions->target : Target());
   if (sweepLength(generator) == 0)
     return llvm::createStringError(
-        "no operator is left by --ops, --types, --profile and --extensions");
+        "no operator is left by --ops, --types and the target");
   return llvm::Error::success();
 }
 
@@ -117,12 +120,16 @@ llvm::Expected<CampaignOptions> campaignOptions(const FuzzFlags &flags,
     return choice.takeError();
   options.search.oracles = choice->oracles;
   options.search.generator.passes = choice->passes;
+  options.search.generator.available = &compiler.passes();
   if (!options.search.sizes.empty() &&
       llvm::none_of(choice->oracles, comparesValues))
     return llvm::createStringError("--sizes has no effect with --oracle " +
                                    nameOf(choice->oracles.front()) +
                                    ", which runs no program");
-  options.search.isBlackBox = !compiler.capabilities().showsSteps;
+  Capabilities capabilities = compiler.capabilities();
+  options.search.isBlackBox = !capabilities.showsSteps;
+  options.search.generator.restrictions = capabilities.restrictions;
+  options.search.generator.optionGroups = capabilities.optionGroups;
   options.search.feedback = !flags.noFeedback;
   options.baseline = flags.compiler.baseline();
   if (llvm::Error error = flags.compiler.makeBaseline().takeError())
@@ -232,15 +239,17 @@ Command addFuzzCommand(CLI::App &app, const Extension &extension) {
                  "Stop at the first finding that --fail-on covers");
   fuzz->add_flag("--no-feedback", flags->noFeedback,
                  "Only generate, keeping no corpus: a control for experiments");
-  flags->oracle.addTo(*fuzz);
+  flags->oracle.addTo(*fuzz, flags->compiler.options);
   // A generated case takes milliseconds, and each hang costs a whole timeout.
   flags->compiler.options.timeoutSeconds = 2;
   flags->compiler.addTo(*fuzz);
-  fuzz->get_option("--timeout")->default_str("2, or 10 with --opt or --run");
+  fuzz->get_option("--timeout")
+      ->default_str("2, or 10 with a back end or a compiler of your own");
   fuzz->footer(R"(Examples:
   tosafuzz fuzz --out campaign --time 10m --jobs 0
   tosafuzz fuzz --out pads --ops pad,slice --oracle rewrite --time 1m
   tosafuzz fuzz --out nightly --opt build/bin/mlir-opt --known our-regressions
+  tosafuzz fuzz --out main --compiler torch-mlir --baseline linked
   tosafuzz fuzz --out change --opt new/mlir-opt --baseline-opt old/mlir-opt
 
 Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 too little judged
@@ -249,7 +258,10 @@ or failures left untriaged.)");
             // Someone else's compiler may be a debug build, or a whole tool
             // chain.
             CompilerOptions &compiler = flags->compiler.options;
-            if (fuzz->count("--timeout") == 0 && compiler.spec.isExternal())
+            const ShippedCompiler *shipped = findShippedCompiler(
+                compiler.spec.commandIf(CompilerKind::Shipped));
+            if (fuzz->count("--timeout") == 0 && compiler.spec.isExternal() &&
+                !(shipped && shipped->mainOf != 0))
               compiler.timeoutSeconds = CompilerOptions().timeoutSeconds;
             return runFuzz(*flags);
           }};

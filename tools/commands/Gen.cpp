@@ -4,6 +4,8 @@
 #include "generators/Generator.h"
 #include "support/Files.h"
 #include "tools/flags/Command.h"
+#include "tosa/io/TosaFile.h"
+#include "tosa/spec/Legality.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,21 +22,42 @@ struct Flags {
   GeneratorOptions generator;
   std::vector<SizeClass> sizes;
   OracleFlags target;
+  std::string format = "mlir";
 };
+
+/// A `.tosa` file has no place for inputs, and holds only what the
+/// specification knows.
+std::string drawFile(const Flags &flags, const GeneratorOptions &options,
+                     Random &random) {
+  constexpr int kAttempts = 100;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Case drawn = generateCase(Oracle::Lowering, options, random);
+    if (flags.format == "mlir")
+      return printProgram(drawn.program, {.inputs = drawn.inputs});
+    if (checkProgram(drawn.program, options.target).conformance ==
+        Conformance::Conforming)
+      if (auto bytes = llvm::expectedToOptional(toTosaFile(drawn.program)))
+        return *bytes;
+  }
+  return "";
+}
 
 int run(const Flags &flags) {
   GeneratorOptions options = flags.generator;
   options.target = flags.target.target();
+  options.restrictions = flags.target.restrictions;
   for (uint64_t index = 0; index < flags.count; ++index) {
     // A seed of its own makes each program independent of the count.
     Random random(mixBits(flags.seed, index));
     if (!flags.sizes.empty())
       options.sizes = random.pick(flags.sizes);
-    Case testCase = generateCase(Oracle::Lowering, options, random);
-    std::string path =
-        joinPath(flags.out, llvm::formatv("{0:6}.mlir", index).str());
-    if (llvm::Error error = writeFile(
-            path, printProgram(testCase.program, {.inputs = testCase.inputs})))
+    std::string bytes = drawFile(flags, options, random);
+    if (bytes.empty())
+      return reportError(llvm::createStringError(
+          "--format tosa: these flags leave only programs beyond the "
+          "specification"));
+    std::string name = llvm::formatv("{0:6}.{1}", index, flags.format);
+    if (llvm::Error error = writeFile(joinPath(flags.out, name), bytes))
       return reportError(std::move(error));
   }
   llvm::outs() << "Wrote " << flags.count << " programs to " << flags.out
@@ -45,8 +68,8 @@ int run(const Flags &flags) {
 } // namespace
 
 Command addGenCommand(CLI::App &app, const Extension & /*extension*/) {
-  CLI::App *command =
-      app.add_subcommand("gen", "Write generated programs as .mlir files");
+  CLI::App *command = app.add_subcommand(
+      "gen", "Write generated programs as .mlir or .tosa files");
   command->footer("Example:\n  tosafuzz gen --out programs --count 100 --ops "
                   "conv2d,pad --types f32");
   auto flags = std::make_shared<Flags>();
@@ -62,6 +85,9 @@ Command addGenCommand(CLI::App &app, const Extension & /*extension*/) {
                    "The same seed gives the same programs")
       ->type_name("S")
       ->transform(wholeNumber());
+  command->add_option("--format", flags->format, "MLIR, or TOSA's FlatBuffers")
+      ->check(CLI::IsMember({"mlir", "tosa"}))
+      ->capture_default_str();
   addFocusFlags(*command, flags->generator.ops, flags->generator.types);
   addSizesFlag(*command, flags->sizes, "The size classes (default: tiny)");
   flags->target.addTargetTo(*command);

@@ -2,11 +2,11 @@
 // their entries say.
 
 #include "compiler/Compilers.h"
-#include "reports/render/Quoting.h"
 #include "reports/store/DataFolder.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Regressions.h"
 #include "support/Files.h"
+#include "support/Quoting.h"
 #include "tools/flags/Command.h"
 
 #include "tools/flags/Values.h"
@@ -129,19 +129,17 @@ llvm::Error promote(const PromoteFlags &flags, llvm::StringRef path,
     return error;
   // Editing an entry's link or summary says nothing of its status.
   if (statusGiven || !compiler.empty() || isFindingFolder(path))
-    entry->setStatus(compiler.empty() ? given->statuses.back().compiler
-                                      : compiler,
-                     flags.status == "open");
+    entry->statuses.set(compiler.empty() ? given->statuses.all.back().compiler
+                                         : compiler,
+                        *parseBugState(flags.status));
   entry->link = oneLine(flags.link.value_or(entry->link));
   entry->summary = oneLine(flags.summary.value_or(entry->summary));
   entry->family = oneLine(flags.family.value_or(entry->family));
   bool existed = isRegressionEntry(entry->folder);
   if (llvm::Error error = writeRegression(*entry))
     return error;
-  const Expectation &status = entry->statuses.back();
   llvm::outs() << (existed ? "Updated " : "Added ") << entry->folder << ": "
-               << (status.open ? "open" : "fixed") << " in " << status.compiler
-               << '\n';
+               << toString(entry->statuses.all.back()) << '\n';
   return llvm::Error::success();
 }
 
@@ -179,7 +177,7 @@ Command addPromoteCommand(CLI::App &app, const Extension &extension) {
       command
           ->add_option("--status", flags->status,
                        "Whether the compiler has the bug (default: open)")
-          ->check(CLI::IsMember({"open", "fixed"}));
+          ->check(CLI::IsMember({"open", "fixed", "cannot-tell"}));
   command->add_option("--link", flags->link,
                       "The upstream issue or pull request");
   command->add_option("--summary", flags->summary,
@@ -197,7 +195,7 @@ Command addPromoteCommand(CLI::App &app, const Extension &extension) {
   flags->compiler.options.extension = extension;
   command->footer(
       R"(The status is for the compiler that the finding was made with, unless
---compiler-id, --opt or --run names another.
+--compiler-id or another flag names another.
 
 Examples:
   tosafuzz promote campaign/findings/NAME --to our-corpus

@@ -1,12 +1,13 @@
 // `tosafuzz replay`: reruns regression corpora.
 
 #include "compiler/Compilers.h"
+#include "compiler/adapters/Shipped.h"
 #include "reports/render/FindingsTable.h"
 #include "reports/render/JUnit.h"
-#include "reports/render/Quoting.h"
 #include "reports/store/DataFolder.h"
 #include "reports/store/ReplayAll.h"
 #include "support/Files.h"
+#include "support/Quoting.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
 
@@ -62,15 +63,22 @@ llvm::Error writePage(llvm::StringRef path,
 }
 
 llvm::Error updateEntry(Compiler &compiler, const ReplayResult &result) {
+  // A user's compiler keeps inheriting what it has not been seen to fix.
+  bool isShipped = shippedCompilerOfId(compiler.id()) != nullptr;
   bool passes = result.result == Replayed::NowPasses;
-  if ((!passes && result.result != Replayed::StillFails) ||
-      !isRegressionEntry(result.folder))
+  bool fails = result.result == Replayed::StillFails;
+  bool cannotTell = isShipped && (result.result == Replayed::Unjudged ||
+                                  result.result == Replayed::FailsDifferently);
+  if ((!passes && !fails && !cannotTell) || !isRegressionEntry(result.folder))
     return llvm::Error::success();
   llvm::Expected<Regression> entry = readRegression(result.folder);
   if (!entry)
     return entry.takeError();
   if (passes && !entry->flaky)
-    entry->setStatus(compiler.id(), /*open=*/false);
+    entry->statuses.set(compiler.id(), BugState::Fixed);
+  else if (isShipped)
+    entry->statuses.set(compiler.id(),
+                        fails ? BugState::Open : BugState::CannotTell);
   llvm::Expected<std::vector<Regression>> aliases = readAliases(*entry);
   if (!aliases)
     return aliases.takeError();
@@ -110,12 +118,13 @@ int printResults(std::vector<ReplayResult> results, llvm::StringRef compiler) {
                    << count;
   llvm::outs() << '\n';
   if (llvm::all_of(results, [](const ReplayResult &result) {
-        return result.result == Replayed::OutsideTarget;
+        return isPassedOver(result.result);
       }))
     return reportError(
-        llvm::createStringError(results.empty()
-                                    ? "there is no case to replay"
-                                    : "every case is outside the target"),
+        llvm::createStringError(
+            results.empty()
+                ? "there is no case to replay"
+                : "every case is outside the target, or for another compiler"),
         kExitUnjudged);
   return status;
 }
@@ -181,7 +190,7 @@ Command addReplayCommand(CLI::App &app, const Extension &extension) {
                    "Run nothing; list the entries in this Markdown file")
       ->excludes("--junit", "--update");
   flags->compiler.addTo(*command);
-  flags->target.addTargetTo(*command);
+  flags->target.addTargetTo(*command, &flags->compiler.options);
   flags->compiler.options.extension = extension;
   command->footer(
       R"(Exits 1 if a case regressed or fails differently, and 3 if one cannot be judged

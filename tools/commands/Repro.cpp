@@ -3,10 +3,10 @@
 #include "compiler/Compilers.h"
 #include "corpus/CaseReader.h"
 #include "reports/render/Explanation.h"
-#include "reports/render/Quoting.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Replay.h"
 #include "support/Files.h"
+#include "support/Quoting.h"
 #include "tools/flags/Command.h"
 #include "triage/Triage.h"
 
@@ -31,6 +31,8 @@ struct Recorded {
   /// Nothing for a bare case, any failure of which is its bug.
   std::optional<Regression> entry;
   CompilerOptions compiler;
+  /// It comes from a suite's results, so there is no command to run again.
+  bool isOfDevice = false;
 };
 
 llvm::Expected<Recorded> readRecorded(std::string path) {
@@ -55,8 +57,10 @@ llvm::Expected<Recorded> readRecorded(std::string path) {
   if (llvm::Error error = readRegression(path).moveInto(recorded.entry))
     return error;
   recorded.testCase = recorded.entry->reduced;
-  if (auto stored = llvm::expectedToOptional(readReducedFinding(path)))
+  if (auto stored = llvm::expectedToOptional(readReducedFinding(path))) {
     recorded.compiler = stored->compiler;
+    recorded.isOfDevice = stored->finding.isOfBackEnd && !stored->compiler.spec.isExternal();
+  }
   return recorded;
 }
 
@@ -74,9 +78,16 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
     return kExitCannotTell;
   }
   CompilerOptions options = flags.compiler.options;
-  if (!flags.linked && !options.spec.isExternal()) {
+  if (!flags.linked && app.count("--compiler") == 0 &&
+      !options.spec.isExternal()) {
+    if (recorded->isOfDevice) {
+      out << "Cannot tell: it was found on a device. Name a compiler, or run the suite again.\n";
+      return kExitCannotTell;
+    }
     options.spec.kind = recorded->compiler.spec.kind;
     options.spec.command = recorded->compiler.spec.command;
+    if (!options.restrictions)
+      options.restrictions = recorded->compiler.restrictions;
     if (options.spec.isExternal())
       out << "As recorded, the compiler is " << oneLine(options.spec.command)
           << "\n\n";
@@ -147,12 +158,12 @@ Command addReproCommand(CLI::App &app, const Extension &extension) {
                    "libFuzzer crash file")
       ->required();
   flags->compiler.addTo(*command);
-  flags->target.addTargetTo(*command);
+  flags->target.addTargetTo(*command, &flags->compiler.options);
   flags->compiler.options.extension = extension;
   command
       ->add_flag("--linked", flags->linked,
-                 "Use the linked MLIR, not the recorded --opt or --run")
-      ->excludes("--opt", "--run");
+                 "Use the linked MLIR, not the recorded compiler")
+      ->excludes("--opt", "--run", "--adapter", "--compiler");
   command->footer(
       R"(Exits 0 if the bug is gone or the baseline has it too, 1 if it is still there,
 and otherwise 125.

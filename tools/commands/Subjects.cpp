@@ -13,7 +13,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 #include "triage/check/Parts.h"
 #include <set>
 

@@ -1,8 +1,11 @@
 #include "tools/flags/Command.h"
 
 #include "compiler/Compilers.h"
+#include "compiler/mlir/reader/FileText.h"
 #include "passes/Pipeline.h"
+#include "support/Files.h"
 #include "tools/flags/PipelineProbe.h"
+#include "tosa/io/TargetFile.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -27,8 +30,9 @@ CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
                              CompilerKind kind, CompilerSpec &spec,
                              const std::string &help) {
   auto store = [&spec, kind](const std::string &command) {
-    spec.kind = kind;
-    spec.command = command;
+    bool isLinked = kind == CompilerKind::Shipped && command == kLinkedName;
+    spec.kind = isLinked ? CompilerKind::Linked : kind;
+    spec.command = isLinked ? "" : command;
   };
   return app.add_option_function<std::string>(name, store, help)
       ->transform(notEmpty());
@@ -46,11 +50,17 @@ void CompilerFlags::addTo(CLI::App &app) {
       flag->excludes(other);
     earlier.push_back(flag);
   }
-  app.add_option("--baseline-opt", baselineOpt,
-                 "Report only what this other program does not get wrong too")
+  baselineName =
+      addCompilerFlag(app, "--baseline", CompilerKind::Shipped, baselineSpec,
+                      "Report only what this other compiler does not get "
+                      "wrong too")
+          ->type_name("NAME")
+          ->group(group);
+  addCompilerFlag(app, "--baseline-opt", CompilerKind::Opt, baselineSpec,
+                  "The same for an mlir-opt-like program")
       ->type_name("PATH")
-      ->transform(notEmpty())
-      ->group(group);
+      ->group(group)
+      ->excludes(baselineName);
   app.add_option(
          "--compiler-id", options.spec.id,
          "The compiler's name in reports and corpora (default: its version)")
@@ -72,16 +82,16 @@ void CompilerFlags::addTo(CLI::App &app) {
 }
 
 std::optional<CompilerOptions> CompilerFlags::baseline() const {
-  if (baselineOpt.empty())
+  if (!baselineSpec.isExternal() && (!baselineName || baselineName->empty()))
     return std::nullopt;
-  return CompilerOptions{.spec = {CompilerKind::Opt, baselineOpt},
+  return CompilerOptions{.spec = baselineSpec,
                          .timeoutSeconds = options.timeoutSeconds,
                          .extension = options.extension,
                          .memoryBytes = options.memoryBytes};
 }
 
 llvm::Expected<std::unique_ptr<Compiler>> CompilerFlags::makeBaseline() const {
-  if (baselineOpt.empty())
+  if (!baseline())
     return nullptr;
   return makeCompiler(*baseline());
 }
@@ -90,11 +100,11 @@ template <typename Range>
 static CLI::IsMember oneOf(const Range &values,
                            std::vector<std::string> names = {}) {
   for (auto value : values)
-    names.push_back(nameOf(value).str());
+    names.emplace_back(nameOf(value));
   return CLI::IsMember(names, CLI::ignore_case);
 }
 
-void OracleFlags::addTo(CLI::App &app) {
+void OracleFlags::addTo(CLI::App &app, CompilerOptions &compiler) {
   app.add_option("--oracle", oracleNames, "The oracles to use (default: all)")
       ->type_name("A,B")
       ->delimiter(',')
@@ -105,11 +115,38 @@ void OracleFlags::addTo(CLI::App &app) {
          "Put just this pipeline under test, in mlir-opt's syntax")
       ->type_name("PIPELINE")
       ->transform(notEmpty());
-  addTargetTo(app);
+  addTargetTo(app, &compiler);
 }
 
-void OracleFlags::addTargetTo(CLI::App &app) {
+static llvm::Expected<Restrictions> readTarget(const std::string &path) {
+  std::string text;
+  if (llvm::Error error = readFile(path).moveInto(text))
+    return error;
+  if (llvm::Error error = decodeText(text).moveInto(text))
+    return llvm::createFileError(path, std::move(error));
+  llvm::Expected<Restrictions> restrictions = parseTarget(text);
+  if (!restrictions)
+    return llvm::createFileError(path, restrictions.takeError());
+  if (restrictions->name.empty())
+    restrictions->name = fileNameOf(path);
+  return restrictions;
+}
+
+void OracleFlags::addTargetTo(CLI::App &app, CompilerOptions *compiler) {
   const std::string group = "The target";
+  auto store = [this, compiler](const std::string &path) {
+    llvm::Expected<Restrictions> read = readTarget(path);
+    if (!read)
+      throw CLI::ValidationError("--target", llvm::toString(read.takeError()));
+    restrictions = std::make_shared<Restrictions>(std::move(*read));
+    if (compiler)
+      compiler->restrictions = restrictions;
+  };
+  app.add_option_function<std::string>(
+         "--target", store,
+         "A back end's operators, types, sizes and attribute ranges")
+      ->type_name("FILE")
+      ->group(group);
   using Names = std::vector<std::string>;
   app.add_option_function<Names>(
          "--profile", [this](const Names &names) { profiles = names; },
@@ -132,6 +169,12 @@ void OracleFlags::addTargetTo(CLI::App &app) {
          "Its level (default: 8k)")
       ->type_name("LEVEL")
       ->transform(oneOf(std::array{Level::EightK, Level::None}))
+      ->group(group);
+  app.add_option_function<std::string>(
+         "--spec", [this](const std::string &name) { spec = name; },
+         "Its version of the specification (default: 1.0)")
+      ->type_name("VERSION")
+      ->transform(oneOf(allSpecVersions()))
       ->group(group);
 }
 
@@ -175,8 +218,17 @@ void addSizesFlag(CLI::App &app, std::vector<SizeClass> &sizes,
       ->transform(oneOf(allSizeClasses()));
 }
 
-static bool canAsk(Oracle oracle, const Capabilities &capabilities) {
-  return capabilities.showsSteps || !infoOf(oracle).needsSteps;
+/// Why the oracle cannot be put to the compiler, or nothing.
+static std::string whyNot(Oracle oracle, const Compiler &compiler) {
+  const OracleInfo &info = infoOf(oracle);
+  if (!compiler.capabilities().showsSteps)
+    return info.needsSteps ? "has no effect with --run or a back end, which "
+                             "shows only a program's results"
+                           : "";
+  return compiler.passes().has(info.needsPass)
+             ? ""
+             : "needs the pass " + info.needsPass.str() + ", which " +
+                   compiler.id() + " lacks";
 }
 
 static llvm::Expected<Passes> usablePipeline(llvm::StringRef text,
@@ -198,17 +250,32 @@ static llvm::Expected<Passes> usablePipeline(llvm::StringRef text,
 }
 
 llvm::Expected<OracleChoice> OracleFlags::choose(Compiler &compiler) const {
+  Target wanted = target();
+  if (wanted.version > compiler.capabilities().newestSpec)
+    return llvm::createStringError(
+        "--spec " + nameOf(wanted.version) + ": " + compiler.id() +
+        " takes only TOSA " + nameOf(compiler.capabilities().newestSpec) +
+        "; `tosafuzz compilers` lists those that take more");
+  if ((wanted.features & ~featuresIn(wanted.version)) != 0)
+    return llvm::createStringError(
+        "--extensions: int64 and shape need --spec 1.1-draft");
   OracleChoice choice;
   for (Oracle oracle : allOracles()) {
     bool named = llvm::is_contained(oracleNames, nameOf(oracle));
-    bool possible = canAsk(oracle, compiler.capabilities());
-    if (named && !possible)
-      return llvm::createStringError(
-          "--oracle " + nameOf(oracle) +
-          " has no effect with --run, which shows only a program's results");
-    if (named || (oracleNames.empty() && possible))
+    // A user's pipeline takes the place of the oracle's passes.
+    std::string why =
+        pipeline && comparesValues(oracle) && compiler.capabilities().showsSteps
+            ? ""
+            : whyNot(oracle, compiler);
+    if (named && !why.empty())
+      return llvm::createStringError("--oracle " + nameOf(oracle) + " " + why);
+    if (named || (oracleNames.empty() && why.empty()))
       choice.oracles.push_back(oracle);
   }
+  if (choice.oracles.empty())
+    return llvm::createStringError(compiler.id() +
+                                   " has none of the passes that the oracles "
+                                   "need; name its own with --passes");
   if (!pipeline)
     return choice;
   // One oracle that compares values is enough, since the level of the
@@ -223,6 +290,14 @@ llvm::Expected<OracleChoice> OracleFlags::choose(Compiler &compiler) const {
 }
 
 Target OracleFlags::target(Target base) const {
+  if (restrictions)
+    base = restrictions->target;
+  if (spec) {
+    SpecVersion version = *parseSpecVersion(*spec);
+    base.features |= featuresIn(version) & ~featuresIn(base.version);
+    base.features &= featuresIn(version);
+    base.version = version;
+  }
   for (Feature feature : allFeatures())
     if (const auto &names = isProfile(feature) ? profiles : extensions) {
       base.features &= ~featuresOf({feature});

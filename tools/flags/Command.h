@@ -40,14 +40,15 @@ CLI::Option *addCompilerFlag(CLI::App &app, const std::string &name,
                              CompilerKind kind, CompilerSpec &spec,
                              const std::string &help);
 
-/// `--opt`, `--run`, `--baseline-opt`, `--compiler-id` and the limits.
+/// The flags that name the compiler and its baseline, and the limits.
 struct CompilerFlags {
   CompilerOptions options;
-  std::string baselineOpt;
+  CompilerSpec baselineSpec;
+  CLI::Option *baselineName = nullptr;
 
   void addTo(CLI::App &app);
   std::optional<CompilerOptions> baseline() const;
-  /// Null without `--baseline-opt`.
+  /// Null without a baseline.
   llvm::Expected<std::unique_ptr<Compiler>> makeBaseline() const;
 };
 
@@ -59,16 +60,20 @@ struct OracleChoice {
   std::optional<Passes> passes;
 };
 
-/// `--oracle`, `--passes`, `--profile`, `--extensions` and `--level`.
+/// `--oracle`, `--passes`, and the flags that state the target.
 struct OracleFlags {
   std::vector<std::string> oracleNames;
   std::optional<std::string> pipeline;
   std::optional<std::vector<std::string>> profiles;
   std::optional<std::vector<std::string>> extensions;
   std::optional<std::string> level;
+  std::optional<std::string> spec;
+  /// From `--target`.
+  std::shared_ptr<const Restrictions> restrictions;
 
-  void addTo(CLI::App &app);
-  void addTargetTo(CLI::App &app);
+  /// `--target` is also stored in `compiler`.
+  void addTo(CLI::App &app, CompilerOptions &compiler);
+  void addTargetTo(CLI::App &app, CompilerOptions *compiler = nullptr);
 
   /// The oracles that are named, or else those that apply. It is an error if
   /// the compiler cannot run the pipeline, or if a flag would have no effect.
@@ -94,6 +99,9 @@ Command addReproCommand(CLI::App &app, const Extension &extension);
 Command addReduceCommand(CLI::App &app, const Extension &extension);
 Command addReplayCommand(CLI::App &app, const Extension &extension);
 Command addPromoteCommand(CLI::App &app, const Extension &extension);
+Command addCompilersCommand(CLI::App &app, const Extension &extension);
+Command addSuiteCommand(CLI::App &app, const Extension &extension);
+Command addTargetCommand(CLI::App &app, const Extension &extension);
 Command addMergeCommand(CLI::App &app, const Extension &extension);
 Command addReportCommand(CLI::App &app, const Extension &extension);
 

@@ -1,7 +1,7 @@
 #include "tools/flags/Values.h"
 
 #include "fuzzers/campaign/Display.h"
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"

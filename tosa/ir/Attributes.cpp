@@ -16,6 +16,7 @@ constexpr llvm::StringLiteral kRoundingModes[] = {
 
 constexpr AttrInfo kAttrs[] = {
     {Attr::AccType, "acc_type", AttrKind::Element},
+    {Attr::AllowBroadcast, "allow_broadcast", AttrKind::Flag},
     {Attr::Axis, "axis", AttrKind::Int},
     {Attr::Dilation, "dilation", AttrKind::Ints},
     {Attr::Form, "form", AttrKind::Text, kForms},

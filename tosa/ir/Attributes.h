@@ -10,6 +10,7 @@ namespace tosafuzz {
 
 enum class Attr : uint8_t {
   AccType,
+  AllowBroadcast,
   Axis,
   Dilation,
   /// How a `const` is written: DENSE, RESOURCE (a `dense_resource`) or ARITH

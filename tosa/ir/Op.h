@@ -109,6 +109,12 @@ enum class Op : uint8_t {
   Exp2Shape,
   Log2CeilShape,
   Log2FloorShape,
+  // Only in the draft of TOSA 1.1, and not in the linked MLIR.
+  AssertEqualShape,
+  AvgPool2DAdaptive,
+  MatMulT,
+  MaxPool2DAdaptive,
+  RowGather,
   // Operations of other dialects, which models and the output of passes hold.
   // A call has one region: the body of the function that it calls.
   Call,

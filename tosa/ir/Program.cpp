@@ -64,7 +64,10 @@ void replaceUses(Graph &graph, ValueId from, ValueId to) {
   llvm::replace(graph.results, from, to);
 }
 
+/// An assertion has an effect too.
 static bool writesAny(const Node &node, const llvm::StringSet<> &variables) {
+  if (node.op == Op::AssertEqualShape)
+    return true;
   if (node.op == Op::VariableWrite)
     return variables.contains(node.attrs.text(Attr::Name));
   return llvm::any_of(node.regions, [&](const Graph &region) {

@@ -244,7 +244,13 @@ void addBinaryOps(Table &table) {
   define(Op::Add, add, inEitherProfile({I32}) + others);
   define(Op::Sub, sub, inEitherProfile({I32}) + others);
   define(Op::ArithmeticRightShift, arithmeticRightShift, {I8, I16, I32, I64})
-      .attrs({Attr::Round});
+      .attrs({Attr::Round})
+      .check = [](Site &site) {
+    broadcastShape(site);
+    site.errorIf(site.isInDraft() && site.attrs.flag(Attr::Round) &&
+                     !site.target->has(Feature::ProInt),
+                 "shift.round");
+  };
   define(Op::BitwiseAnd, bitwise<std::bit_and<>>, bits);
   define(Op::BitwiseOr, bitwise<std::bit_or<>>, bits);
   define(Op::BitwiseXor, bitwise<std::bit_xor<>>, bits);

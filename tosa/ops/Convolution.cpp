@@ -1,4 +1,4 @@
-// The four convolutions, and MATMUL.
+// The four convolutions, MATMUL and MATMUL_T.
 
 #include "tosa/ops/Dot.h"
 #include "tosa/ops/Families.h"
@@ -154,8 +154,14 @@ void checkMatMul(Site &site) {
   site.needRank(1, 3);
   site.needZeroPoint(2);
   site.needZeroPoint(3);
-  site.same(a.dim(2), b.dim(1));
-  site.setResult({site.same(a.dim(0), b.dim(0)), a.dim(1), b.dim(2)});
+  if (site.node.op == Op::MatMul) {
+    site.same(a.dim(2), b.dim(1));
+    return site.setResult({site.same(a.dim(0), b.dim(0)), a.dim(1), b.dim(2)});
+  }
+  site.same(a.dim(2), b.dim(2));
+  // One matrix of B may serve every batch.
+  site.setResult({b.dim(0) > 1 ? site.same(a.dim(0), b.dim(0)) : a.dim(0),
+                  a.dim(1), b.dim(1)});
 }
 
 void matMul(Call &call) {
@@ -163,7 +169,10 @@ void matMul(Call &call) {
   int64_t length = call.in(0).shape()[2];
   if (!call.checkStepLimit(Wide{length} * elementCount(call.shape)))
     return;
-  DotProducts dots{&call.in(0),       &call.in(1),  nullptr, call.parameter(2),
+  Allowed b = call.site.node.op == Op::MatMul
+                  ? call.in(1)
+                  : transposed(call.in(1), {0, 2, 1});
+  DotProducts dots{&call.in(0),       &b,           nullptr, call.parameter(2),
                    call.parameter(3), call.element, length};
   Terms terms{0, 0, length};
   call.yield(dots.evaluate(call, [&](DotSink sink) {
@@ -171,7 +180,7 @@ void matMul(Call &call) {
       for (int64_t h = 0; h < height; ++h)
         sink({.terms = terms,
               .inputOffset = (n * height + h) * length,
-              .weightOffset = n * length * width,
+              .weightOffset = n % b.shape()[0] * length * width,
               .lanes = width});
   }));
 }
@@ -228,6 +237,9 @@ void addConvolutionOps(Table &table) {
       .rows({F16, BF16, F32}, giving(F32))
       .rows(beyondSpec({I32, BF16, F64}))
       .rows(beyondSpec({I8}), giving(I16));
+  table.add(Op::MatMulT, Family::MatMul,
+            {{"a"}, {"b"}, zeroPoint("a_zp"), zeroPoint("b_zp")}, checkMatMul,
+            matMul);
 }
 
 } // namespace tosafuzz

@@ -112,6 +112,7 @@ Table::Table() : definitions(allOps().size()) {
         addDataOps, addFftOps, addForeignOps, addImageOps, addIndexingOps,
         addLayoutOps, addPoolingOps, addReductionOps, addShapeOps, addUnaryOps})
     addFamily(*this);
+  addDraftRows(*this);
 }
 
 Definition &Table::add(Op op, Family family, std::vector<OperandInfo> operands,

@@ -67,6 +67,7 @@ public:
 
   Definition &add(Op op, Family family, std::vector<OperandInfo> operands,
                   void (*check)(Site &), void (*run)(Call &));
+  Definition &operator[](Op op) { return definitions[static_cast<size_t>(op)]; }
   const Definition &operator[](Op op) const {
     return definitions[static_cast<size_t>(op)];
   }

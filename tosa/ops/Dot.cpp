@@ -126,9 +126,12 @@ Allowed floatDots(Call &call, const DotProducts &dots, const Allowed &weight,
   const Format &out = call.format, &acc = formatOf(dots.accumulator);
   double leastNormal = formatOf(dots.input->element()).leastNormal;
   Balls a = ballsOf(call, *dots.input, leastNormal);
-  Balls b = ballsOf(call, weight, leastNormal, dots.weightFloor);
-  Balls bias =
-      dots.bias ? ballsOf(call, *dots.bias, leastNormal) : Balls{{0}, {0}, {0}};
+  // The draft of 1.1 mixes types, and gives each operand its own least value.
+  Balls b = ballsOf(call, weight, formatOf(weight.element()).leastNormal,
+                    dots.weightFloor);
+  Balls bias = dots.bias ? ballsOf(call, *dots.bias,
+                                   std::max(leastNormal, out.leastNormal))
+                         : Balls{{0}, {0}, {0}};
   double largestInput = std::ranges::max(a.bound);
   bool weightsFinite = std::isfinite(std::ranges::max(b.bound));
   bool mayBeNan = !std::isfinite(largestInput) || !weightsFinite ||

@@ -12,6 +12,8 @@ void addComparisonOps(Table &table);
 void addConversionOps(Table &table);
 void addConvolutionOps(Table &table);
 void addDataOps(Table &table);
+/// It runs last, since it adds to the rows of the others.
+void addDraftRows(Table &table);
 void addFftOps(Table &table);
 void addForeignOps(Table &table);
 void addImageOps(Table &table);

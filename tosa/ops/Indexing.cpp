@@ -1,4 +1,4 @@
-// GATHER and SCATTER.
+// GATHER, ROW_GATHER and SCATTER.
 
 #include "tosa/ops/Call.h"
 #include "tosa/ops/Families.h"
@@ -8,13 +8,14 @@ namespace {
 
 using enum Element;
 
-void checkIndices(Site &site) {
+/// Each index is the first of `count` rows.
+void checkIndices(Site &site, Size count = 1) {
   site.needRank(0, 3);
   site.needRank(1, 2);
   if (const Tensor *indices = site.in[1].value)
     for (int64_t index : indices->words())
-      site.errorIf(index < 0 || index >= site.in[0].dim(1), "index.range",
-                   "index " + llvm::Twine(index));
+      site.errorIf(index < 0 || count + index > site.in[0].dim(1),
+                   "index.range", "index " + llvm::Twine(index));
 }
 
 /// An element that is moved, and so is not flushed.
@@ -26,28 +27,38 @@ Entry moved(const Allowed &input, int64_t index) {
     return input.rangeAt(index);
 }
 
-IntRange indexAt(Call &call, int64_t position) {
+IntRange indexAt(Call &call, int64_t position, int64_t count = 1) {
   return call.require(call.in(1).rangeAt(position), 0,
-                      call.in(0).shape()[1] - 1, "index.range");
+                      call.in(0).shape()[1] - count, "index.range");
 }
 
 void checkGather(Site &site) {
   const Known &values = site.in[0], &indices = site.in[1];
-  checkIndices(site);
-  site.setResult({site.same(values.dim(0), indices.dim(0)), indices.dim(1),
-                  values.dim(2)});
+  Size count = 1;
+  if (site.node.op == Op::RowGather) {
+    site.needLength(2, 1);
+    count = site.in[2].entry(0);
+    site.errorIf(count < 1, "row-count.positive");
+    site.errorIf(count > values.dim(1), "index.range");
+  }
+  checkIndices(site, count);
+  site.setResult({site.same(values.dim(0), indices.dim(0)),
+                  indices.dim(1) * count, values.dim(2)});
 }
 
 void gather(Call &call) {
   int64_t rows = call.in(0).shape()[1], width = call.shape[1],
           channels = call.shape[2];
+  int64_t count = width / call.in(1).shape()[1];
   if (!call.in(1).exact() &&
       !call.checkStepLimit(Wide{rows} * elementCount(call.shape)))
     return;
   withEntryOf(call.element, [&]<typename Entry>(Entry) {
     call.generate([&](int64_t i) {
-      int64_t first = i / channels / width * rows * channels + i % channels;
-      IntRange index = indexAt(call, i / channels);
+      int64_t row = i / channels;
+      int64_t first =
+          (row / width * rows + row % count) * channels + i % channels;
+      IntRange index = indexAt(call, row / count, count);
       auto entry = moved<Entry>(call.in(0), first + index.low * channels);
       for (int64_t k = index.low + 1; k <= index.high; ++k)
         entry |= moved<Entry>(call.in(0), first + k * channels);
@@ -127,6 +138,11 @@ void addIndexingOps(Table &table) {
   addRows(table.add(Op::Gather, Family::Indexing,
                     {{"values"}, {"indices", Role::Data, Meaning::Indices}},
                     checkGather, gather));
+  table.add(Op::RowGather, Family::Indexing,
+            {{"values"},
+             {"indices", Role::Data, Meaning::Indices},
+             {"row_count", Role::Parameter, Meaning::Count}},
+            checkGather, gather);
   addRows(table.add(
       Op::Scatter, Family::Indexing,
       {{"values_in"}, {"indices", Role::Data, Meaning::Indices}, {"input"}},

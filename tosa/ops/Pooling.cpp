@@ -1,4 +1,5 @@
-// AVG_POOL2D and MAX_POOL2D.
+// AVG_POOL2D and MAX_POOL2D, and their adaptive forms, which take their windows
+// as operands.
 
 #include "tosa/ops/Dot.h"
 #include "tosa/ops/Families.h"
@@ -9,13 +10,40 @@ namespace {
 
 using enum Element;
 
+/// The kernel, the stride or the pad, be it an attribute or an operand.
+Sizes windowPart(Site &site, Attr part) {
+  size_t length = part == Attr::Pad ? 4 : 2;
+  if (!isNew(site.node.op))
+    return site.list(part, length);
+  size_t operand = site.in.size() - (part == Attr::Kernel   ? 3
+                                     : part == Attr::Stride ? 2
+                                                            : 1);
+  site.needLength(operand, length);
+  Sizes entries;
+  for (size_t i = 0; i < length; ++i)
+    entries.push_back(site.in[operand].entry(i));
+  return entries;
+}
+
+Shape windowPart(const Call &call, Attr part) {
+  if (!isNew(call.site.node.op))
+    return Shape(call.attrs.ints(part));
+  Site site = call.site;
+  Shape entries;
+  for (Size entry : windowPart(site, part))
+    entries.push_back(static_cast<int64_t>(entry.value));
+  return entries;
+}
+
 void checkPool(Site &site) {
   const Known &input = site.in[0];
   site.needRank(0, 4);
   for (size_t operand = 1; operand < site.in.size(); ++operand)
-    site.needZeroPoint(operand);
-  Sizes kernel = site.list(Attr::Kernel, 2),
-        stride = site.list(Attr::Stride, 2), pad = site.list(Attr::Pad, 4);
+    if (operandInfo(site.node.op, operand).meaning == Meaning::ZeroPoint)
+      site.needZeroPoint(operand);
+  Sizes kernel = windowPart(site, Attr::Kernel),
+        stride = windowPart(site, Attr::Stride),
+        pad = windowPart(site, Attr::Pad);
   auto pooled = [&](size_t i) {
     Size before = pad[2 * i], after = pad[2 * i + 1];
     site.errorIf(kernel[i] < 1, "window.kernel");
@@ -35,7 +63,7 @@ void checkPool(Site &site) {
 }
 
 bool affordsWindows(Call &call) {
-  llvm::ArrayRef<int64_t> kernel = call.attrs.ints(Attr::Kernel);
+  Shape kernel = windowPart(call, Attr::Kernel);
   const Shape &input = call.in(0).shape();
   return call.checkStepLimit(Wide{std::min(kernel[0], input[1])} *
                              std::min(kernel[1], input[2]) *
@@ -46,9 +74,9 @@ bool affordsWindows(Call &call) {
 /// padding.
 void forEachWindow(const Call &call, DotSink sink) {
   const Shape &input = call.in(0).shape();
-  llvm::ArrayRef<int64_t> kernel = call.attrs.ints(Attr::Kernel),
-                          stride = call.attrs.ints(Attr::Stride),
-                          pad = call.attrs.ints(Attr::Pad);
+  Shape kernel = windowPart(call, Attr::Kernel),
+        stride = windowPart(call, Attr::Stride),
+        pad = windowPart(call, Attr::Pad);
   auto span = [&](size_t axis, int64_t position) {
     Wide first = Wide{position} * stride[axis] - pad[2 * axis];
     return WideRange(first, first + kernel[axis]).clip(0, input[axis + 1]);
@@ -80,7 +108,7 @@ void avgPool(Call &call) {
   DotProducts dots{.input = &call.in(0),
                    .inputZeroPoint = call.parameter(1),
                    .accumulator = *call.site.row->accumulator,
-                   .length = elementCount(call.attrs.ints(Attr::Kernel))};
+                   .length = elementCount(windowPart(call, Attr::Kernel))};
   Allowed sums =
       dots.evaluate(call, [&](DotSink sink) { forEachWindow(call, sink); });
   if (call.readsFloats())
@@ -141,6 +169,23 @@ void addPoolingOps(Table &table) {
   table.add(Op::MaxPool2D, Family::Pooling, {{"input"}}, checkPool, maxPool)
       .attrs({Attr::Kernel, Attr::Stride, Attr::Pad, Attr::NanMode})
       .rows(integers + fp8s() + floats() + beyondSpec({I32, U8}));
+
+  OperandInfo kernel{"kernel", Role::Shape}, stride{"stride", Role::Shape},
+      pad{"pad", Role::Shape};
+  table
+      .add(Op::AvgPool2DAdaptive, Family::Pooling,
+           {{"input"},
+            zeroPoint("input_zp"),
+            zeroPoint("output_zp"),
+            kernel,
+            stride,
+            pad},
+           checkPool, avgPool)
+      .attrs({Attr::AccType});
+  table
+      .add(Op::MaxPool2DAdaptive, Family::Pooling,
+           {{"input"}, kernel, stride, pad}, checkPool, maxPool)
+      .attrs({Attr::NanMode});
 }
 
 } // namespace tosafuzz

@@ -1,5 +1,6 @@
-// The dialect's operators on shapes. Other operators' result shapes depend on
-// their values, so they are computed with the static rules.
+// The operators on shapes, which the dialect and the draft of 1.1 have. Other
+// operators' result shapes depend on their values, so they are computed with
+// the static rules.
 
 #include "tosa/ops/Call.h"
 #include "tosa/ops/Families.h"
@@ -9,9 +10,20 @@ namespace {
 
 using enum Element;
 
+/// The draft limits each shape that an operator takes, and a joined one.
+void checkLengths(Site &site, size_t result) {
+  if (!site.isInDraft())
+    return;
+  site.levelCheck(result, &Limits::shapeLength, "level.shape-length");
+  for (const Known &input : site.in)
+    if (input.element == Index)
+      site.levelCheck(input.dim(0), &Limits::shapeLength, "level.shape-length");
+}
+
 /// Sets the result's length, and its value when every entry is known.
 void setEntries(Site &site, llvm::ArrayRef<Size> entries) {
   site.setResult({Size(entries.size())});
+  checkLengths(site, entries.size());
   std::vector<int64_t> words;
   for (Size entry : entries) {
     site.errorIf(entry < INT64_MIN || entry > INT64_MAX, "integer.overflow");
@@ -63,6 +75,9 @@ void elementwise(Site &site) {
     Size a = first.entry(i), b = last.entry(i);
     std::optional<Wide> entry = entryOf(site.node.op, a.value, b.value);
     site.errorIf(a.known && b.known && !entry, "shape.domain");
+    site.errorIf(site.isInDraft() && site.node.op == Op::Exp2Shape &&
+                     a >= limitsOf(site.target->level).log2Size,
+                 "shape.domain");
     entries.emplace_back(entry.value_or(0), a.known && b.known);
   }
   setEntries(site, entries);
@@ -76,6 +91,8 @@ void dim(Site &site) {
 void concatShape(Site &site) {
   site.errorIf(site.in.empty(), "operand.count");
   site.levelCheck(site.in.size(), &Limits::listSize, "level.list-size");
+  for (const Known &input : site.in)
+    site.errorIf(site.isInDraft() && input.dim(0) == 0, "operand.length");
   Sizes entries;
   for (const Known &input : site.in)
     for (int64_t i = 0; i < input.dim(0); ++i)
@@ -98,7 +115,22 @@ void sliceShape(Site &site) {
   setEntries(site, entries);
 }
 
-void yieldValue(Call &call) { call.yield(Allowed(*call.site.value)); }
+void assertEqual(Site &site) {
+  const Known &first = site.in[0], &second = site.in[1];
+  site.needLength(1, first.dim(0));
+  checkLengths(site, 0);
+  bool broadcasts = site.attrs.flag(Attr::AllowBroadcast);
+  for (int64_t i = 0; i < first.dim(0); ++i) {
+    Size a = first.entry(i), b = second.entry(i);
+    site.errorIf(a != b && !(broadcasts && (a == 1 || b == 1)), "shape.equal");
+  }
+  site.result.emplace();
+}
+
+void yieldValue(Call &call) {
+  if (call.site.value)
+    call.yield(Allowed(*call.site.value));
+}
 
 } // namespace
 
@@ -122,6 +154,10 @@ void addShapeOps(Table &table) {
        {"size", Role::Parameter}},
       sliceShape)
       .row({{Index, I32, I32}, Index});
+  add(Op::AssertEqualShape, {{"input1", Role::Shape}, {"input2", Role::Shape}},
+      assertEqual)
+      .attrs({Attr::AllowBroadcast})
+      .results(0);
   add(Op::Dim, {{"input1"}}, dim)
       .attrs({Attr::Axis})
       .rows(TypeList{Bool, I8, I16, I32} + fp8s() + floats() + storageTypes(),

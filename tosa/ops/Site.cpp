@@ -200,6 +200,8 @@ void Site::check() {
     fail("type.row", llvm::StringRef(types).rtrim());
     return;
   }
+  if (target && !row->existsIn(target->version))
+    fail("type.row", toString(node.op, *row) + " is new in TOSA 1.1");
   if (target && !row->isBeyondSpec(target->version) && !row->isIn(*target))
     fail("target.row", toString(node.op, *row));
   definitionOf(node.op).check(*this);

@@ -109,6 +109,7 @@ public:
   /// The specification's idiv_check.
   Size divideExactly(Size extent, Size step);
 
+  bool isInDraft() const { return target && target->version >= kSpec1_1Draft; }
   Element resultElement() const {
     return program.types[node.results[0]].element;
   }

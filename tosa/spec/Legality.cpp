@@ -270,7 +270,8 @@ private:
       if (source && isConstant(source->op))
         continue;
       site.errorIf(operand.role == Role::Parameter &&
-                       !target.has(Feature::Dynamic),
+                       (operand.meaning == Meaning::Count ||
+                        !target.has(Feature::Dynamic)),
                    "operand.constant", operand.name);
       site.errorIf(operand.role == Role::Shape &&
                        !(source && infoOf(source->op).family == Family::Shape),
@@ -316,6 +317,16 @@ llvm::StringRef nameOf(Departure::Kind kind) {
 
 Legality checkProgram(const Program &program, const Target &target) {
   return Checker(program, target).run();
+}
+
+Target defaultTargetOf(const Program &program, Level level) {
+  SpecVersion version = kSpec1_0;
+  walk(program.body, [&](const Node &node) {
+    if (infoOf(node.op).rows.back().isNew)
+      if (const Row *row = rowOf(program, node); row && row->isNew)
+        version = kSpec1_1Draft;
+  });
+  return {featuresIn(version), level, version};
 }
 
 const Row *rowOf(const Program &program, const Node &node) {

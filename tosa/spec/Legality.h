@@ -82,7 +82,13 @@ struct Legality {
 
 /// Checks every ERROR_IF, type row and level limit, as far as the declared
 /// types and the constants decide them.
-Legality checkProgram(const Program &program, const Target &target = {});
+Legality checkProgram(const Program &program, const Target &target);
+/// For a program whose target is not known: every feature of 1.0, or of the
+/// draft if the program has a row that is new there.
+Target defaultTargetOf(const Program &program, Level level = Level::EightK);
+inline Legality checkProgram(const Program &program) {
+  return checkProgram(program, defaultTargetOf(program));
+}
 
 /// The row that a node's types select, or null.
 const Row *rowOf(const Program &program, const Node &node);

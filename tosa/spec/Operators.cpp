@@ -32,9 +32,9 @@ const OperandInfo &operandInfo(Op op, size_t index) {
 
 bool Row::isIn(const Target &target) const {
   Features usable = target.usableFeatures();
-  return !isBeyondSpec(target.version) &&
-         std::ranges::any_of(
-             needs, [&](Features all) { return (usable & all) == all; });
+  return std::ranges::any_of(needsIn(target.version), [&](Features all) {
+    return (usable & all) == all;
+  });
 }
 
 std::string toString(Op op, const Row &row) {

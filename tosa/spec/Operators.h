@@ -59,6 +59,8 @@ enum class Meaning : uint8_t {
   ZeroPoint,
   /// A `rescale`'s, whose type follows `scale32` rather than the row.
   Multiplier,
+  /// It decides the shape of the result, so it is constant in every target.
+  Count,
 };
 
 struct OperandInfo {
@@ -80,11 +82,21 @@ struct Row {
   /// The target must have all the features of at least one of these sets.
   /// Empty for a row that only the dialect has.
   llvm::SmallVector<Features, 2> needs;
-  /// The first version of the specification that has the row.
-  SpecVersion since = kSpec1_0;
+  /// The same for the draft of 1.1, where that differs.
+  llvm::SmallVector<Features, 2> needsInDraft;
+  /// Only the draft has it. The dialect of 1.0 does not either, so there it is
+  /// illegal.
+  bool isNew = false;
 
+  llvm::ArrayRef<Features> needsIn(SpecVersion version) const {
+    return version < kSpec1_1Draft || needsInDraft.empty() ? needs
+                                                           : needsInDraft;
+  }
+  bool existsIn(SpecVersion version) const {
+    return !isNew || version >= kSpec1_1Draft;
+  }
   bool isBeyondSpec(SpecVersion version = kSpec1_0) const {
-    return needs.empty() || version < since;
+    return needsIn(version).empty();
   }
   bool isIn(const Target &target) const;
 };
@@ -109,6 +121,9 @@ const OpInfo &infoOf(Op op);
 /// f64 and the unsigned types.
 bool isBeyondSpec(Op op, SpecVersion version = kSpec1_0);
 bool isBeyondSpec(Element element, SpecVersion version = kSpec1_0);
+
+/// Whether only the draft of 1.1 has the operator.
+inline bool isNew(Op op) { return infoOf(op).rows.front().isNew; }
 
 /// Whether a program may leave the attribute out.
 inline bool isOptional(Attr attr) {

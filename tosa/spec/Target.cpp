@@ -31,17 +31,30 @@ constexpr FeatureInfo kFeatures[] = {
     {Feature::ControlFlow, "controlflow", kInteger | kFloat},
     {Feature::DoubleRound, "doubleround", kInteger},
     {Feature::InexactRound, "inexactround", kInteger},
-    {Feature::Dynamic, "dynamic", kInteger | kFloat}};
+    {Feature::Dynamic, "dynamic", kInteger | kFloat},
+    {Feature::Int64, "int64", kInteger | kFloat},
+    {Feature::Shape, "shape", kInteger | kFloat}};
 static_assert(isIndexedByKey(kFeatures));
 static_assert(std::size(kFeatures) <= std::numeric_limits<Features>::digits);
 
 } // namespace
 
-llvm::ArrayRef<SpecVersion> allSpecVersions() { return kSpec1_0; }
+llvm::ArrayRef<SpecVersion> allSpecVersions() {
+  static constexpr SpecVersion kAll[] = {kSpec1_0, kSpec1_1Draft};
+  return kAll;
+}
+
+Features featuresIn(SpecVersion version) {
+  return kDefaultFeatures |
+         (version < kSpec1_1Draft
+              ? 0
+              : featuresOf({Feature::Int64, Feature::Shape}));
+}
 
 std::string nameOf(SpecVersion version) {
   return std::to_string(version.majorNumber) + "." +
-         std::to_string(version.minorNumber);
+         std::to_string(version.minorNumber) +
+         (version == kSpec1_1Draft ? "-draft" : "");
 }
 
 std::optional<SpecVersion> parseSpecVersion(llvm::StringRef name) {
@@ -66,7 +79,7 @@ Features profilesOf(Feature feature) {
 }
 
 Features Target::usableFeatures() const {
-  Features usable = features;
+  Features usable = features & featuresIn(version);
   for (const FeatureInfo &info : kFeatures)
     if (info.profiles != 0 && (features & info.profiles) == 0)
       usable &= ~featuresOf({info.key});
@@ -82,8 +95,9 @@ std::optional<Level> parseLevel(llvm::StringRef name) {
 }
 
 const Limits &limitsOf(Level level) {
-  static constexpr Limits kEightK{6, 8192, 8192, 256, 31, 6, 64};
-  static constexpr Limits kNone{32, INT32_MAX, INT32_MAX, 2048, 63, 256, 256};
+  static constexpr Limits kEightK{6, 8192, 8192, 256, 31, 6, 64, 16};
+  static constexpr Limits kNone{32, INT32_MAX, INT32_MAX, 2048,
+                                63, 256,       256,       64};
   return level == Level::EightK ? kEightK : kNone;
 }
 

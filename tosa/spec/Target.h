@@ -23,10 +23,12 @@ struct SpecVersion {
 
 /// The default, and the meaning of every stored case that names no version.
 inline constexpr SpecVersion kSpec1_0{1, 0};
+/// The parts of the draft that docs/draft.md lists.
+inline constexpr SpecVersion kSpec1_1Draft{1, 1};
 
 /// The versions that the operator table describes.
 llvm::ArrayRef<SpecVersion> allSpecVersions();
-/// "1.0".
+/// "1.0" or "1.1-draft".
 std::string nameOf(SpecVersion version);
 std::optional<SpecVersion> parseSpecVersion(llvm::StringRef name);
 
@@ -45,6 +47,9 @@ enum class Feature : uint8_t {
   DoubleRound,
   InexactRound,
   Dynamic,
+  // Since 1.1.
+  Int64,
+  Shape,
 };
 
 /// A set of features, one bit each.
@@ -64,6 +69,9 @@ inline constexpr Features kDefaultFeatures =
                 Feature::Variable, Feature::ControlFlow, Feature::DoubleRound,
                 Feature::InexactRound, Feature::Dynamic});
 
+/// Every feature of that version.
+Features featuresIn(SpecVersion version);
+
 llvm::ArrayRef<Feature> allFeatures();
 /// As `tosa-attach-target` spells it: "pro_int", "fp8e4m3".
 llvm::StringRef nameOf(Feature feature);
@@ -80,9 +88,9 @@ llvm::StringRef nameOf(Level level);
 std::optional<Level> parseLevel(llvm::StringRef name);
 
 /// A level's MAX_RANK, MAX_KERNEL, MAX_STRIDE, MAX_SCALE, MAX_LOG2_SIZE,
-/// MAX_NESTING and MAX_TENSOR_LIST_SIZE.
+/// MAX_NESTING, MAX_TENSOR_LIST_SIZE and MAX_SHAPE_LEN.
 struct Limits {
-  int64_t rank, kernel, stride, scale, log2Size, nesting, listSize;
+  int64_t rank, kernel, stride, scale, log2Size, nesting, listSize, shapeLength;
 };
 const Limits &limitsOf(Level level);
 
@@ -93,7 +101,8 @@ struct Target {
   Level level = Level::EightK;
   SpecVersion version = kSpec1_0;
 
-  /// The listed features, less the extensions that lack their profile.
+  /// The listed features, less the extensions that lack their profile or their
+  /// version.
   Features usableFeatures() const;
   /// Whether a program may use the feature.
   bool has(Feature feature) const {

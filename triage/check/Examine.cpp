@@ -98,8 +98,9 @@ public:
     for (Oracle oracle : options.oracles)
       if (!options.passes && comparesValues(oracle) &&
           infoOf(oracle).runsAt != IRLevel::Llvm && oracle != Oracle::Optimizer)
-        llvm::append_range(pipelines,
-                           standardPipelines(oracle, testCase.program));
+        llvm::append_range(
+            pipelines,
+            standardPipelines(oracle, testCase.program, compiler.passes()));
     if (!options.passes && wants(Oracle::Shapes))
       pipelines.push_back({findPass(stock::kInferShapes)->text});
     for (Passes &passes : pipelines) {
@@ -193,7 +194,8 @@ private:
       testCase.reparse = !isModel(subject.program);
       std::vector<Passes> pipelines{options.passes.value_or(Passes())};
       if (!options.passes && compiler.capabilities().showsSteps)
-        pipelines = standardPipelines(oracle, subject.program);
+        pipelines =
+            standardPipelines(oracle, subject.program, compiler.passes());
       // The interpreter would take minutes over a model that the JIT runs in
       // seconds.
       if (oracle == Oracle::Lowering && wants(Oracle::Codegen) &&
@@ -208,6 +210,11 @@ private:
         testCase.optLevel = oracle == Oracle::Codegen && index % 2 == 1 ? 3 : 0;
         cases.push_back(testCase);
       }
+      // A back end's options, one at a time.
+      for (const auto &group : compiler.capabilities().optionGroups)
+        for (const std::string &option : group)
+          if (!isModel(subject.program))
+            cases.emplace_back(testCase).options = {option};
     }
     return cases;
   }

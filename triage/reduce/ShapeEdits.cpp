@@ -196,7 +196,8 @@ bool dropAxis(Case &testCase, size_t rank, size_t axis) {
 std::optional<Case> withSize(const Case &testCase, ValueId leaf, size_t axis,
                              int64_t length) {
   int64_t size = leafOf(testCase, leaf)->shape()[axis];
-  for (const Dimensions &which : llvm::reverse(dimensionsOf(testCase)))
+  std::vector<Dimensions> all = dimensionsOf(testCase);
+  for (const Dimensions &which : llvm::reverse(all))
     if (Case smaller = testCase; which.size == size && which.has(leaf, axis) &&
                                  shrink(smaller, which, 0, length))
       return smaller;

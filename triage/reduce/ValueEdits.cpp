@@ -234,6 +234,9 @@ Edits pipelineEdits(const Case &testCase) {
       });
   }
   edits.emplace_back([](Case &c) { return std::exchange(c.optLevel, 0) != 0; });
+  for (const std::string &option : testCase.options)
+    edits.emplace_back(
+        [=](Case &c) { return std::erase(c.options, option) != 0; });
   edits.emplace_back([](Case &c) { return std::exchange(c.reparse, false); });
   edits.emplace_back(
       [](Case &c) { return std::exchange(c.target, {}) != Target(); });

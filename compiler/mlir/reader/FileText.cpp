@@ -63,10 +63,6 @@ static std::string respellEnumerations(llvm::StringRef text) {
 llvm::Expected<std::string> decodeText(llvm::StringRef bytes) {
   // A FlatBuffer's identifier follows the offset of its root table.
   llvm::StringRef identifier = bytes.contains('\0') ? bytes.substr(4, 4) : "";
-  if (identifier == "TOSA")
-    return llvm::createStringError(
-        "this is a .tosa FlatBuffer, not MLIR; convert it with the "
-        "--tosa-deserialize pass of Arm's tosa_mlir_translator");
   if (identifier == "TFL3")
     return llvm::createStringError(
         "this is a TFLite FlatBuffer, not MLIR; convert it to TOSA with Arm's "

@@ -387,7 +387,8 @@ static std::optional<Target> targetOf(mlir::Operation *function) {
   std::optional<TargetNames> names = targetAround(function);
   if (!names)
     return std::nullopt;
-  Target target{0, parseLevel(names->level).value_or(Level::None)};
+  Target target{0, parseLevel(names->level).value_or(Level::None),
+                names->isDraft ? kSpec1_1Draft : kSpec1_0};
   for (llvm::StringRef name : names->features)
     if (std::optional<Feature> feature = parseFeature(name))
       target.features |= featuresOf({*feature});

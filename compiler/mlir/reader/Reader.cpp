@@ -17,6 +17,7 @@
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
+#include "tosa/io/TosaFile.h"
 #include "tosa/spec/Legality.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -317,8 +318,28 @@ static Reply readInSandbox(Sandbox &sandbox, size_t index,
             .unsupported = first.end != SandboxReply::End::Crashed}}};
 }
 
+static Source readTosaFile(llvm::StringRef bytes, llvm::StringRef name,
+                           const ReadOptions &options) {
+  Source source{.location = name.str(), .function = "main"};
+  llvm::handleAllErrors(parseTosaFile(bytes).moveInto(source.program),
+                        [&](const llvm::ErrorInfoBase &error) {
+                          source.error = error.message();
+                          source.unsupported = error.convertToErrorCode() ==
+                                               std::errc::not_supported;
+                        });
+  if (!llvm::is_contained({"", "main", "@main"}, options.entry))
+    source.error = "a .tosa file has only the function @main";
+  source.declaredArguments = source.program.body.arguments.size();
+  source.declaredResults = source.program.body.results.size();
+  source.inputs.resize(source.declaredArguments);
+  source.expected.resize(source.declaredResults);
+  return source;
+}
+
 std::vector<Source> readSources(llvm::StringRef bytes, llvm::StringRef name,
                                 const ReadOptions &options) {
+  if (isTosaFile(bytes))
+    return {readTosaFile(bytes, name, options)};
   std::string text;
   std::vector<FilePart> parts = {{bytes, 0}};
   if (!isBytecode(bytes)) {

@@ -3,17 +3,30 @@
 const byId = (id) => document.getElementById(id);
 const findings = [...document.querySelectorAll(".finding")];
 const columns = [...document.querySelectorAll(".columns button")];
+const headings = [...document.querySelectorAll(".family")];
+const menus = ["compiler", "step", "kind", "status"];
+
+// A family's heading is shown above a finding that is, and only in the first order.
+function showHeadings() {
+  const sorted = columns.some((column) => column.dataset.order);
+  for (const heading of headings) {
+    let next = heading.nextElementSibling;
+    while (next?.matches(".finding[hidden]")) next = next.nextElementSibling;
+    heading.hidden = sorted || !next?.matches(".finding");
+  }
+}
 
 function filter() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
   for (const finding of findings) {
     const data = finding.dataset;
-    const text = (finding.firstElementChild.textContent + " " + data.signature).toLowerCase();
+    const text = (finding.firstElementChild.textContent + ` ${data.signature} ${data.family}`).toLowerCase();
     finding.hidden = !(words.every((word) => text.includes(word)) &&
-                       ["kind", "status"].every((key) => ["", data[key]].includes(byId(key).value)));
+                       menus.every((key) => ["", data[key]].includes(byId(key).value)));
   }
   const shown = findings.filter((finding) => !finding.hidden).length;
   byId("shown").textContent = `${shown} of ${findings.length}`;
+  showHeadings();
 }
 
 function sort(column) {
@@ -25,6 +38,7 @@ function sort(column) {
   const compare = (a, b) => numeric ? a - b : a.localeCompare(b);
   findings.sort((a, b) => order * compare(a.dataset[key], b.dataset[key]));
   byId("list").append(...findings);
+  showHeadings();
 }
 
 // A link to the page can name a finding's folder after the "#".
@@ -34,8 +48,8 @@ function openLinked() {
 }
 
 if (findings.length > 0) {
-  for (const key of ["kind", "status"])
-    for (const value of new Set(findings.map((finding) => finding.dataset[key])))
+  for (const key of menus)
+    for (const value of [...new Set(findings.map((finding) => finding.dataset[key]))].sort())
       byId(key).add(new Option(value));
   for (const column of columns) column.addEventListener("click", () => sort(column));
   byId("filters").addEventListener("input", filter);

@@ -1,4 +1,4 @@
-#include "reports/render/Quoting.h"
+#include "support/Quoting.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

@@ -1,0 +1,110 @@
+#include "generators/Suite.h"
+
+#include "generators/Policy.h"
+#include "generators/values/DotProductSets.h"
+#include "tosa/eval/Evaluator.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tosafuzz {
+namespace {
+
+constexpr Oracle kOracle = Oracle::Codegen;
+/// The least share of a suite that is drawn freely, after each row has a test.
+constexpr double kDrawnShare = 0.5;
+
+/// One more test that a row is to get.
+struct Plan {
+  size_t index;
+  SizeClass sizes;
+  std::optional<unsigned> dotProductSet;
+};
+
+const Node &lastNode(const Case &testCase) {
+  return testCase.program.body.nodes.back();
+}
+
+std::optional<SuiteTest> plannedTest(const Plan &plan, GeneratorOptions options,
+                                     Random &random) {
+  options.sizes = plan.sizes;
+  std::optional<Case> testCase =
+      singleOperatorCase(plan.index, options, random);
+  if (!testCase)
+    return std::nullopt;
+  if (!plan.dotProductSet)
+    return SuiteTest{std::move(*testCase),
+                     plan.sizes == SizeClass::Values ? "values" : "size"};
+  if (operatorCount(testCase->program) != 1)
+    return std::nullopt;
+  fillDotProductSet(*testCase, *plan.dotProductSet);
+  if (evaluate(testCase->program, testCase->inputs).stop)
+    return std::nullopt;
+  return SuiteTest{std::move(*testCase),
+                   "dot-product-" + std::to_string(*plan.dotProductSet)};
+}
+
+/// Single operators vary their attributes and values, and chains meet fusions.
+SuiteTest drawnTest(GeneratorOptions options, Random &random) {
+  bool isChain = random.chance(0.6);
+  options.meanOperators = isChain ? 0 : 1;
+  options.sizes = allSizeClasses()[*drawWeighted(
+      {isChain ? 8.0 : 3.0, 6, 0.3, isChain ? 0.0 : 0.5}, random)];
+  return {generateCase(kOracle, options, random), isChain ? "chain" : "drawn"};
+}
+
+} // namespace
+
+std::optional<Case> singleOperatorCase(size_t index,
+                                       const GeneratorOptions &options,
+                                       Random &random) {
+  std::optional<Case> testCase;
+  for (unsigned attempt = 0; attempt < policy::kAttempts; ++attempt) {
+    if (std::optional<Case> swept = sweepCase(index, kOracle, options, random))
+      testCase = std::move(swept);
+    if (testCase && operatorCount(testCase->program) <= 1)
+      break;
+  }
+  return testCase;
+}
+
+void drawSuite(const GeneratorOptions &options, uint64_t seed, size_t count,
+               llvm::function_ref<bool(SuiteTest)> take) {
+  Random random(seed);
+  std::vector<Plan> plans;
+  size_t taken = 0;
+  for (size_t index = 0, rows = sweepLength(options); index < rows; ++index) {
+    std::optional<Case> testCase = singleOperatorCase(index, options, random);
+    if (!testCase)
+      continue;
+    Op op = lastNode(*testCase).op;
+    const Row *row = rowOf(testCase->program, lastNode(*testCase));
+    plans.push_back({index, SizeClass::Tile});
+    if (isElementwise(infoOf(op).family))
+      plans.push_back({index, SizeClass::Values});
+    for (unsigned set = 0;
+         row && hasDotProductSets(op, *row) && set < kDotProductSets; ++set)
+      plans.push_back({index, SizeClass::Tile, set});
+    ++taken;
+    if (!take({std::move(*testCase), "row"}))
+      return;
+  }
+  if (taken == 0)
+    return;
+  random.shuffle(plans);
+  auto left = static_cast<double>(count - std::min(count - 1, taken));
+  double planned = std::min(1 - kDrawnShare,
+                            1.25 * static_cast<double>(plans.size()) / left);
+  for (;;) {
+    std::optional<SuiteTest> test;
+    if (!plans.empty() && random.chance(planned)) {
+      test = plannedTest(plans.back(), options, random);
+      plans.pop_back();
+    } else {
+      test = drawnTest(options, random);
+    }
+    if (test && !take(std::move(*test)))
+      return;
+  }
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,126 @@
+#include "reports/render/Reasoning.h"
+
+#include "tosa/eval/Evaluator.h"
+#include "tosa/spec/Legality.h"
+#include "tosa/spec/Rules.h"
+#include "tosa/spec/Sections.h"
+#include "triage/Cause.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tosafuzz {
+
+/// "TOSA 1.0.2, section 2.5.14 MUL", for the guilty operator or else for all.
+static std::string citationOf(const Finding &finding) {
+  if (finding.reduced.target.version != kSpec1_0)
+    return "the draft of TOSA 1.1";
+  std::vector<std::string> names = finding.ops;
+  if (llvm::is_contained(names, finding.blame.op) && !finding.isOfBackEnd)
+    names = {finding.blame.op};
+  std::vector<std::string> sections;
+  for (const std::string &name : names)
+    if (std::optional<Op> op = parseOp(name))
+      if (std::string section = sectionOf(*op);
+          !section.empty() && !llvm::is_contained(sections, section))
+        sections.push_back(section);
+  if (sections.empty())
+    return "TOSA 1.0.2";
+  return (sections.size() == 1 ? "TOSA 1.0.2, section "
+                               : "TOSA 1.0.2, sections ") +
+         llvm::join(sections, " and ");
+}
+
+static std::string ruleOfValues(const Finding &finding) {
+  const Failure &failure = finding.failure;
+  std::string cited = citationOf(finding);
+  if (failure.symptom == Symptom::Undefined)
+    return "By " + cited +
+           ", the result is defined for these inputs, so the "
+           "compiled code must have no undefined behaviour.";
+  if (failure.symptom == Symptom::Shape)
+    return "By " + cited + ", the result's shape follows from the operands'.";
+  const Program &program = finding.reduced.program;
+  bool isExact = llvm::none_of(failure.wrong, [&](const WrongResult &wrong) {
+    return wrong.result < program.body.results.size() &&
+           isFloat(program.types[program.body.results[wrong.result]].element);
+  });
+  std::string rule = isExact ? "Integer and boolean results must be exactly "
+                               "those of the pseudocode in " +
+                                   cited + "."
+                             : "The Precision Requirements of " + cited +
+                                   " allow only the expected values.";
+  return failure.beyondSpec ? rule + " The same pseudocode is applied here to "
+                                     "what only the dialect has."
+                            : rule;
+}
+
+std::string ruleOf(const Finding &finding) {
+  const Failure &failure = finding.failure;
+  std::string cited = citationOf(finding);
+  if (const Rule *rule = findRule(failure.rule))
+    return ("By " + cited + ", " + rule->text + " (" + rule->name + ").").str();
+  Legality legality =
+      checkProgram(finding.reduced.program, finding.reduced.target);
+  if (!legality.isLegal())
+    return "By " + cited +
+           ", the program is illegal, so it should get a diagnostic: " +
+           toString(legality.violations.front()) + ".";
+  if (isBelowTosa(finding))
+    return failure.kind == Kind::Miscompile
+               ? "The pass must keep the meaning of its input, which gives the "
+                 "expected results and has no undefined behaviour."
+               : "The pass's input verifies, so it must give valid IR or fail "
+                 "with a diagnostic.";
+  if (failure.kind == Kind::Miscompile)
+    return ruleOfValues(finding);
+  if (legality.conformance == Conformance::BeyondSpec)
+    return "The dialect's definitions allow the program. The specification "
+           "says nothing of it.";
+  return "The program breaks no ERROR_IF or LEVEL_CHECK of " + cited + ".";
+}
+
+static std::string textOf(const Allowed &value) {
+  constexpr int64_t kMaxShown = 8;
+  std::vector<std::string> parts;
+  for (int64_t i = 0; i < std::min(value.size(), kMaxShown); ++i)
+    parts.push_back(value.describe(i));
+  if (value.size() > kMaxShown)
+    parts.emplace_back("...");
+  return value.size() == 1 ? parts.front()
+                           : "[" + llvm::join(parts, ", ") + "]";
+}
+
+std::vector<std::string> workedValues(const Finding &finding) {
+  constexpr size_t kMaxOperators = 6;
+  const Case &testCase = finding.reduced;
+  const Program &program = testCase.program;
+  std::vector<std::string> lines;
+  if (finding.failure.kind != Kind::Miscompile ||
+      testCase.inputs.size() != program.body.arguments.size())
+    return lines;
+  Evaluator evaluator(program, {});
+  for (auto [index, input] : llvm::enumerate(testCase.inputs)) {
+    evaluator.bind(program.body.arguments[index], Allowed(input));
+    lines.push_back("%arg" + std::to_string(index) + " = " +
+                    textOf(Allowed(input)) + " : " + toString(input.type()));
+  }
+  for (const Node &node : program.body.nodes) {
+    if (operatorCount(program) > kMaxOperators || evaluator.step(node))
+      break;
+    if (isConstant(node.op) || node.results.empty())
+      continue;
+    std::vector<std::string> operands;
+    for (auto [index, id] : llvm::enumerate(node.operands)) {
+      const OperandInfo &info = operandInfo(node.op, index);
+      operands.push_back(
+          (info.role == Role::Data ? "" : info.name.str() + "=") +
+          textOf(evaluator[id]));
+    }
+    lines.push_back(nameOf(node.op).str() + "(" + llvm::join(operands, ", ") +
+                    ") = " + textOf(evaluator[node.results[0]]));
+  }
+  return lines;
+}
+
+} // namespace tosafuzz

@@ -1,0 +1,60 @@
+#include "reports/repro/Transcript.h"
+
+#include "compiler/diagnostics/Messages.h"
+#include "support/Files.h"
+#include "support/Quoting.h"
+#include "support/TemporaryFolder.h"
+#include "support/process/Process.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tosafuzz {
+
+static std::string firstLines(llvm::StringRef text) {
+  constexpr size_t kMaxLines = 6;
+  llvm::SmallVector<llvm::StringRef> lines;
+  text.trim().split(lines, '\n');
+  lines.truncate(std::min(lines.size(), kMaxLines));
+  return llvm::join(lines, "\n");
+}
+
+void runQuotedCommand(Transcript &transcript, const std::string &opt,
+                      const std::string &schedule, double seconds) {
+  auto folder =
+      llvm::expectedToOptional(TemporaryFolder::create("tosafuzz-report"));
+  if (!folder || !isExecutableFile(opt))
+    return;
+  for (auto [name, text] : {std::pair<llvm::StringRef, llvm::StringRef>(
+                                "test.mlir", transcript.program),
+                            {"schedule.mlir", schedule}})
+    if (llvm::errorToBool(writeFile(joinPath(folder->path(), name), text)))
+      return;
+  std::string program = shellWord(absolutePath(opt));
+  std::vector<std::string> stages;
+  for (llvm::StringRef stage : llvm::split(transcript.command, " | mlir-opt"))
+    stages.push_back(
+        program +
+        stage.drop_front(stages.empty() ? strlen("mlir-opt") : 0).str());
+  ProcessResult process =
+      runProcess({"/bin/sh", "-c",
+                  "cd " + shellWord(folder->path()) + " && exec " +
+                      llvm::join(stages, " | ")},
+                 {.timeoutSeconds = seconds,
+                  .environment = {"LLVM_DISABLE_SYMBOLIZATION=1"}});
+  std::optional<Compilation> trouble = troubleWith(process);
+  if (trouble && trouble->status != Status::Crashed)
+    return;
+  using enum Transcript::End;
+  transcript.end = trouble ? Crashes : process.succeeded() ? Succeeds : Fails;
+  transcript.ending = process.ending;
+  transcript.printed = transcript.end == Succeeds
+                           ? process.out
+                           : firstLines(withoutStackDump(process.err));
+}
+
+std::string inSyntaxOf(const std::string &opt, const std::string &text) {
+  ProcessResult process = runProcess({opt}, {.input = text});
+  return process.succeeded() && !process.out.empty() ? process.out : text;
+}
+
+} // namespace tosafuzz

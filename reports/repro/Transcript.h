@@ -1,0 +1,33 @@
+// Runs the command that a report quotes, so that the report can show what it
+// really prints.
+
+#pragma once
+
+#include "compiler/Compiler.h"
+
+namespace tosafuzz {
+
+struct Transcript {
+  /// The text of `test.mlir`, and the command that takes it.
+  std::string program;
+  std::string command;
+
+  enum class End : uint8_t { NotRun, Succeeds, Fails, Crashes };
+  End end = End::NotRun;
+  /// "signal 11 (Segmentation fault)".
+  std::string ending;
+  /// Standard output if it succeeds, and else the start of standard error,
+  /// without a stack dump.
+  std::string printed;
+};
+
+/// Runs `transcript.command`, with `opt` as its `mlir-opt`, and fills in the
+/// rest.
+void runQuotedCommand(Transcript &transcript, const std::string &opt,
+                      const std::string &schedule, double seconds);
+
+/// Generic text in the custom syntax of an outside program; as it is if that
+/// cannot print it.
+std::string inSyntaxOf(const std::string &opt, const std::string &text);
+
+} // namespace tosafuzz

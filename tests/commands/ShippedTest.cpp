@@ -1,0 +1,151 @@
+// The compilers that `--compiler` names. A test of one that is not installed
+// skips; `.ci/run` installs them all.
+
+#include "support/Files.h"
+#include "tests/commands/Campaigns.h"
+#include "tests/commands/Programs.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <gtest/gtest.h>
+
+namespace tosafuzz::testing {
+namespace {
+
+/// Its line of `compilers --json`.
+Json listed(const std::string &name) {
+  static const std::string kList = runTool({"compilers", "--json"}).out;
+  for (llvm::StringRef line : llvm::split(llvm::StringRef(kList).trim(), '\n'))
+    if (Json compiler = Json::parse(line); compiler.at("name") == name)
+      return compiler;
+  return {{"installed", false}};
+}
+
+#define NEED(name)                                                             \
+  if (listed(name).at("installed") == false)                                   \
+  GTEST_SKIP() << "run `tosafuzz compilers install " << (name) << "`"
+
+TEST(Shipped, OneThatIsNotInstalledSaysHowToGetIt) {
+  ScratchDir cache;
+  CommandResult result = runCommand(
+      {"/usr/bin/env", "XDG_CACHE_HOME=" + cache.path(),
+       buildPath("bin/tosafuzz"), "check", "-", "--compiler", "iree-opt"},
+      kSoundProgram);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_TRUE(llvm::StringRef(result.err)
+                  .contains("tosafuzz compilers install iree-opt"))
+      << result.err;
+  expectRun({"check", "-", "--compiler", "gcc"}, 2, {"no compiler 'gcc'"});
+  expectRun({"check", "-", "--compiler", "linked"}, 0, {}, kSoundProgram);
+}
+
+TEST(Shipped, TheLinkedMlirDoesNotTakeTheDraft) {
+  expectRun({"check", "-", "--spec", "1.1-draft"}, 2, {"takes only TOSA 1.0"});
+  expectRun({"check", "-", "--extensions", "int64"}, 2, {"--spec 1.1-draft"});
+}
+
+class ShippedCampaign : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(ShippedCampaign, JudgesItsCasesInBothVersions) {
+  NEED(GetParam());
+  for (const char *spec : {"1.0", "1.1-draft"}) {
+    ScratchDir out;
+    expectRun({"fuzz", "--out", out.path(), "--compiler", GetParam(), "--spec",
+               spec, "--seed", "1", "--runs", "120", "--ops",
+               "bitwise_and,bitwise_not,reverse", "--fail-on", "none",
+               "--min-judged", "0.7"},
+              0);
+    Json stats = objectIn(out.path(), "stats.json");
+    for (const auto &[oracle, count] : stats.at("cases").items())
+      EXPECT_TRUE(
+          count == 0 ||
+          llvm::is_contained(
+              listed(GetParam()).at("capabilities").at("oracles"), oracle));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Main, ShippedCampaign,
+                         ::testing::Values("torch-mlir", "iree-opt",
+                                           "tosa-opt"));
+
+class BackEndCampaign : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(BackEndCampaign, JudgesItsCases) {
+  NEED(GetParam());
+  ScratchDir out;
+  expectRun({"fuzz", "--out", out.path(), "--compiler", GetParam(), "--seed",
+             "1", "--runs", "12", "--ops", "abs", "--types", "i32", "--sizes",
+             "tiny", "--fail-on", "none", "--min-judged", "0.8"},
+            0);
+  EXPECT_GT(objectIn(out.path(), "stats.json").at("verdicts").at("pass"), 0);
+  expectRun({"target", "--compiler", GetParam()}, 0, {"\"conv2d\""});
+}
+
+INSTANTIATE_TEST_SUITE_P(BackEnds, BackEndCampaign,
+                         ::testing::Values("iree", "reference-model", "vela"));
+
+TEST(Shipped, AnOracleNeedsItsPasses) {
+  NEED("tosa-opt");
+  expectRun({"check", "-", "--compiler", "tosa-opt", "--oracle", "lowering"}, 2,
+            {"needs the pass tosa-to-linalg"});
+}
+
+TEST(Shipped, ReadsTheCustomSyntaxOfMain) {
+  NEED("iree-opt");
+  auto cast = [](const std::string &clause) {
+    return "func.func @main(%x: tensor<2xi8>) -> tensor<2xi32> {\n"
+           "  %r = tosa.cast %x " +
+           clause +
+           " : (tensor<2xi8>) -> tensor<2xi32>\n"
+           "  return %r : tensor<2xi32>\n}";
+  };
+  Words check{"check", "-", "--passes", "cse", "--compiler", "iree-opt"};
+  expectRun(check, 0, {"pass"}, cast("input_unsigned(false)"));
+  expectRun(check, 3, {"unsupported", "input_unsigned"},
+            cast("input_unsigned(true)"));
+}
+
+TEST(Shipped, TosaOptVerifiesWhatIsGeneratedForTheDraft) {
+  NEED("tosa-opt");
+  ScratchDir out;
+  expectRun({"gen", "--out", out.path(), "--count", "40", "--spec", "1.1-draft",
+             "--extensions", "int64,shape", "--ops",
+             "matmul_t,row_gather,max_pool2d_adaptive,avg_pool2d_adaptive,"
+             "assert_equal_shape"},
+            0);
+  Words check = llvm::cantFail(listFolder(out.path()));
+  check.insert(check.begin(), {"check", "--compiler", "tosa-opt", "--spec",
+                               "1.1-draft", "--oracle", "verifier"});
+  expectRun(check, 0);
+}
+
+TEST(Shipped, AFindingsScriptRunsOnTorchMlir) {
+  NEED("torch-mlir");
+  ScratchDir out;
+  expectRun({"reduce",
+             sourcePath("tests/data/known-bugs/fold_mul_zero_drops_nan.mlir"),
+             "--out", out.path(), "--compiler", "torch-mlir", "--passes",
+             "canonicalize"},
+            1, {"miscompile/fold/mul"});
+  for (const std::string &folder : llvm::cantFail(listFolder(out.path()))) {
+    CommandResult script = runCommand({joinPath(folder, "repro.sh")});
+    EXPECT_EQ(script.status, 1) << script.out << script.err;
+  }
+}
+
+TEST(Shipped, TheExampleAdapterIsAWholeBackEnd) {
+  // Any environment with NumPy will do.
+  NEED("torch-mlir");
+  std::string folder = listed("torch-mlir").at("folder");
+  ScratchDir out;
+  expectRun({"fuzz", "--out", out.path(), "--adapter",
+             "'" + folder + "/bin/python' '" +
+                 sourcePath("examples/adapter/numpy_backend.py") + "'",
+             "--seed", "1", "--runs", "60", "--ops", "bitwise_not", "--types",
+             "i32", "--sizes", "tiny", "--min-judged", "0.1"},
+            0);
+  EXPECT_GT(objectIn(out.path(), "stats.json").at("more_inputs"), 0);
+}
+
+} // namespace
+} // namespace tosafuzz::testing
