@@ -155,7 +155,8 @@ void tileReduction(Script &s) {
 }
 
 void splitReduction(Script &s) {
-  s.forEach(kLinalg, [&] {
+  // On an operation without a reduction it ends the whole script.
+  s.forEach(R"(ops{["linalg.reduce", "linalg.batch_matmul"]})", [&] {
     s.apply("structured.split_reduction",
             "{split_factor = " + s.value("factor") +
                 ", insert_split_dimension = 0" +

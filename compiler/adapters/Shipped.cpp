@@ -33,6 +33,13 @@ static constexpr ShippedCompiler kShipped[] = {
      .summary = "Arm's compiler for the Ethos-U NPUs, which runs nothing",
      .wheels = "ethos-u-vela==5.2.0",
      .adapter = "vela_adapter.py"},
+    {.name = "ml-sdk",
+     .summary = "Arm's ML SDK for Vulkan, on Mesa's software driver",
+     .wheels =
+         "ai-ml-sdk-model-converter==0.11.0 ai-ml-sdk-vgf-library==0.11.0 "
+         "ai-ml-sdk-scenario-runner==0.11.0 "
+         "ai-ml-emulation-layer-for-vulkan==0.11.0",
+     .adapter = "ml_sdk_adapter.py"},
 };
 
 llvm::ArrayRef<ShippedCompiler> shippedCompilers() { return kShipped; }

@@ -34,6 +34,8 @@ static constexpr unsigned kChildrenPerFind = 200;
 static constexpr double kWaitingShare = 0.6;
 /// The share of its turns that stay near a user's programs.
 static constexpr double kStartShare = 0.8;
+/// A batch is of one oracle, and triage and steering wait for its end.
+static constexpr double kBatchSeconds = 1.5;
 static constexpr size_t kMaxPromotions = 200;
 static constexpr uint64_t kStretchCases = 150;
 static constexpr double kSwarmShare = 0.7;
@@ -268,6 +270,7 @@ std::vector<Candidate> Explorer::proposeBatch(const Parents &parents,
   std::vector<Candidate> batch;
   batch.push_back(propose(parents));
   Oracle oracle = batch[0].testCase.oracle;
+  size = std::min(size, scheduler.casesIn(kBatchSeconds, oracle));
   while (batch.size() < size) {
     advanceSwarm();
     batch.push_back(proposeFor(oracle));

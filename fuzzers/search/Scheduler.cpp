@@ -54,6 +54,16 @@ double Scheduler::shareOf(Oracle oracle) const {
   return own == 0 ? 0 : floorOf(oracle) + (1 - floors) * own / yields;
 }
 
+size_t Scheduler::casesIn(double seconds, Oracle oracle) const {
+  constexpr double kFewest = 16;
+  auto account = std::ranges::find(accounts, oracle, &Account::oracle);
+  if (account == accounts.end())
+    return kFewest;
+  // A record of much less than `seconds` says little.
+  return std::max(kFewest, account->cases * seconds /
+                               std::max(account->seconds, seconds / 4));
+}
+
 void Scheduler::charge(Oracle oracle, double seconds) {
   for (Account &account : accounts) {
     if (account.oracle != oracle)
@@ -63,6 +73,7 @@ void Scheduler::charge(Oracle oracle, double seconds) {
     double fade = kMemorySeconds / (kMemorySeconds + seconds);
     account.seconds = (account.seconds + seconds) * fade;
     account.discoveries *= fade;
+    account.cases = (account.cases + 1) * fade;
   }
   const Account &behind = furthestBehind();
   if (accounts[turn].virtualTime > behind.virtualTime + kTurnSeconds)

@@ -19,6 +19,8 @@ public:
   /// Whether the oracle is in use and not far ahead of its share.
   bool isDue(Oracle oracle) const;
   double shareOf(Oracle oracle) const;
+  /// About how many of its cases take so long. It is a few until it has run.
+  size_t casesIn(double seconds, Oracle oracle) const;
 
   /// Both ignore an oracle that is not in use.
   void charge(Oracle oracle, double seconds);
@@ -32,6 +34,8 @@ private:
     /// These two fade as the oracle runs.
     double seconds = 0;
     double discoveries = 0;
+    /// This fades as `seconds` does.
+    double cases = 0;
   };
   const Account &furthestBehind() const;
 

@@ -25,8 +25,6 @@ constexpr size_t kBlocksPerCase = 4;
 /// case, which damaged the compiler's memory.
 constexpr uint64_t kCasesBetweenNewKeys = 4;
 
-constexpr size_t kFirstBatch = 16;
-
 std::vector<std::string> libFuzzerArguments(uint64_t seed) {
   // The supervisor and the sandbox see to signals, time and memory.
   std::vector<std::string> arguments = {
@@ -178,8 +176,6 @@ void Worker::prepare(const Parents &parents) {
       return ready.push_back(std::move(*replay));
 
   link.hold("");
-  // A batch is of one oracle, so the first ones are small, and each gets a turn.
-  batch = std::min<size_t>(batch, kFirstBatch + cases / 4);
   if (plan.runs)
     batch = std::min<size_t>(batch, *plan.runs - cases);
   for (Candidate &candidate :

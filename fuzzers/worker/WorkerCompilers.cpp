@@ -59,8 +59,9 @@ Outcome WorkerCompilers::judge(Case &testCase,
   };
   // Past a few, waiting for each new hang would take most of the campaign.
   // Triage still gives it the whole timeout before it is reported.
-  constexpr size_t kHangsWaitedFor = 3;
-  bool hangsOften = hangs.size() >= kHangsWaitedFor;
+  // An outside compiler's timeout is the longer.
+  size_t hangsWaitedFor = compiler->capabilities().isExternal ? 1 : 3;
+  bool hangsOften = hangs.size() >= hangsWaitedFor;
   if (hangsOften || llvm::any_of(hangs, mayMeet)) {
     ShortTimeoutCompiler quick(*compiler);
     Outcome outcome = judgeOnManyInputs(quick, testCase, moreInputs);

@@ -133,6 +133,20 @@ Program stretchOperator(Op op, const Row &row, const Limits &limits, bool past,
   return toProgram(draft);
 }
 
+/// Asserts that a shape of this many entries equals itself.
+Program stretchShape(int64_t length) {
+  Program program;
+  Graph &body = program.body;
+  body.results = body.arguments = {program.addValue({Element::I32})};
+  ValueId shape =
+      addConstant(program, body, Tensor::ofInts(Element::Index, {length}, {1}));
+  Node assertion{Op::AssertEqualShape, {shape, shape}};
+  assertion.attrs.set(Attr::AllowBroadcast, false);
+  body.nodes.push_back(std::move(assertion));
+  renumber(program);
+  return program;
+}
+
 /// Builds `depth` nested control-flow operators that hand a list through.
 struct Nest {
   Program &program;
@@ -215,6 +229,12 @@ Case levelLimitCase(const GeneratorOptions &options, Random &random) {
   Case edge;
   edge.oracle = Oracle::Verifier;
   edge.target = options.target;
+  if (options.target.has(Feature::Shape) && options.ops.empty() &&
+      random.chance(0.02)) {
+    edge.program = stretchShape(limitsOf(options.target.level).shapeLength +
+                                random.between(0, 1));
+    return edge;
+  }
   std::vector<Op> ops = operatorsFor(options);
   if (ops.empty())
     ops = operatorsFor({.target = options.target});

@@ -84,6 +84,9 @@ std::string triggerInWords(const Finding &finding) {
       {mark::kEncoded, "an encoding"},
       {mark::kIllegal, "an unchecked error"},
       {mark::kRuntimeParameter, "non-constant parameters"},
+      {"all-constant", "constants"},
+      {"part-constant", "a constant"},
+      {"large", "large sizes"},
       {mark::kNaN, "NaN"},
       {mark::kInfinity, "infinity"}};
   Marks marks = triggerOf(finding);
@@ -147,10 +150,13 @@ std::string titleOf(const Finding &finding) {
   for (const std::string &op : finding.ops)
     if (!llvm::is_contained(ops, op))
       ops.push_back(op);
-  std::string one = !finding.blame.op.empty() ? finding.blame.op
-                    : !ops.empty()            ? ops.back()
-                    : finding.reduced.program.variables.empty() ? (finding.reduced.program.body.nodes.empty() ? "a returned argument" : "a constant")
-                                                                : "a variable";
+  std::string one =
+      !finding.blame.op.empty() ? finding.blame.op
+      : !ops.empty()            ? ops.back()
+      : finding.reduced.program.variables.empty()
+          ? (finding.reduced.program.body.nodes.empty() ? "a returned argument"
+                                                        : "a constant")
+          : "a variable";
   std::string all =
       ops.empty() || ops.size() > kMaxOperators ? one : llvm::join(ops, "+");
   if (isBelowTosa(finding))

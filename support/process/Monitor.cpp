@@ -163,6 +163,8 @@ private:
       return llvm::formatv("more than {0} processes", limits.processes);
     if (limits.memoryBytes != 0 && useMoreMemoryThan(tree, limits.memoryBytes))
       return outOfMemory();
+    if (isRepeating())
+      return "one line of standard error, printed without end";
     // The kernel's own limit counts in whole seconds, and a program may catch
     // its signal.
     double longest = 0;
@@ -175,6 +177,22 @@ private:
         longest > *cpuAtLastOutput + options.silenceSeconds)
       return outOfTime(options.silenceSeconds);
     return "";
+  }
+
+  /// Whether a program has printed one line more often than its input could
+  /// account for. A build without assertions does so when it runs past an
+  /// `llvm_unreachable`, and the flood makes waiting for it dear.
+  bool isRepeating() const {
+    size_t most =
+        500 + (options.silenceSeconds != 0 ? 0 : options.input.size());
+    llvm::StringRef rest = llvm::StringRef(result.err).rsplit('\n').first;
+    llvm::StringRef line = rest.substr(rest.rfind('\n'));
+    if (options.input.empty() || line.size() < 2)
+      return false;
+    size_t count = 0;
+    while (count <= most && rest.consume_back(line))
+      ++count;
+    return count > most;
   }
 
   std::string outOfMemory() const {

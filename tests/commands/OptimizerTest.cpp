@@ -45,7 +45,8 @@ TEST(Optimizer, AReportStartsFromTheIRBeforeTheGuiltyPass) {
   expectRun({"reduce", "-", "--out", out.path(), "--passes",
              kLowering + "cse,math-expand-ops"},
             1, {}, unary("ceil", "-0.0"));
-  std::vector<std::string> folders = llvm::cantFail(listFolder(out.path()));
+  std::vector<std::string> folders =
+      llvm::cantFail(listFolder(out.path("findings")));
   ASSERT_EQ(folders.size(), 1U);
   std::string input = contentsOf(joinPath(folders[0], "pass-input.mlir"));
   EXPECT_TRUE(llvm::StringRef(input).contains("math.ceil")) << input;

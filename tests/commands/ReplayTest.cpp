@@ -204,9 +204,9 @@ TEST(Replay, ListsACorpusBelowAPagesOwnText) {
   std::string text = contentsOf(page);
   EXPECT_TRUE(text.starts_with("# Ours\n"));
   EXPECT_EQ(
-      llvm::StringRef(text).count(
-          "| `tosa-to-linalg` | `reduce_max` | a \\| b | open in 22.1.8 | "
-          "[7](https://example.org/pull/7) |"),
+      llvm::StringRef(text).count("| `tosa-to-linalg` | `reduce_max` | a \\| b "
+                                  "| open in 22.1.8 | cannot tell | "
+                                  "[7](https://example.org/pull/7) |"),
       1U)
       << text;
 }

@@ -111,7 +111,7 @@ TEST(InterpreterMemory, ALaneThatIsMaskedOffIsNotRead) {
       %p = arith.constant dense<7> : vector<3xi32>
       %v = vector.maskedload %in[%c1], %m, %p : !b, vector<3xi1>, vector<3xi32> into vector<3xi32>
       vector.store %v, %out[%c0] : !b, vector<3xi32>)",
-              "2", "[20, 30, 7]", "3", "out of bounds");
+              "2", "[20, 30, 7]", "3", "outside its allocation");
 }
 
 TEST(InterpreterMemory, FollowsBranches) {

@@ -32,7 +32,8 @@ machine code by MLIR VERSION.
 | ‡ | It is not generated, and is only met in files and in the output of passes. |
 
 `custom` and the block-scaled operators are not evaluated. The rows of `variable`
-are those of `variable_read`. A quantized type counts as its storage type.
+are those of `variable_read`. A quantized type counts as its storage type. What
+only the draft of 1.1 has is [listed apart](draft.md).
 
 A test writes this page: run
 `TOSAFUZZ_UPDATE_DOCS=1 build/bin/compiler-tests --gtest_filter='OperatorTable.*'`.
@@ -219,8 +220,12 @@ std::string page() {
   auto [before, after] = kPreface.split("VERSION");
   std::string text = before.str() + linkedVersion() + after.str();
   for (Op op : allOps()) {
+    if (isNew(op))
+      continue;
     std::vector<std::string> cells[2];
     for (const Row &row : infoOf(op).rows) {
+      if (row.isNew)
+        continue;
       std::string entry = "`" + label(op, row) + "`" +
                           (isLowered(op, row) ? "" : "†") +
                           (generated.contains(&row) ? "" : "‡");

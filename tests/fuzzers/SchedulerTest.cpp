@@ -20,6 +20,17 @@ static std::map<Oracle, double> simulate(std::optional<Oracle> fertile) {
   return spent;
 }
 
+TEST(Scheduler, ABatchOfDearCasesIsSmaller) {
+  Scheduler scheduler(allOracles());
+  EXPECT_EQ(scheduler.casesIn(1, Oracle::Rewrite), 16U);
+  for (int i = 0; i < 1000; ++i) {
+    scheduler.charge(Oracle::Rewrite, 0.002);
+    scheduler.charge(Oracle::Codegen, 0.02);
+  }
+  EXPECT_NEAR(scheduler.casesIn(1, Oracle::Rewrite), 500, 1);
+  EXPECT_NEAR(scheduler.casesIn(1, Oracle::Codegen), 50, 1);
+}
+
 TEST(Scheduler, TimeFollowsDiscoveriesAndNoOracleStarves) {
   std::map<Oracle, double> barren = simulate(std::nullopt);
   for (Oracle fertile : allOracles()) {

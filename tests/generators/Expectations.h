@@ -10,6 +10,9 @@
 
 namespace tosafuzz {
 
+inline const Target kDraft{featuresIn(kSpec1_1Draft), Level::EightK,
+                           kSpec1_1Draft};
+
 inline constexpr Oracle kLegalOracles[] = {Oracle::Rewrite, Oracle::Lowering,
                                            Oracle::Codegen, Oracle::Shapes};
 

@@ -2,6 +2,7 @@
 
 #include "generators/faults/Faults.h"
 #include "generators/faults/FaultSite.h"
+#include "tests/generators/Expectations.h"
 #include "tosa/spec/Legality.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -115,8 +116,12 @@ TEST(Faults, BreakEveryStaticRule) {
   };
   Random random(3);
   for (int i = 0; i < 100000 && !unbroken.empty(); ++i) {
-    record(levelLimitCase({}, random));
-    record(generateCase(Oracle::Verifier, {}, random));
+    GeneratorOptions options{.target = i % 2 == 0 ? Target() : kDraft};
+    record(levelLimitCase(options, random));
+    // Each operator in turn, since some rules are one operator's alone.
+    if (i % 4 == 1)
+      options.ops = {allOps()[i / 4 % allOps().size()]};
+    record(generateCase(Oracle::Verifier, options, random));
   }
   EXPECT_EQ(unbroken, std::set<std::string>());
 }

@@ -77,11 +77,11 @@ TEST(Generator, ResultsAreTightAlthoughInputsHoldSpecialValues) {
 TEST(Generator, TheSweepReachesEveryRow) {
   std::set<const Row *> reached;
   std::set<Op> ops;
-  GeneratorOptions options;
+  GeneratorOptions options{.target = kDraft};
   Random random(1);
   for (size_t index = 0, end = sweepLength(options); index < end; ++index) {
     std::optional<Case> testCase =
-        sweepCase(index, Oracle::Lowering, options, random);
+        sweepCase(index, Oracle::Rewrite, options, random);
     if (!testCase)
       continue;
     ASSERT_TRUE(isLegalAndPredictable(*testCase)) << index;
@@ -176,11 +176,15 @@ TEST(Generator, KeepsToTheGivenOperatorsAndTypes) {
 
 TEST(Generator, EachOperatorCanBeTheOnlyOne) {
   for (Op op : allOps()) {
-    if (isOnlyImported(op) || isConstant(op))
+    // An assertion has no result, so it cannot be all there is.
+    if (isOnlyImported(op) || isConstant(op) || op == Op::AssertEqualShape)
       continue;
     bool found = false;
     forEachNode(
-        4, {.ops = {op}, .meanOperators = 2},
+        4,
+        {.ops = {op},
+         .target = isNew(op) ? kDraft : Target(),
+         .meanOperators = 2},
         [&](const Program &, const Node &node) { found |= node.op == op; });
     EXPECT_TRUE(found) << nameOf(op).str();
   }

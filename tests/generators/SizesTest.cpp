@@ -26,8 +26,7 @@ TEST(Sizes, EveryClassIsLegalAndPredictable) {
 }
 
 TEST(Sizes, TheDraftIsLegalAndPredictableToo) {
-  GeneratorOptions options{
-      .target = {featuresIn(kSpec1_1Draft), Level::EightK, kSpec1_1Draft}};
+  GeneratorOptions options{.target = kDraft};
   int isNewer = 0;
   for (int seed = 0; seed < 400; ++seed) {
     Random random(seed);

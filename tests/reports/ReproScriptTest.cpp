@@ -59,7 +59,7 @@ int runLitTest(const ScratchDir &dir, llvm::StringRef folder) {
     if (line.consume_front("// RUN:"))
       script += line.str() + "\n";
   for (const auto &[name, value] :
-       {std::pair<std::string, std::string>("%s", "test.mlir"),
+       {std::pair<std::string, std::string>("%s", dir.path("test.mlir")),
         {"%t", "parts"},
         {"%mlir_c_runner_utils",
          joinPath(mlirBin(), "../lib/libmlir_c_runner_utils.so")}})

@@ -17,6 +17,18 @@ ProcessResult shell(const std::string &script,
   return runProcess({"sh", "-c", script}, {.limits = limits});
 }
 
+TEST(Process, OneLineWithoutEndIsAHang) {
+  ProcessResult endless = runProcess(
+      {"/bin/sh", "-c", "while :; do echo again >&2; done"}, {.input = "x"});
+  EXPECT_EQ(endless.end, ProcessResult::End::Hung);
+  EXPECT_NE(endless.ending.find("without end"), std::string::npos)
+      << endless.ending;
+  EXPECT_TRUE(
+      runProcess({"/bin/sh", "-c", "yes again | head -n 400 >&2; sleep 0.1"},
+                 {.input = "x"})
+          .succeeded());
+}
+
 TEST(Process, AFileCannotGrowPastItsLimit) {
   ScratchDir dir;
   ProcessResult result =

@@ -64,7 +64,9 @@ Stop unsupportedStop(const Node &node, const llvm::Twine &why) {
 Call::Call(const Site &site, const EvalOptions &options,
            llvm::ArrayRef<const Allowed *> operands)
     : site(site), attrs(site.attrs), options(options), operands(operands),
-      shape(*site.result), element(site.resultElement()),
+      shape(*site.result),
+      element(site.node.results.empty() ? Element::Index
+                                        : site.resultElement()),
       format(formatOf(element)), least(minOf(element)), most(maxOf(element)) {}
 
 void Call::unpredictable(RuleName rule, bool certain,

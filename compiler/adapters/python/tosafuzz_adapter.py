@@ -53,6 +53,12 @@ class Refused(Failure):
     status = "refused"
 
 
+class Crashed(Failure):
+    """A process that the adapter started has died."""
+
+    status = "crashed"
+
+
 class InvalidIR(Failure):
     """A pass left IR that does not verify."""
 

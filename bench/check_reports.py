@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Tries every report of a campaign as its reader would.
+
+It runs each quoted command and compares the quoted output, runs each lit test and each
+repro.sh, and checks the titles. docs/reports.md says what must hold.
+
+usage: bench/check_reports.py CAMPAIGN [FOLDER OF mlir-opt]
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+MAX_TITLE = 100
+SECONDS = 20
+TOOLS = Path("/usr/lib/llvm-22/bin")
+
+
+def block(report: str, before: str) -> str:
+    """The text of the code block that follows these words, or nothing."""
+    found = re.search(before + r"\n\n(`{3,})\w*\n(.*?)\n\1\n", report, re.DOTALL)
+    return found[2] + "\n" if found else ""
+
+
+def run(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
+    limits = f"ulimit -c 0; ulimit -t {SECONDS}; set -eo pipefail\n"
+    return subprocess.run(
+        ["bash", "-c", limits + script],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+
+
+def faults_of_command(report: str, scratch: Path) -> Iterator[str]:
+    (scratch / "test.mlir").write_text(block(report, "`test.mlir`:"))
+    (scratch / "schedule.mlir").write_text(block(report, "`schedule.mlir`:"))
+    succeeds = "The command succeeds" in report
+    if not succeeds and "The command ends with" not in report:
+        return
+    command = re.search(r"^```sh\n(.*)\n", report, re.MULTILINE)
+    assert command is not None
+    done = run(command[1], scratch)
+    quoted = block(report, "(?:and prints|this and more|of output are):")
+    if (done.returncode == 0) != succeeds:
+        yield "the command ends otherwise"
+    elif quoted.strip() not in (done.stdout if succeeds else done.stderr):
+        yield "the command prints something else"
+
+
+def faults_of_lit_test(report: str, scratch: Path) -> Iterator[str]:
+    test = block(report, "until this is fixed</summary>")
+    (scratch / "lit.mlir").write_text(test)
+    script = "\n".join(re.findall(r"^// RUN:(.*)", test, re.MULTILINE))
+    script = re.sub(r"%mlir_(\w+)", rf"{TOOLS.parent}/lib/libmlir_\1.so", script)
+    script = script.replace("%s", f"{scratch}/lit.mlir").replace("%t", f"{scratch}/parts")
+    if test and run(script.replace("%%", "%"), scratch).returncode == 0:
+        yield "the lit test passes"
+
+
+def faults_of(folder: Path, titles: Counter[str]) -> Iterator[str]:
+    report = (folder / "issue.md").read_text()
+    title = report.split("\n")[0].removeprefix("# ").replace("\\", "")
+    titles[title] += 1
+    if len(title) > MAX_TITLE or titles[title] > 1:
+        yield "the title is too long, or another's too"
+    if "tosafuzz::" in report:
+        yield "it shows our own frames"
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from faults_of_command(report, Path(scratch))
+        yield from faults_of_lit_test(report, Path(scratch))
+    if (status := run("./repro.sh", folder).returncode) != 1:
+        yield f"repro.sh exits with {status}"
+
+
+def main() -> int:
+    folders = [*sys.argv[2:], str(TOOLS), os.environ["PATH"]]
+    os.environ.update(PATH=":".join(folders), LLVM_DISABLE_SYMBOLIZATION="1")
+    findings = sorted(Path(sys.argv[1], "findings").iterdir())
+    titles: Counter[str] = Counter()
+    faulty = 0
+    for folder in findings:
+        if faults := list(faults_of(folder, titles)):
+            faulty += 1
+            print(f"{folder.name}: {'; '.join(faults)}", flush=True)
+    print(f"{len(findings) - faulty} of {len(findings)} reports hold")
+    return 0 if findings and faulty == 0 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
