@@ -135,10 +135,10 @@ llvm::Error measureOracles(llvm::ArrayRef<Oracle> oracles, unsigned programs,
   return llvm::Error::success();
 }
 
-/// The stock mlir-opt as `--opt`, in batches as in a campaign.
-llvm::Error measureOpt(Baseline &baseline) {
+/// An outside compiler, in batches as in a campaign.
+llvm::Error measureOutside(Baseline &baseline, const CompilerSpec &spec) {
   constexpr unsigned kBatches = 8;
-  auto made = makeCompiler({.spec = {CompilerKind::Opt, MLIR_BIN "/mlir-opt"}});
+  auto made = makeCompiler({.spec = spec, .timeoutSeconds = 2});
   if (!made)
     return made.takeError();
   Compiler &compiler = **made;
@@ -154,7 +154,7 @@ llvm::Error measureOpt(Baseline &baseline) {
   llvm::Expected<double> slow = baseline.conclude();
   if (!slow)
     return slow.takeError();
-  outs() << "through --opt:\n" << kHeading;
+  outs() << "through " << describe(spec) << ":\n" << kHeading;
   for (const auto &[oracle, sum] : costs)
     sum.print(nameOf(oracle), *slow);
   return llvm::Error::success();
@@ -219,6 +219,8 @@ int main(int argc, char **argv) {
       cl::desc("Also compare two jobs with two campaigns"));
   cl::opt<bool> opt("opt", cl::cat(ours),
                     cl::desc("Also run the stock mlir-opt as --opt"));
+  cl::opt<std::string> shipped("compiler", cl::cat(ours),
+                               cl::desc("Also run this compiler by name"));
   cl::opt<std::string> only("oracle", cl::cat(ours),
                             cl::desc("Just this oracle, as for a profile"));
   cl::HideUnrelatedOptions(ours);
@@ -237,7 +239,9 @@ int main(int argc, char **argv) {
   if (programs != 0)
     check(measureOracles(oracles, programs, baseline));
   if (opt)
-    check(measureOpt(baseline));
+    check(measureOutside(baseline, {CompilerKind::Opt, MLIR_BIN "/mlir-opt"}));
+  if (!shipped.empty())
+    check(measureOutside(baseline, {CompilerKind::Shipped, shipped}));
   if (campaign != 0) {
     check(baseline.measure(kBaselinePrograms / 2));
     Stats stats = check(runCampaigns(scratch, campaign, {1}));

@@ -16,9 +16,10 @@ for name in "${names[@]}"; do
   campaign) speed+=(--campaign "${BENCH_SECONDS:-300}") ;;
   jobs) speed+=(--scaling "${BENCH_SECONDS:-120}") ;;
   opt) speed+=(--opt) ;;
+  torch-mlir) speed+=(--compiler torch-mlir) ;;
   model | planted) ;;
   *)
-    echo "bench: '$name' is not one of oracles, opt, model, campaign, jobs and planted" >&2
+    echo "bench: '$name' is not one of oracles, opt, torch-mlir, model, campaign, jobs and planted" >&2
     exit 2
     ;;
   esac

@@ -81,6 +81,9 @@ inline constexpr double kResourceParameter = 0.1;
 
 /// A program also returns a result twice, or an argument or a constant.
 inline constexpr double kOddResult = 0.03;
+/// For the optimiser, where two results then share a buffer: one is returned
+/// twice.
+inline constexpr double kSharedResult = 0.08;
 /// An unused value is left dead instead of being a result.
 inline constexpr double kDeadValue = 0.03;
 

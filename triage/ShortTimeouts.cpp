@@ -10,6 +10,9 @@ namespace tosafuzz {
 Compilation ShortTimeoutCompiler::run(const Job &job) {
   constexpr double kSecondsPerStep = 1e-6;
   constexpr double kSecondsPerByte = 1e-5;
+  if (gaveUp >= patience)
+    return {.status = Status::Unsupported,
+            .message = "too many jobs were slow"};
   Job shortened = job;
   // Below TOSA, passes take longer, and the JIT steps in for the interpreter.
   double least = job.finish == Finish::Execute ? 1
@@ -40,7 +43,7 @@ Compilation ShortTimeoutCompiler::run(const Job &job) {
       compilation = inner.run(shortened);
     }
   }
-  gaveUp |= compilation.status == Status::Hung;
+  gaveUp += compilation.status == Status::Hung ? 1 : 0;
   return compilation;
 }
 

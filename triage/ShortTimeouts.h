@@ -6,6 +6,8 @@
 
 #include "compiler/ForwardingCompiler.h"
 
+#include <climits>
+
 namespace tosafuzz {
 
 class ShortTimeoutCompiler : public ForwardingCompiler {
@@ -14,8 +16,10 @@ public:
 
   Compilation run(const Job &job) override;
 
-  /// Whether a job has run out of its shortened time.
-  bool gaveUp = false;
+  /// How many jobs have run out of their shortened time.
+  unsigned gaveUp = 0;
+  /// After so many it declines every job, which ends a search.
+  unsigned patience = UINT_MAX;
 };
 
 } // namespace tosafuzz

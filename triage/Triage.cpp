@@ -3,6 +3,7 @@
 #include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "oracles/ValueOracles.h"
+#include "passes/Catalog.h"
 #include "triage/Cause.h"
 #include "triage/Family.h"
 #include "triage/ShortTimeouts.h"
@@ -18,6 +19,7 @@ namespace {
 /// is searched for.
 constexpr int kConfirmations = 2;
 constexpr int kMaxFindings = 16;
+constexpr unsigned kSlowStepsBelowTosa = 20;
 
 void name(Finding &finding) {
   finding.signature = signatureOf(finding);
@@ -93,7 +95,12 @@ struct Triaged {
 Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
                        Compiler *linked) {
   ShortTimeoutCompiler quick(compiler);
+  // Below TOSA, what seems to hang is mostly a pass whose time is exponential
+  // in the depth of a loop nest. Reduction would creep along the time limit.
+  if (endsBelowTosa(failing.testCase.passes))
+    quick.patience = kSlowStepsBelowTosa;
   Reduction reduction = reduce(quick, failing, linked);
+  quick.patience = UINT_MAX;
   FailingCase &reduced = reduction.failing;
   std::optional<Failure> confirmed =
       confirm(compiler, reduced.testCase, reduced.failure);

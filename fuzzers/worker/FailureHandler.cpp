@@ -81,12 +81,17 @@ void FailureHandler::triage(const WaitingFailure &failure) {
                : Resolution{failure.key, failure.group, failure.onBaseline};
   if (size_t found = queue.memory.learn(done.key, done.group, done.signatures))
     explorer.scheduler.reward(testCase->oracle, kSignatureReward * found);
-  queue.chargeTriage(link.charge(Purpose::Triage));
+  double seconds = link.charge(Purpose::Triage);
+  queue.chargeTriage(seconds);
+  // Through an outside compiler triage is most of what an oracle costs.
+  if (testCase && compilers.compiler->capabilities().isExternal)
+    explorer.scheduler.charge(testCase->oracle, seconds);
   link.hold("");
   // The hits go first, so that a finding is written with them.
   link.report();
   link.channel.send(done);
   triageSeconds += wallSeconds() - start;
+  longestTriage = std::max(longestTriage, wallSeconds() - start);
   ++triaged;
 }
 
@@ -95,7 +100,9 @@ bool FailureHandler::needs(double secondsLeft) const {
   constexpr double kFirstEstimate = 0.2;
   constexpr double kMargin = 1.3;
   double each = (triageSeconds + kFirstEstimate) / (triaged + 1);
-  return double(queue.newKeys()) * each * kMargin >= secondsLeft;
+  // Any one of them may be as slow as the slowest so far.
+  double reserve = queue.newKeys() == 0 ? 0 : longestTriage;
+  return double(queue.newKeys()) * each * kMargin + reserve >= secondsLeft;
 }
 
 } // namespace tosafuzz

@@ -33,6 +33,7 @@ private:
   TriageQueue &queue;
   /// The wall time that triage has taken, and on how many failures.
   double triageSeconds = 0;
+  double longestTriage = 0;
   unsigned triaged = 0;
 };
 

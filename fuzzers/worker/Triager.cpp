@@ -2,6 +2,7 @@
 
 #include "corpus/Traits.h"
 #include "oracles/Oracles.h"
+#include "passes/Catalog.h"
 #include "support/Random.h"
 #include "triage/ShortTimeouts.h"
 
@@ -66,6 +67,9 @@ std::vector<Finding> Triager::triageCase(const Case &testCase) {
   std::optional<Failure> failure;
   for (int attempt = 0; attempt < kAttempts && !failure; ++attempt)
     failure = judgeCase(attempt == 0 ? quick : compiler, testCase).failure;
+  // Below TOSA most are only slow, and are not worth reducing to learn that.
+  if (failure && failure->kind == Kind::Hang && endsBelowTosa(testCase.passes))
+    failure = judgeCase(compiler, testCase).failure;
   if (!failure)
     return {};
   return triage(compiler, testCase, *failure, {.linked = linked});

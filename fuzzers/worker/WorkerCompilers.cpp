@@ -3,13 +3,15 @@
 #include "oracles/ManyInputs.h"
 #include "oracles/Oracles.h"
 #include "passes/Pipeline.h"
+#include "tosa/eval/Work.h"
 #include "triage/Recheck.h"
 #include "triage/ShortTimeouts.h"
 
 namespace tosafuzz {
 
 WorkerCompilers::WorkerCompilers(const CampaignOptions &options,
-                                 Coverage *coverage, Make make) {
+                                 Coverage *coverage, Make make)
+    : goesByTime(!options.runs && !options.compiler.spec.isExternal()) {
   CompilerOptions recording = options.compiler;
   recording.coverage = coverage;
   compiler = make(recording);
@@ -43,8 +45,56 @@ void WorkerCompilers::prefetch(llvm::ArrayRef<Job> jobs) {
     baseline->prefetch(jobs);
 }
 
+namespace {
+
+/// Gives each job that runs no machine code only as long as most take.
+class Impatient final : public ForwardingCompiler {
+public:
+  using ForwardingCompiler::ForwardingCompiler;
+
+  Compilation run(const Job &job) override {
+    constexpr double kSeconds = 0.025;
+    constexpr double kSecondsPerStep = 5e-7;
+    Job limited = job;
+    if (job.finish != Finish::Execute)
+      limited.timeoutSeconds = kSeconds + kSecondsPerStep * workOf(job.program);
+    Compilation compilation = inner.run(limited);
+    if (compilation.status == Status::Hung)
+      slowStep = nameOf(compilation.step);
+    return compilation;
+  }
+
+  std::optional<std::string> slowStep;
+};
+
+} // namespace
+
+/// One `optimizer` case in twenty would take two thirds of the time, since some
+/// passes are exponential in the depth of a loop nest. So of the cases that are
+/// slow in one pass only the first few, and then a sample, are waited for. For
+/// those this gives nothing.
+std::optional<Outcome> WorkerCompilers::judgeIfQuick(Case &testCase) {
+  constexpr unsigned kFirstWaitedFor = 2;
+  constexpr unsigned kOneIn = 16;
+  if (!goesByTime || testCase.oracle != Oracle::Optimizer ||
+      testCase.userPasses)
+    return std::nullopt;
+  Impatient impatient(*compiler);
+  Outcome outcome = judgeOnManyInputs(impatient, testCase, {});
+  if (!impatient.slowStep)
+    return outcome;
+  unsigned count = ++slowCases[*impatient.slowStep];
+  if (count <= kFirstWaitedFor || count % kOneIn == 0)
+    return std::nullopt;
+  return Outcome{.verdict = Verdict::Unsupported,
+                 .reason = "slow in " + *impatient.slowStep +
+                           ", and not among the sample that is waited for"};
+}
+
 Outcome WorkerCompilers::judge(Case &testCase,
                                llvm::ArrayRef<std::vector<Tensor>> moreInputs) {
+  if (std::optional<Outcome> outcome = judgeIfQuick(testCase))
+    return std::move(*outcome);
   auto hangOf = [](const Outcome &outcome) {
     const std::optional<Failure> &failure = outcome.failure;
     return failure && failure->kind == Kind::Hang
@@ -66,7 +116,7 @@ Outcome WorkerCompilers::judge(Case &testCase,
     ShortTimeoutCompiler quick(*compiler);
     Outcome outcome = judgeOnManyInputs(quick, testCase, moreInputs);
     if (auto hang = hangOf(outcome);
-        !quick.gaveUp ||
+        quick.gaveUp == 0 ||
         (hang && (hangsOften || llvm::is_contained(hangs, *hang))))
       return outcome;
   }

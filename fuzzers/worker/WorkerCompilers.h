@@ -35,6 +35,12 @@ public:
   std::unique_ptr<Compiler> baseline;
 
 private:
+  std::optional<Outcome> judgeIfQuick(Case &testCase);
+
+  /// A run that is to repeat exactly must not.
+  bool goesByTime;
+  /// By the step that they were slow in.
+  std::map<std::string, unsigned> slowCases;
   /// Without coverage, which triage would use up.
   std::unique_ptr<Compiler> plain;
   std::optional<Triager> ofCompiler, ofBaseline;

@@ -347,6 +347,9 @@ Case Builder::finish(ValueIds results) {
     results.push_back(visible.back());
   if (adding && !visible.empty() && random.chance(policy::kOddResult))
     results.push_back(random.pick(visible));
+  if (adding && oracle == Oracle::Optimizer && !results.empty() &&
+      random.chance(policy::kSharedResult))
+    results.push_back(ValueId(random.pick(results)));
   for (ValueId id : results)
     used.set(id);
   body.results = std::move(results);

@@ -81,7 +81,8 @@ TEST_P(BackEndCampaign, JudgesItsCases) {
 }
 
 INSTANTIATE_TEST_SUITE_P(BackEnds, BackEndCampaign,
-                         ::testing::Values("iree", "reference-model", "vela"));
+                         ::testing::Values("iree", "reference-model", "vela",
+                                           "ml-sdk"));
 
 TEST(Shipped, AnOracleNeedsItsPasses) {
   NEED("tosa-opt");
@@ -119,6 +120,30 @@ TEST(Shipped, TosaOptVerifiesWhatIsGeneratedForTheDraft) {
   CommandResult result = runTool(check);
   EXPECT_GE(llvm::StringRef(result.out).count(": pass\n"), 36U) << result.out;
   EXPECT_EQ(result.out.find("rejects-valid"), std::string::npos) << result.out;
+}
+
+TEST(Shipped, ArmsTranslatorAndWeReadEachOthersFiles) {
+  NEED("tosa-opt");
+  std::string translate = listed("tosa-opt").at("folder").get<std::string>() +
+                          "/bin/tosa-translate";
+  ScratchDir out;
+  expectRun({"gen", "--out", out.path(), "--count", "8", "--format", "tosa",
+             "--extensions", "int16,bf16"},
+            0);
+  auto resultsOf = [](const std::string &file) {
+    std::string text = expectRun({"eval", file}, 0).out;
+    return text.substr(text.find('\n'));
+  };
+  for (const std::string &ours : llvm::cantFail(listFolder(out.path()))) {
+    std::string text = ours + ".mlir", theirs = ours + ".again.tosa";
+    ASSERT_EQ(runCommand({translate, "--deserialize", ours, "-o", text}).status,
+              0)
+        << ours;
+    ASSERT_EQ(runCommand({translate, "--serialize", text, "-o", theirs}).status,
+              0)
+        << ours;
+    EXPECT_EQ(resultsOf(theirs), resultsOf(ours)) << ours;
+  }
 }
 
 TEST(Shipped, AFindingsScriptRunsOnTorchMlir) {
