@@ -17,9 +17,9 @@ for name in "${names[@]}"; do
   jobs) speed+=(--scaling "${BENCH_SECONDS:-120}") ;;
   opt) speed+=(--opt) ;;
   torch-mlir) speed+=(--compiler torch-mlir) ;;
-  model | planted) ;;
+  model | planted | suite) ;;
   *)
-    echo "bench: '$name' is not one of oracles, opt, torch-mlir, model, campaign, jobs and planted" >&2
+    echo "bench: '$name' is not one of oracles, opt, torch-mlir, model, campaign, jobs, planted and suite" >&2
     exit 2
     ;;
   esac
@@ -40,4 +40,8 @@ fi
 if wanted planted; then
   echo
   bench/planted.sh
+fi
+if wanted suite; then
+  echo
+  bench/suite.sh
 fi

@@ -1,5 +1,6 @@
 #include "oracles/ValueOracles.h"
 
+#include "compiler/diagnostics/Frames.h"
 #include "oracles/Optimizer.h"
 #include "oracles/Outcomes.h"
 #include "oracles/Retyping.h"
@@ -92,6 +93,13 @@ static void judgeCompilation(const Reference &reference,
       workOf(testCase.program) > kMuchWork / 8) {
     decline(outcome, Verdict::Unsupported,
             "a large program ran out of time or memory, and may only be slow");
+    return;
+  }
+  if (compilation.status == Status::Hung && isInSolver(compilation.stack)) {
+    decline(
+        outcome, Verdict::Unsupported,
+        nameOf(compilation.step) +
+            " ran out of time in the Presburger solver, and may only be slow");
     return;
   }
   if (compilation.status == Status::PassFailed) {

@@ -95,9 +95,10 @@ struct Triaged {
 Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
                        Compiler *linked) {
   ShortTimeoutCompiler quick(compiler);
-  // Below TOSA, what seems to hang is mostly a pass whose time is exponential
-  // in the depth of a loop nest. Reduction would creep along the time limit.
-  if (endsBelowTosa(failing.testCase.passes))
+  // Below TOSA a failing case may be slow throughout. One that hangs has to be
+  // reduced to the end, since only that tells it from one that is merely slow.
+  if (endsBelowTosa(failing.testCase.passes) &&
+      failing.failure.kind != Kind::Hang)
     quick.patience = kSlowStepsBelowTosa;
   Reduction reduction = reduce(quick, failing, linked);
   quick.patience = UINT_MAX;

@@ -51,6 +51,12 @@ std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames) {
   return names;
 }
 
+bool isInSolver(llvm::ArrayRef<std::string> stack) {
+  return llvm::any_of(stack, [](llvm::StringRef frame) {
+    return frame.starts_with("mlir::presburger::");
+  });
+}
+
 std::string patternOnStack(llvm::ArrayRef<std::string> stack) {
   for (llvm::StringRef frame : stack) {
     llvm::StringRef type = frame.split("::matchAndRewrite").first;

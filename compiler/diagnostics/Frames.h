@@ -20,6 +20,10 @@ std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames);
 /// shortPatternName has it. Empty if there is none.
 std::string patternOnStack(llvm::ArrayRef<std::string> stack);
 
+/// Whether the stack passes through MLIR's solver of integer constraints, whose
+/// time is exponential in the depth of a loop nest.
+bool isInSolver(llvm::ArrayRef<std::string> stack);
+
 /// The method of an operator's C++ class that a frame is in.
 enum class Method : uint8_t { Any, Fold, Verify };
 

@@ -101,6 +101,24 @@ void Explorer::addSeed(Case seed) {
   lane.queue.push_back({std::move(seed), Origin::Seed});
 }
 
+void Explorer::searchAround(const Case &reduced) {
+  constexpr int kVariants = 64;
+  if (!options.feedback || options.isBlackBox ||
+      !llvm::is_contained(options.oracles, reduced.oracle) ||
+      reduced.inputs.empty())
+    return;
+  for (int i = 0; i < kVariants; ++i) {
+    Case variant = reduced;
+    variant.target = generator.target;
+    if (i % 4 == 0)
+      variant = mutateCase(variant, options.generator, random);
+    else
+      variant.inputs = varyInputs(variant, random);
+    laneOf(reduced.oracle)
+        .queue.push_back({std::move(variant), Origin::Mutation});
+  }
+}
+
 void Explorer::advanceSwarm() {
   if (leftInStretch-- != 0)
     return;

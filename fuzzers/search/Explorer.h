@@ -55,6 +55,9 @@ public:
   /// Opens with part `part` of `parts` of the sweep, and of the starts.
   void planOpening(size_t part, size_t parts, bool sweep);
   void addSeed(Case seed);
+  /// Code that gives one wrong value often gives another. This queues variants
+  /// of a new miscompile's reduced case, in which nothing else can hide that.
+  void searchAround(const Case &reduced);
 
   Candidate propose(const Parents &parents);
   /// Cases for one oracle. Unless `mixed`, they have few pipelines between

@@ -79,6 +79,10 @@ void FailureHandler::triage(const WaitingFailure &failure) {
   Resolution done =
       testCase ? compilers.resolve(failure, *testCase)
                : Resolution{failure.key, failure.group, failure.onBaseline};
+  for (const Finding &finding : done.findings)
+    if (finding.failure.kind == Kind::Miscompile && !failure.onBaseline &&
+        !queue.memory.signatures.contains(finding.signature))
+      explorer.searchAround(finding.reduced);
   if (size_t found = queue.memory.learn(done.key, done.group, done.signatures))
     explorer.scheduler.reward(testCase->oracle, kSignatureReward * found);
   double seconds = link.charge(Purpose::Triage);
@@ -99,9 +103,12 @@ bool FailureHandler::needs(double secondsLeft) const {
   // The first estimate counts as one triage, and the margin is for slow ones.
   constexpr double kFirstEstimate = 0.2;
   constexpr double kMargin = 1.3;
+  constexpr double kSecondsForHang = 30;
   double each = (triageSeconds + kFirstEstimate) / (triaged + 1);
   // Any one of them may be as slow as the slowest so far.
   double reserve = queue.newKeys() == 0 ? 0 : longestTriage;
+  if (queue.hasHang())
+    reserve = std::max(reserve, kSecondsForHang);
   return double(queue.newKeys()) * each * kMargin + reserve >= secondsLeft;
 }
 

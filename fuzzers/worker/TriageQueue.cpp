@@ -64,6 +64,12 @@ void TriageQueue::add(WaitingFailure failure, Sighting sighting) {
   waiting.push_back({std::move(failure), isSample});
 }
 
+bool TriageQueue::hasHang() const {
+  return llvm::any_of(waiting, [](const Waiting &each) {
+    return !each.isSample && each.failure.kind == Kind::Hang;
+  });
+}
+
 double TriageQueue::share() const {
   return isExternal || elapsed < kOpeningSeconds ? kOpeningShare : kLaterShare;
 }

@@ -12,7 +12,7 @@ namespace {
 using namespace stock;
 using enum IRLevel;
 
-constexpr double kEnable = 0.5;
+constexpr double kEnable = 0.6;
 constexpr double kRepeat = 0.06;
 constexpr double kOption = 0.35;
 constexpr double kStopAtTensors = 0.28;

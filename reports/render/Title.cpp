@@ -104,8 +104,25 @@ std::string triggerInWords(const Finding &finding) {
   return words.empty() ? "" : " with " + llvm::join(words, ", ");
 }
 
+/// The usual name for what our interpreter says of undefined behaviour.
+std::string faultIn(llvm::StringRef message) {
+  static constexpr std::pair<const char *, const char *> kFaults[] = {
+      {"uninitialised", "uninitialised read"},
+      {"poison", "poison result"},
+      {"out of bounds", "out-of-bounds access"},
+      {"outside", "out-of-bounds access"},
+      {"freed", "use after free"},
+      {"conflict", "data race"}};
+  for (auto [words, fault] : kFaults)
+    if (message.contains(words))
+      return fault;
+  return "undefined behaviour";
+}
+
 std::string detailOf(const Finding &finding) {
   const Failure &failure = finding.failure;
+  if (failure.symptom == Symptom::Undefined)
+    return faultIn(failure.message);
   if (!failure.wrong.empty() && !failure.wrong.front().elements.empty()) {
     const WrongElement &first = failure.wrong.front().elements.front();
     return first.actual + " instead of " + first.allowed;
@@ -175,11 +192,17 @@ std::string titleOf(const Finding &finding) {
 
   std::string start = tagsOf(finding) + " " + actorOf(finding) + " " +
                       verbOf(finding.failure.kind).str() + " ";
-  for (const std::string &rest :
-       {typed + trigger + detail, typed + trigger + hash, all + trigger + hash,
-        one + trigger + hash, typed + hash, one + hash})
-    if (start.size() + rest.size() <= kMaxTitleLength)
-      return oneLine(start + rest);
+  // Below TOSA the operators only gave the pass work, and say the least.
+  std::string bare =
+      isBelowTosa(finding) && !detail.empty()
+          ? tagsOf(finding) + " " + actorOf(finding) + detail + hash
+          : start + typed + trigger + hash;
+  for (const std::string &title :
+       {start + typed + trigger + detail, start + all + trigger + detail + hash,
+        bare, start + all + trigger + hash, start + one + trigger + hash,
+        start + typed + hash, start + one + hash})
+    if (title.size() <= kMaxTitleLength)
+      return oneLine(title);
   return tagsOf(finding) + " A pass " + verbOf(finding.failure.kind).str() +
          " a program" + hash;
 }

@@ -160,9 +160,11 @@ private:
                                        .trace = true});
     if (before.status != Status::Done || before.texts.empty())
       return;
-    result.passInput = options.spec.isExternal()
-                           ? respellFor(options, {before.texts.back()}).text
-                           : inCustomSyntax(before.texts.back());
+    result.passInput =
+        options.spec.isExternal()
+            ? inSyntaxOf(stockOptOf(options),
+                         respellFor(options, {before.texts.back()}).text)
+            : inCustomSyntax(before.texts.back());
     result.passAlone = joinPipeline(withLibrary(all.back(), kScheduleFile));
   }
 

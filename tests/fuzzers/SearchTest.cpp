@@ -111,6 +111,24 @@ TEST(Explorer, HardlyBreedsAFailingEntry) {
   EXPECT_LT(origins[Origin::Mutation], originsAfter({})[Origin::Mutation] / 2);
 }
 
+TEST(Explorer, SearchesAroundAReducedCaseWithOtherInputs) {
+  SearchOptions options{.oracles = {Oracle::Lowering}};
+  Random random(1);
+  Case reduced;
+  while (reduced.inputs.empty())
+    reduced = generateCase(Oracle::Lowering,
+                           {.ops = {Op::Floor}, .meanOperators = 1}, random);
+  Explorer explorer(options, 1);
+  explorer.searchAround(reduced);
+  int variants = 0;
+  for (int i = 0; i < 200; ++i) {
+    Case next = explorer.propose({}).testCase;
+    variants +=
+        next.program == reduced.program && next.inputs != reduced.inputs;
+  }
+  EXPECT_GT(variants, 30);
+}
+
 TEST(Explorer, OnlyGeneratesWithoutFeedback) {
   EXPECT_EQ(originsAfter({}, /*feedback=*/false)[Origin::Fresh], 300);
 }

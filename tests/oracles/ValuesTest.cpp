@@ -50,6 +50,16 @@ Outcome judge(const Case &testCase, Compilation answer) {
 
 } // namespace
 
+TEST(ValueOracles, TimeThatEndsInTheSolverIsNoHang) {
+  auto verdictIn = [](const char *function) {
+    return judge(absCase(Oracle::Lowering),
+                 {.status = Status::Hung, .pass = 0, .stack = {function}})
+        .verdict;
+  };
+  EXPECT_EQ(verdictIn("mlir::presburger::gcdRange"), Verdict::Unsupported);
+  EXPECT_EQ(verdictIn("mlir::Block::eraseArgument"), Verdict::Finding);
+}
+
 TEST(ValueOracles, CompareResults) {
   Outcome right = judge(absCase(Oracle::Lowering), {.results = {{pair(3, 4)}}});
   EXPECT_EQ(right.verdict, Verdict::Pass);
