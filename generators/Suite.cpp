@@ -11,7 +11,8 @@ namespace {
 
 constexpr Oracle kOracle = Oracle::Codegen;
 /// The least share of a suite that is drawn freely, after each row has a test.
-constexpr double kDrawnShare = 0.5;
+constexpr double kDrawnShare = 0.6;
+constexpr unsigned kChainOperators = 24;
 
 /// One more test that a row is to get.
 struct Plan {
@@ -45,11 +46,15 @@ std::optional<SuiteTest> plannedTest(const Plan &plan, GeneratorOptions options,
 
 /// Single operators vary their attributes and values, and chains meet fusions.
 SuiteTest drawnTest(GeneratorOptions options, Random &random) {
-  bool isChain = random.chance(0.6);
-  options.meanOperators = isChain ? 0 : 1;
+  bool isChain = random.chance(0.75);
+  options.meanOperators = isChain ? kChainOperators : 1;
   options.sizes = allSizeClasses()[*drawWeighted(
-      {isChain ? 8.0 : 3.0, 6, 0.3, isChain ? 0.0 : 0.5}, random)];
-  return {generateCase(kOracle, options, random), isChain ? "chain" : "drawn"};
+      {isChain ? 60.0 : 3.0, 6, 0.3, isChain ? 0.0 : 0.5}, random)];
+  // A program for rewrites has the single uses that fusions need.
+  Oracle style = isChain ? Oracle::Rewrite : kOracle;
+  if (options.sizes != SizeClass::Tiny && isChain)
+    options.meanOperators = 0;
+  return {generateCase(style, options, random), isChain ? "chain" : "drawn"};
 }
 
 } // namespace

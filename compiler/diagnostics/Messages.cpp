@@ -97,7 +97,8 @@ Diagnostic firstDiagnostic(llvm::StringRef errors) {
       break;
     }
     if (diagnostic.message.empty())
-      diagnostic.message = withoutQuotedOperation(line.split("error: ").second.trim()).str();
+      diagnostic.message =
+          withoutQuotedOperation(line.split("error: ").second.trim()).str();
     if (llvm::StringRef note = line.split("see current operation: ").second;
         diagnostic.op.empty())
       diagnostic.op = note.split('"').second.split('"').first.str();

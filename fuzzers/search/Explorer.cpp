@@ -6,6 +6,7 @@
 #include "generators/mutate/Mutation.h"
 #include "generators/pipelines/Pipelines.h"
 #include "generators/values/ValueSweep.h"
+#include "tosa/eval/FloatSet.h"
 #include "tosa/eval/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -110,7 +111,13 @@ void Explorer::searchAround(const Case &reduced) {
   for (int i = 0; i < kVariants; ++i) {
     Case variant = reduced;
     variant.target = generator.target;
-    if (i % 4 == 0)
+    if (i < std::ssize(FloatSet::kSpecialValues))
+      for (Tensor &input : variant.inputs)
+        input = isFloat(input.element())
+                    ? Tensor::ofFloats(input.element(), input.shape(),
+                                       FloatSet::kSpecialValues[i])
+                    : input;
+    else if (i % 4 == 0)
       variant = mutateCase(variant, options.generator, random);
     else
       variant.inputs = varyInputs(variant, random);

@@ -33,7 +33,8 @@ static llvm::StringRef expectationOf(const Finding &finding) {
   case Kind::LoweringMissing:
     return "Every TOSA operator is lowered.";
   default:
-    return finding.isOfBackEnd ? "The program compiles and runs." : "The command ends normally, with valid IR.";
+    return finding.isOfBackEnd ? "The program compiles and runs."
+                               : "The command ends normally, with valid IR.";
   }
 }
 
@@ -88,7 +89,8 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
                           {"actual", mismatch.actual}});
   TemplateData data = {
       {"tags", finding.isOfBackEnd ? "" : tagsOf(finding)},
- {"title", titleOf(finding).substr(finding.isOfBackEnd ? 0 : tagsOf(finding).size() + 1)},
+      {"title", titleOf(finding).substr(
+                    finding.isOfBackEnd ? 0 : tagsOf(finding).size() + 1)},
       {"compiler", finding.compiler},
       {"back_end", finding.isOfBackEnd},
       {"schedule", reproducer.schedule},
@@ -104,7 +106,9 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"worked", llvm::join(workedValues(finding), "\n")},
       {"rule", ruleOf(finding)},
       {"caveats", caveatsOf(finding)},
-      {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty() ? "" : culpritOf(finding.blame)},
+      {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty()
+                      ? ""
+                      : culpritOf(finding.blame)},
       {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
       {"stack", shortStack(finding.failure.stack)},
       {"test", litTest(finding, reproducer)},

@@ -115,7 +115,9 @@ TEST_F(Conformance, ASuiteIsJudgedByWhatTheDeviceLeft) {
       (States{{"abs", "passed"}, {"clz", "passed"}, {"maximum", "failed"}}));
   EXPECT_NE(contentsOf(out + "/report/junit.xml").find("<failure"),
             std::string::npos);
-  expectRun({"repro", llvm::cantFail(listFolder(out + "/report/findings")).front()}, 125, {"found on a device"});
+  expectRun(
+      {"repro", llvm::cantFail(listFolder(out + "/report/findings")).front()},
+      125, {"found on a device"});
   runSuite(narrow);
   expectRun({"suite", "judge", narrow}, 1, {"narrowed-maximum: miscompile"});
 }

@@ -59,7 +59,8 @@ llvm::Expected<Recorded> readRecorded(std::string path) {
   recorded.testCase = recorded.entry->reduced;
   if (auto stored = llvm::expectedToOptional(readReducedFinding(path))) {
     recorded.compiler = stored->compiler;
-    recorded.isOfDevice = stored->finding.isOfBackEnd && !stored->compiler.spec.isExternal();
+    recorded.isOfDevice =
+        stored->finding.isOfBackEnd && !stored->compiler.spec.isExternal();
   }
   return recorded;
 }
@@ -81,7 +82,8 @@ int runRepro(const ReproFlags &flags, const CLI::App &app) {
   if (!flags.linked && app.count("--compiler") == 0 &&
       !options.spec.isExternal()) {
     if (recorded->isOfDevice) {
-      out << "Cannot tell: it was found on a device. Name a compiler, or run the suite again.\n";
+      out << "Cannot tell: it was found on a device. Name a compiler, or run "
+             "the suite again.\n";
       return kExitCannotTell;
     }
     options.spec.kind = recorded->compiler.spec.kind;
