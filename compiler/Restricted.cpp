@@ -36,6 +36,7 @@ void spellOutSizes(Program &program, Graph &graph) {
 /// The job's program with the sizes that its inputs give it.
 std::optional<Program> withTrueSizes(const Job &job) {
   std::vector<Shape> arguments;
+  arguments.reserve(job.inputs.size());
   for (const Tensor &input : job.inputs)
     arguments.push_back(input.shape());
   if (arguments.size() != job.program.body.arguments.size())

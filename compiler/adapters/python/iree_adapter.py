@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import importlib.metadata
 import shlex
-from typing import Any
 
 import numpy
 from iree import runtime
@@ -43,7 +42,7 @@ def flags_of(job: Job) -> list[str]:
     return flags
 
 
-def set_phase(invocation: Any, end: str, phase: str) -> None:
+def set_phase(invocation: compiler.Invocation, end: str, phase: str) -> None:
     """The C API has these two functions, and the Python module does not wrap them."""
     function = getattr(compiler._dylib, f"ireeCompilerInvocationSetCompile{end}Phase")
     function(ctypes.c_void_p(invocation._inv_p), phase.encode())

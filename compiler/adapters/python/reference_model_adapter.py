@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib.metadata
 import os
-from typing import Any
 
 import ml_dtypes
 import numpy
@@ -29,7 +28,7 @@ TARGET = {
 }
 
 
-def for_model(array: Any, element: str) -> Any:
+def for_model(array: numpy.ndarray, element: str) -> numpy.ndarray:
     if element in NARROW_FLOATS:
         narrow, bits = NARROW_FLOATS[element]
         return array.astype(narrow).view(bits)

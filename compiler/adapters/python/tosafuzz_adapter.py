@@ -143,13 +143,15 @@ _progress: _Progress | None = None
 _libc = ctypes.CDLL(None)
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_int)
 def _record_stack(number: int) -> None:
     # Python's own handlers run only when native code returns, and this never will.
     _libc.signal(number, None)
     if _progress is not None:
         _progress.depth = _libc.backtrace(_progress.frames, MAX_FRAMES)
     os.kill(os.getpid(), number)
+
+
+_HANDLER = ctypes.CFUNCTYPE(None, ctypes.c_int)(_record_stack)
 
 
 def _stack(progress: _Progress) -> list[str]:
@@ -192,7 +194,7 @@ def _work(
     progress: _Progress,
 ) -> NoReturn:
     for number in FATAL_SIGNALS:
-        _libc.signal(int(number), _record_stack)
+        _libc.signal(int(number), _HANDLER)
     for line in os.fdopen(requests, "rb"):
         jobs = [Job.of(fields) for fields in json.loads(line)]
         if prepare is not None and len(jobs) > 1:
