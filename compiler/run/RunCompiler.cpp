@@ -46,6 +46,7 @@ private:
   /// The command as a shell would run it from any folder.
   std::string commandLine() const {
     std::vector<std::string> quoted;
+    quoted.reserve(words.size());
     for (const std::string &word : words)
       quoted.push_back(
           shellWord(isRegularFile(word) ? absolutePath(word) : word));

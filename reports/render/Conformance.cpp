@@ -140,17 +140,24 @@ TemplateData conformanceOf(const CampaignSummary &campaign) {
   std::set<std::string> left(stats.targetRows.begin(), stats.targetRows.end());
   TemplateData rows = TemplateData::array();
   std::map<std::string, std::map<std::string, int>> sums;
+  // A row of either profile says nothing of which one the target has.
+  std::set<std::string> needed;
   for (Op op : allOps())
     for (const Row &row : infoOf(op).rows) {
       std::string name = rowName(op, row);
       if (left.erase(name) == 0)
         continue;
       rows.push_back(rowData(op, row, countsOf(stats, op, row), blamed[name]));
-      for (const std::string &feature : featuresOf(row))
+      std::vector<std::string> own = featuresOf(row);
+      for (const std::string &feature : own)
         ++sums[feature][rows.back()["state"]];
+      if (own.size() == 1)
+        needed.insert(own.front());
     }
   TemplateData features = TemplateData::array();
   for (auto &[feature, counts] : sums) {
+    if (!needed.contains(feature) && !needed.empty())
+      continue;
     features.push_back({{"feature", feature}});
     for (RowState state : kStates)
       features.back()[nameOf(state)] = counts[nameOf(state)];

@@ -212,7 +212,7 @@ llvm::Error writeHtmlReport(llvm::StringRef campaignFolder) {
       renderTemplate(
           "report.html",
           {{"new_count", campaign->count(FindingState::New)},
-           {"time", durationText(stats.seconds)},
+           {"time", stats.seconds == 0 ? "" : durationText(stats.seconds)},
            {"cpu_time", durationText(stats.cpuSeconds)},
            {"compiler", stats.compiler},
            {"pipeline_under_test", stats.pipeline},

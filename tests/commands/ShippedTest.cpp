@@ -108,10 +108,10 @@ TEST(Shipped, ReadsTheCustomSyntaxOfMain) {
 TEST(Shipped, TosaOptVerifiesWhatIsGeneratedForTheDraft) {
   NEED("tosa-opt");
   ScratchDir out;
+  std::string newOperators = "matmul_t,row_gather,max_pool2d_adaptive,"
+                             "avg_pool2d_adaptive,assert_equal_shape";
   expectRun({"gen", "--out", out.path(), "--count", "40", "--spec", "1.1-draft",
-             "--extensions", "int64,shape", "--ops",
-             "matmul_t,row_gather,max_pool2d_adaptive,avg_pool2d_adaptive,"
-             "assert_equal_shape"},
+             "--extensions", "int64,shape", "--ops", newOperators},
             0);
   Words check = llvm::cantFail(listFolder(out.path()));
   check.insert(check.begin(), {"check", "--compiler", "tosa-opt", "--spec",

@@ -80,7 +80,8 @@ TEST(DotProductSets, FollowTheAppendix) {
   // In set 2 each sum starts with a product of ones.
   Case product;
   Program &program = product.program;
-  for (Shape shape : {Shape{1, 2, 3}, Shape{1, 3, 2}, Shape{1}, Shape{1}}) {
+  for (const Shape &shape :
+       {Shape{1, 2, 3}, Shape{1, 3, 2}, Shape{1}, Shape{1}}) {
     product.inputs.push_back(Tensor::ofFloats(Element::F32, shape, {0.0}));
     program.body.arguments.push_back(program.addValue({Element::F32, shape}));
   }

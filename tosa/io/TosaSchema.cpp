@@ -108,7 +108,7 @@ std::string bytesOf(const Tensor &tensor) {
 Tensor tensorOf(Element element, const Shape &sizes, llvm::StringRef bytes) {
   std::vector<int64_t> words(elementCount(sizes));
   if (element != I4)
-    loadBits(element, bytes.data(), bytesEach(element), words);
+    loadBits(element, bytes.begin(), bytesEach(element), words);
   else
     for (auto [i, word] : llvm::enumerate(words))
       word = fromBits(I4, uint8_t(bytes[i / 2]) >> 4 * (i % 2));

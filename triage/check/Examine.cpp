@@ -356,7 +356,7 @@ private:
       Case &testCase = part.testCase;
       // The part's own sizes must hold, even where its types hide them.
       Case revealed = testCase;
-      revealShapes(revealed, /*all=*/true);
+      revealShapes(revealed, /*sizes=*/true);
       std::vector<std::optional<Tensor>> none(testCase.inputs.size());
       Outcome ignored;
       if (llvm::errorToBool(drawInputs(revealed.program, none, random)

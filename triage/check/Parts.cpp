@@ -23,7 +23,7 @@ constexpr double kPartWork = 1e7;
 
 bool isSmallEnough(const Case &part) {
   Case revealed = part;
-  revealShapes(revealed, /*all=*/true);
+  revealShapes(revealed, /*sizes=*/true);
   return largestTensor(revealed.program) <= kPartElements &&
          workOf(revealed.program) <= kPartWork;
 }
@@ -113,7 +113,7 @@ private:
 
 bool fitsBudget(const Case &testCase, double seconds, uint64_t memoryBytes) {
   Case revealed = testCase;
-  revealShapes(revealed, /*all=*/true);
+  revealShapes(revealed, /*sizes=*/true);
   const Program &program = revealed.program;
   // The inputs, the constants and the results stay, and a few values at a time.
   double elements = 2.0 * largestTensor(program);
