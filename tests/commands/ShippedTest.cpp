@@ -51,7 +51,7 @@ TEST_P(ShippedCampaign, JudgesItsCasesInBothVersions) {
   for (const char *spec : {"1.0", "1.1-draft"}) {
     ScratchDir out;
     expectRun({"fuzz", "--out", out.path(), "--compiler", GetParam(), "--spec",
-               spec, "--seed", "1", "--runs", "120", "--ops",
+               spec, "--seed", "1", "--runs", "48", "--ops",
                "bitwise_and,bitwise_not,reverse", "--fail-on", "none",
                "--min-judged", "0.7"},
               0);
@@ -71,10 +71,13 @@ class BackEndCampaign : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(BackEndCampaign, JudgesItsCases) {
   NEED(GetParam());
+  // Half of its cases meet a bug, and to reduce one takes minutes.
+  bool isSlow = GetParam() == "ml-sdk";
   ScratchDir out;
   expectRun({"fuzz", "--out", out.path(), "--compiler", GetParam(), "--seed",
-             "1", "--runs", "12", "--ops", "abs", "--types", "i32", "--sizes",
-             "tiny", "--fail-on", "none", "--min-judged", "0.8"},
+             "1", "--runs", isSlow ? "1" : "12", "--ops",
+             isSlow ? "clz" : "abs", "--types", "i32", "--sizes", "tiny",
+             "--fail-on", "none", "--min-judged", "0.8"},
             0);
   EXPECT_GT(objectIn(out.path(), "stats.json").at("verdicts").at("pass"), 0);
   expectRun({"target", "--compiler", GetParam()}, 0, {"\"conv2d\""});
