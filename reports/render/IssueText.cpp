@@ -41,10 +41,7 @@ static llvm::StringRef expectationOf(const Finding &finding) {
 /// The first lines of a text that is too long to be read whole.
 static std::string excerptOf(llvm::StringRef text) {
   constexpr size_t kMaxLines = 40;
-  llvm::SmallVector<llvm::StringRef> lines;
-  text.rtrim().split(lines, '\n');
-  lines.truncate(std::min(lines.size(), kMaxLines));
-  return llvm::join(lines, "\n");
+  return firstLines(text, kMaxLines);
 }
 
 /// Without the namespaces and template arguments that make frames hard to read.

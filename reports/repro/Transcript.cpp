@@ -10,11 +10,13 @@
 
 namespace tosafuzz {
 
-static std::string firstLines(llvm::StringRef text) {
-  constexpr size_t kMaxLines = 6;
+/// How much of a failing command's complaint a transcript keeps.
+static constexpr size_t kMaxErrorLines = 6;
+
+std::string firstLines(llvm::StringRef text, size_t count) {
   llvm::SmallVector<llvm::StringRef> lines;
-  text.trim().split(lines, '\n');
-  lines.truncate(std::min(lines.size(), kMaxLines));
+  text.rtrim().split(lines, '\n');
+  lines.truncate(std::min(lines.size(), count));
   return llvm::join(lines, "\n");
 }
 
@@ -47,9 +49,11 @@ void runQuotedCommand(Transcript &transcript, const std::string &opt,
   using enum Transcript::End;
   transcript.end = trouble ? Crashes : process.succeeded() ? Succeeds : Fails;
   transcript.ending = process.ending;
-  transcript.printed = transcript.end == Succeeds
-                           ? process.out
-                           : firstLines(withoutStackDump(process.err));
+  transcript.printed =
+      transcript.end == Succeeds
+          ? process.out
+          : firstLines(llvm::StringRef(withoutStackDump(process.err)).ltrim(),
+                       kMaxErrorLines);
 }
 
 std::string inSyntaxOf(const std::string &opt, const std::string &text) {

@@ -30,4 +30,7 @@ void runQuotedCommand(Transcript &transcript, const std::string &opt,
 /// cannot print it.
 std::string inSyntaxOf(const std::string &opt, const std::string &text);
 
+/// At most `count` lines of `text`, without the blanks at its end.
+std::string firstLines(llvm::StringRef text, size_t count);
+
 } // namespace tosafuzz
