@@ -7,6 +7,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiled.cmake)
 
 # One library per folder. A test holds the includes to the same order.
 function(tosafuzz_library folder)
@@ -38,6 +39,13 @@ set(tosafuzz_folders
   support tosa passes corpus generators compiler oracles triage reports fuzzers tools)
 foreach(folder ${tosafuzz_folders})
   add_subdirectory(${folder})
+endforeach()
+
+tosafuzz_precompile(tosafuzz-support)
+tosafuzz_precompile(tosafuzz-compiler ${tosafuzz_mlir_headers})
+tosafuzz_precompile(tosafuzz-tools CLI/CLI.hpp)
+foreach(folder tosa passes corpus generators oracles triage reports fuzzers)
+  target_precompile_headers(tosafuzz-${folder} REUSE_FROM tosafuzz-support)
 endforeach()
 
 include(cmake/Install.cmake)

@@ -3,14 +3,14 @@
 
 It runs each quoted command and compares the quoted output, runs each lit test and each
 repro.sh, and checks the titles. docs/reports.md says what must hold.
-
-usage: bench/check_reports.py CAMPAIGN [FOLDER OF mlir-opt]
 """
 
 from __future__ import annotations
 
+import argparse
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -21,6 +21,7 @@ from pathlib import Path
 MAX_TITLE = 100
 SECONDS = 20
 TOOLS = Path("/usr/lib/llvm-22/bin")
+TRIED: Counter[str] = Counter()
 
 
 def block(report: str, before: str) -> str:
@@ -57,17 +58,28 @@ def faults_of_command(report: str, scratch: Path) -> Iterator[str]:
         yield "the command prints something else"
 
 
-def faults_of_lit_test(report: str, scratch: Path) -> Iterator[str]:
-    test = block(report, "until this is fixed</summary>")
+def lit_test_passes(test: str, scratch: Path, first_opt: str = "mlir-opt") -> bool:
+    """`first_opt` runs the passes under test. Any further ones only reach machine code."""
     (scratch / "lit.mlir").write_text(test)
     script = "\n".join(re.findall(r"^// RUN:(.*)", test, re.MULTILINE))
     script = re.sub(r"%mlir_(\w+)", rf"{TOOLS.parent}/lib/libmlir_\1.so", script)
     script = script.replace("%s", f"{scratch}/lit.mlir").replace("%t", f"{scratch}/parts")
-    if test and run(script.replace("%%", "%"), scratch).returncode == 0:
+    script = script.replace("mlir-opt", first_opt, 1)
+    return run(script.replace("%%", "%"), scratch).returncode == 0
+
+
+def faults_of_lit_test(report: str, scratch: Path, fixed: str | None) -> Iterator[str]:
+    test = block(report, "until this is fixed</summary>")
+    if test and lit_test_passes(test, scratch):
         yield "the lit test passes"
+    if test and fixed and "On LLVM's main it is fixed" in report:
+        TRIED["on the fixed compiler"] += 1
+        if not lit_test_passes(test, scratch, shlex.quote(fixed)):
+            yield "the lit test fails on the fixed compiler"
+    TRIED["in all"] += bool(test)
 
 
-def faults_of(folder: Path, titles: Counter[str]) -> Iterator[str]:
+def faults_of(folder: Path, titles: Counter[str], fixed: str | None) -> Iterator[str]:
     report = (folder / "issue.md").read_text()
     title = report.split("\n")[0].removeprefix("# ").replace("\\", "")
     titles[title] += 1
@@ -77,22 +89,28 @@ def faults_of(folder: Path, titles: Counter[str]) -> Iterator[str]:
         yield "it shows our own frames"
     with tempfile.TemporaryDirectory() as scratch:
         yield from faults_of_command(report, Path(scratch))
-        yield from faults_of_lit_test(report, Path(scratch))
+        yield from faults_of_lit_test(report, Path(scratch), fixed)
     if (status := run("./repro.sh", folder).returncode) != 1:
         yield f"repro.sh exits with {status}"
 
 
 def main() -> int:
-    folders = [*sys.argv[2:], str(TOOLS), os.environ["PATH"]]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("campaign", type=Path)
+    parser.add_argument("tools", nargs="*", help="a folder with the mlir-opt that has the bugs")
+    parser.add_argument("--fixed", help="an mlir-opt of main, for the bugs that are fixed there")
+    flags = parser.parse_args()
+    folders = [*flags.tools, str(TOOLS), os.environ["PATH"]]
     os.environ.update(PATH=":".join(folders), LLVM_DISABLE_SYMBOLIZATION="1")
-    findings = sorted(Path(sys.argv[1], "findings").iterdir())
+    findings = sorted((flags.campaign / "findings").iterdir())
     titles: Counter[str] = Counter()
     faulty = 0
     for folder in findings:
-        if faults := list(faults_of(folder, titles)):
+        if faults := list(faults_of(folder, titles, flags.fixed)):
             faulty += 1
             print(f"{folder.name}: {'; '.join(faults)}", flush=True)
     print(f"{len(findings) - faulty} of {len(findings)} reports hold")
+    print("Lit tests tried: " + ", ".join(f"{count} {where}" for where, count in TRIED.items()))
     return 0 if findings and faulty == 0 else 1
 
 

@@ -5,6 +5,7 @@
 #include "tosa/eval/Evaluator.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace tosafuzz {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr Oracle kOracle = Oracle::Codegen;
 /// The least share of a suite that is drawn freely, after each row has a test.
 constexpr double kDrawnShare = 0.6;
+/// The share of those that go to the operators in turn.
+constexpr double kVariantsShare = 0.4;
 constexpr unsigned kChainOperators = 24;
 
 /// One more test that a row is to get.
@@ -57,6 +60,15 @@ SuiteTest drawnTest(GeneratorOptions options, Random &random) {
   return {generateCase(style, options, random), isChain ? "chain" : "drawn"};
 }
 
+/// One operator many times over, often on constants. Compilers have a special
+/// path for many an attribute and constant operand, and each use may meet one.
+SuiteTest variantsTest(Op op, GeneratorOptions options, Random &random) {
+  options.ops = {op};
+  options.meanOperators = kChainOperators;
+  options.sizes = SizeClass::Tiny;
+  return {generateCase(Oracle::Rewrite, options, random), "variants"};
+}
+
 } // namespace
 
 std::optional<Case> singleOperatorCase(size_t index,
@@ -76,6 +88,7 @@ void drawSuite(const GeneratorOptions &options, uint64_t seed, size_t count,
                llvm::function_ref<bool(SuiteTest)> take) {
   Random random(seed);
   std::vector<Plan> plans;
+  llvm::SetVector<Op> ops;
   size_t taken = 0;
   for (size_t index = 0, rows = sweepLength(options); index < rows; ++index) {
     std::optional<Case> testCase = singleOperatorCase(index, options, random);
@@ -83,6 +96,8 @@ void drawSuite(const GeneratorOptions &options, uint64_t seed, size_t count,
       continue;
     Op op = lastNode(*testCase).op;
     const Row *row = rowOf(testCase->program, lastNode(*testCase));
+    if (!isConstant(op))
+      ops.insert(op);
     plans.push_back({index, SizeClass::Tile});
     if (isElementwise(infoOf(op).family))
       plans.push_back({index, SizeClass::Values});
@@ -99,11 +114,13 @@ void drawSuite(const GeneratorOptions &options, uint64_t seed, size_t count,
   auto left = static_cast<double>(count - std::min(count - 1, taken));
   double planned = std::min(1 - kDrawnShare,
                             1.25 * static_cast<double>(plans.size()) / left);
-  for (;;) {
+  for (size_t turn = 0;;) {
     std::optional<SuiteTest> test;
     if (!plans.empty() && random.chance(planned)) {
       test = plannedTest(plans.back(), options, random);
       plans.pop_back();
+    } else if (!ops.empty() && random.chance(kVariantsShare)) {
+      test = variantsTest(ops[turn++ % ops.size()], options, random);
     } else {
       test = drawnTest(options, random);
     }

@@ -7,7 +7,6 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
-#include <cfloat>
 #include <cmath>
 
 namespace tosafuzz {
@@ -58,7 +57,8 @@ bool fits(const Allowed &value, Element narrow) {
         return false;
     } else if (double x = one.floatAt(i);
                !std::isnan(x) &&
-               (roundTo(narrow, x) != x || (x != 0 && std::abs(x) < FLT_MIN))) {
+               (roundTo(narrow, x) != x ||
+                (x != 0 && std::abs(x) < formatOf(narrow).leastNormal))) {
       return false;
     }
   }

@@ -42,6 +42,12 @@ Job firstJobOfValues(const Case &testCase) {
   return job;
 }
 
+static std::string messageInStep(const Compilation &compilation) {
+  return (compilation.step == Stage::None ? ""
+                                          : nameOf(compilation.step) + ": ") +
+         compilation.message;
+}
+
 /// A pass refused the program cleanly. Only a conforming program has a claim to
 /// be compiled, and only on the passes that are meant for any such program.
 static void judgeRefusal(const Reference &reference,
@@ -55,8 +61,7 @@ static void judgeRefusal(const Reference &reference,
   if (testCase.anyLevel || !reference.isConforming() ||
       (!lowering && !rewriting)) {
     outcome.refusingPass = compilation.pass;
-    decline(outcome, Verdict::Unsupported,
-            nameOf(compilation.step) + ": " + compilation.message);
+    decline(outcome, Verdict::Unsupported, messageInStep(compilation));
     return;
   }
   fail(outcome, failureOf(lowering ? Kind::LoweringMissing : Kind::RejectsValid,
@@ -84,8 +89,7 @@ static void judgeCompilation(const Reference &reference,
                              Outcome &outcome) {
   const Case &testCase = reference.testCase;
   if (isOurOwnStage(testCase, compilation)) {
-    decline(outcome, Verdict::Unsupported,
-            nameOf(compilation.step) + ": " + compilation.message);
+    decline(outcome, Verdict::Unsupported, messageInStep(compilation));
     return;
   }
   if (compilation.status == Status::Hung &&

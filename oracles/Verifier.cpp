@@ -12,10 +12,19 @@
 namespace tosafuzz {
 namespace {
 
+/// The draft keeps gaining type rows, and ranks for its matrix products. A
+/// compiler that follows a later state of it is right to take those.
+bool mayBeLiftedLater(const Violation &violation) {
+  return violation.rule->kind == RuleKind::Type ||
+         (violation.rule->name == "operand.rank" && violation.op &&
+          infoOf(*violation.op).family == Family::MatMul);
+}
+
 /// Whether the specification makes an error of a violation. It does not know
 /// the dialect's further operators, and guards variables with REQUIREs.
 bool mustBeRefused(const Violation &violation, SpecVersion version) {
   return !violation.rule->name.starts_with("variable.") &&
+         !(version == kSpec1_1Draft && mayBeLiftedLater(violation)) &&
          (!violation.op || !isBeyondSpec(*violation.op, version));
 }
 
@@ -23,12 +32,19 @@ bool mustBeRefused(const Violation &violation, SpecVersion version) {
 bool isVisible(const Program &program, const Violation &violation) {
   if (violation.rule->kind == RuleKind::Type)
     return true;
+  std::vector<const Node *> definedBy = definitions(program);
+  // A verifier reads a constant shape, but does not compute one.
+  auto isComputedShape = [&](ValueId id) {
+    return program.types[id].element == Element::Index && definedBy[id] &&
+           !isConstant(definedBy[id]->op);
+  };
   bool visible = true;
   walk(program.body, [&](const Node &node) {
-    if (node.op == violation.op)
-      for (ValueId id :
-           llvm::concat<const ValueId>(node.operands, node.results))
-        visible &= program.types[id].isStatic();
+    if (node.op != violation.op)
+      return;
+    visible &= llvm::none_of(node.operands, isComputedShape);
+    for (ValueId id : llvm::concat<const ValueId>(node.operands, node.results))
+      visible &= program.types[id].isStatic();
   });
   return visible;
 }
@@ -207,14 +223,22 @@ void settleRefusal(Outcome &outcome, const Case &testCase,
                    const Compilation &compilation) {
   Legality legality = checkProgram(testCase.program, testCase.target);
   std::optional<Op> op = parseOp(compilation.op);
+  bool isOfOtherDialect =
+      op ? infoOf(*op).family == Family::Foreign
+         : llvm::StringRef(compilation.op).starts_with("arith.");
   if (!legality.unpredictable.empty()) {
     decline(outcome, Verdict::Unpredictable,
             toString(legality.unpredictable.front()));
+  } else if (compilation.op == "func.func") {
+    decline(outcome, Verdict::Unsupported,
+            "the specification has rules for operators, and none for a "
+            "function's signature: " +
+                wordingOf(compilation.message));
   } else if (legality.conformance == Conformance::BeyondSpec &&
              (citesDeclaration(compilation.message) ||
               (isAboutTypes(compilation.message) &&
                mixesQuantization(testCase.program, op)) ||
-              (op && infoOf(*op).family == Family::Foreign))) {
+              isOfOtherDialect)) {
     decline(outcome, Verdict::Unsupported,
             "neither the specification nor the dialect clearly allows what " +
                 compilation.op + " refuses: " + wordingOf(compilation.message));

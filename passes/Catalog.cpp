@@ -14,6 +14,7 @@ constexpr llvm::StringLiteral kNarrowingOptions =
     "aggressive-rewrite=true convert-function-boundaries=true";
 constexpr TypeChange kNarrowIntegers[] = {{Element::I64, Element::I32}};
 constexpr TypeChange kNarrowFloats[] = {{Element::F64, Element::F32}};
+constexpr TypeChange kHalveFloats[] = {{Element::F32, Element::F16}};
 constexpr TypeChange kDropSigns[] = {{Element::U8, Element::I8},
                                      {Element::U16, Element::I16},
                                      {Element::U32, Element::I32}};
@@ -80,6 +81,11 @@ constexpr PassInfo kPasses[] = {
     {.text = "func.func(tosa-infer-shapes{convert-function-boundaries=true})",
      .weight = 2,
      .worksOn = HiddenShapes,
+     .isNew = true},
+    {.text = "func.func(tosa-narrow-f32-to-f16)",
+     .weight = 1,
+     .contract = Contract::ChangesTypes,
+     .typeChanges = kHalveFloats,
      .isNew = true},
     {.text = "func.func(tosa-gather-scatter-hardening)",
      .weight = 2,

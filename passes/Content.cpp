@@ -27,15 +27,18 @@ unsigned contentOf(Op op) {
   case Op::MatMul:
   case Op::AvgPool2D:
   case Op::MaxPool2D:
-  case Op::AvgPool2DAdaptive:
-  case Op::MaxPool2DAdaptive:
   case Op::MatMulT:
     return Named;
+  case Op::AvgPool2DAdaptive:
+  case Op::MaxPool2DAdaptive:
+    return Named | UnresolvedShapes;
   case Op::VariableRead:
   case Op::VariableWrite:
     return Variables;
   default:
-    return 0;
+    return infoOf(op).family == Family::Shape && !isConstant(op)
+               ? unsigned(UnresolvedShapes)
+               : 0;
   }
 }
 

@@ -41,6 +41,10 @@ enum Content : uint32_t {
   Branches = 1 << 28,
   LinalgOps = 1 << 29,
   LlvmOps = 1 << 30,
+
+  /// Shapes that are computed, or that an operator takes in place of
+  /// attributes. MLIR lowers neither before `canonicalize` has resolved them.
+  UnresolvedShapes = 1U << 31,
 };
 
 /// What follows from the operator alone.

@@ -2,8 +2,8 @@ tosafuzz_library(reports tosafuzz-triage)
 
 tosafuzz_embed(reports Templates.inc render/templates/*)
 
-set_source_files_properties(repro/ReproScript.cpp PROPERTIES COMPILE_DEFINITIONS
-  "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
+set_source_files_properties(repro/ReproScript.cpp repro/RunTest.cpp
+  PROPERTIES COMPILE_DEFINITIONS "MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
 
 # The build tree holds the data where an installation does, and a link to the
 # checkout's, which is used for as long as the checkout exists.

@@ -1,13 +1,14 @@
 include(GoogleTest)
 
+# Tests spend their time in the libraries, so their own code is not optimised.
+add_compile_options(-O0)
+
 file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.cpp)
 add_library(tosafuzz-test-helpers STATIC ${helper_sources})
 target_link_libraries(tosafuzz-test-helpers PUBLIC tosafuzz-tosa GTest::gtest)
+tosafuzz_precompile(tosafuzz-test-helpers gtest/gtest.h)
 set_source_files_properties(helpers/Paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MLIR_BIN=\"${LLVM_TOOLS_BINARY_DIR}\"")
-
-# Tests spend their time in the libraries, so their own code is not optimised.
-add_compile_options(-O0)
 
 # One program per folder: tests/tosa/*.cpp becomes build/bin/tosa-tests. The
 # further arguments are the libraries that it tests.
@@ -16,6 +17,7 @@ function(tosafuzz_tests folder)
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE tosafuzz-test-helpers
     GTest::gtest_main)
+  target_precompile_headers(${folder}-tests REUSE_FROM tosafuzz-test-helpers)
   list(TRANSFORM ARGN PREPEND tosafuzz-)
   target_link_libraries(${folder}-tests PRIVATE ${ARGN})
   gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST

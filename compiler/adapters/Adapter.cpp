@@ -59,8 +59,8 @@ void takeReply(Json &fields, const std::string &errors, AdapterReply &reply) {
                                   .ending = result.message,
                                   .err = errors})
                          ->message;
-    result.stack = namesOfFrames(fields.value("stack", result.stack));
   }
+  result.stack = namesOfFrames(fields.value("stack", result.stack));
   if (result.status != Status::Done) {
     result.output = outputOf({.err = fields.value("output", errors)});
     Diagnostic complaint = firstDiagnostic(result.output);

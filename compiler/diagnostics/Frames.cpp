@@ -17,9 +17,10 @@ std::vector<std::string> stackIn(llvm::StringRef errors) {
   llvm::Regex frame("^ *#?[0-9]+ +([^ ]+ +)?0x[0-9a-f]+ ([^(].*|\\(anon.*)$");
   llvm::SmallVector<llvm::StringRef> groups;
   for (llvm::StringRef line : llvm::split(errors, '\n')) {
+    // The C library's debug information has paths such as "./stdlib/abort.c".
     if (!frame.match(line, &groups) || groups[1].starts_with("libc.") ||
-        line.contains("/libc.") || line.contains(" ./csu/") ||
-        line.contains(" ./nptl/") || line.contains("/sysdeps/"))
+        line.contains("/libc.") || line.contains(" ./") ||
+        line.contains("/sysdeps/"))
       continue;
     llvm::StringRef name = groups[2].rsplit(" + ").first.split(" (/").first;
     if (!name.starts_with("llvm::sys::") && !name.starts_with("SignalHandler"))
@@ -49,6 +50,13 @@ std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames) {
       names.push_back(llvm::StringRef(name).split(" (.").first.str());
   }
   return names;
+}
+
+llvm::ArrayRef<std::string> compilersFrames(llvm::ArrayRef<std::string> stack) {
+  auto isOurs = [](llvm::StringRef frame) {
+    return frame.contains("tosafuzz::");
+  };
+  return stack.drop_while(isOurs).take_until(isOurs);
 }
 
 bool isInSolver(llvm::ArrayRef<std::string> stack) {

@@ -16,6 +16,9 @@ std::vector<std::string> stackIn(llvm::StringRef errors);
 /// of Python's interpreter are left out.
 std::vector<std::string> namesOfFrames(llvm::ArrayRef<std::string> frames);
 
+/// The innermost frames that are not tosafuzz's own.
+llvm::ArrayRef<std::string> compilersFrames(llvm::ArrayRef<std::string> stack);
+
 /// The innermost rewrite pattern that the stack passes through, as
 /// shortPatternName has it. Empty if there is none.
 std::string patternOnStack(llvm::ArrayRef<std::string> stack);

@@ -143,6 +143,7 @@ std::string lastPassStarted(llvm::StringRef errors) {
 
 llvm::StringRef withoutStackDump(llvm::StringRef errors) {
   return errors.split("PLEASE submit a bug report")
+      .first.split("Please report issues to")
       .first.split("Stack dump")
       .first;
 }

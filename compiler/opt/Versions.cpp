@@ -43,6 +43,8 @@ constexpr Difference kDifferences[] = {
     // LLVM's main branch, since llvm/llvm-project#215838.
     {"tosa.cast", "", "input_unsigned = false", ""},
     {"llvm.mlir.global", "", "tls_mode = 0 : i64", ""},
+    {"memref.load", "", "invariant = false", ""},
+    {"vector.multi_reduction", "", "fastmath = #arith.fastmath<none>", ""},
     {"llvm.fpext", "", "fastmathFlags = #llvm.fastmath<none>", ""},
     {"llvm.fptrunc", "", "fastmathFlags = #llvm.fastmath<none>", ""},
     // Since llvm/llvm-project#180397.

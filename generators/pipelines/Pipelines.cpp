@@ -95,6 +95,8 @@ public:
     if (random.chance(policy::kPassesBeforeLowering))
       for (int count = random.between(1, 2); count > 0; --count)
         passes.push_back(tosaPass(false));
+    if (content & UnresolvedShapes)
+      passes.emplace_back(kCanonicalize);
     // Lowering a reshape makes `tensor.dim` of TOSA results. Resolving those
     // then asks each TOSA operator to compute its sizes.
     if ((content & HiddenShapes) && random.chance(0.1))
@@ -159,6 +161,8 @@ private:
 
 Passes standardLowering(unsigned content, bool withAllOptions) {
   Passes passes;
+  if (content & UnresolvedShapes)
+    passes.emplace_back(kCanonicalize);
   for (const PassInfo &pass : groups().lowering)
     if (pass.suits(content) || (withAllOptions && (content & Decomposable) &&
                                 pass.text == groups().decompose.text))
@@ -305,9 +309,10 @@ void refitPipeline(Case &testCase, const GeneratorOptions &options,
   else if (infoOf(testCase.oracle).runsAt == Loops)
     return mutatePipeline(testCase, options, random);
   else if (lowersPrograms(testCase.oracle))
-    fits = llvm::all_of(groups().lowering, [&](const PassInfo &pass) {
-      return !pass.suits(content) || has(pass);
-    });
+    fits = (content & UnresolvedShapes) == 0 &&
+           llvm::all_of(groups().lowering, [&](const PassInfo &pass) {
+             return !pass.suits(content) || has(pass);
+           });
   else if (comparesValues(testCase.oracle))
     fits = !testCase.passes.empty() &&
            llvm::none_of(groups().retyping, [&](const PassInfo &pass) {

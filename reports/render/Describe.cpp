@@ -107,9 +107,8 @@ std::vector<std::string> caveatsOf(const Finding &finding) {
   if (finding.failure.beyondSpec) {
     std::string reason =
         checkProgram(finding.reduced.program, finding.reduced.target).reason;
-    caveats.push_back(
-        "The dialect allows this program, but it is beyond the specification" +
-        (reason.empty() ? "." : ": " + reason + "."));
+    caveats.push_back("The program is beyond the specification" +
+                      (reason.empty() ? "." : ": " + reason + "."));
   }
   if (finding.flaky)
     caveats.emplace_back("The failure does not recur on every run.");
@@ -137,7 +136,9 @@ std::vector<MismatchRow> mismatchesOf(const Finding &finding) {
                             wrong.typeMismatch});
     for (const WrongElement &element : wrong.elements)
       mismatches.push_back(
-          {result + " " + bracketed(coordinatesOf(element.index, shape)),
+          {shape.empty()
+               ? result
+               : result + " " + bracketed(coordinatesOf(element.index, shape)),
            element.allowed, element.actual});
     if (int64_t more = wrong.count - std::ssize(wrong.elements);
         more > 0 && !wrong.elements.empty())

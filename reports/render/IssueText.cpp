@@ -1,5 +1,6 @@
 #include "reports/render/IssueText.h"
 
+#include "compiler/diagnostics/Frames.h"
 #include "compiler/mlir/Text.h"
 #include "reports/render/Describe.h"
 #include "reports/render/LitTest.h"
@@ -24,8 +25,9 @@ static llvm::StringRef expectationOf(const Finding &finding) {
     return "The program is refused with a diagnostic.";
   switch (finding.failure.kind) {
   case Kind::Miscompile:
-    return "The compiled program is well defined, and gives results that TOSA "
-           "allows.";
+    return finding.failure.wrong.empty()
+               ? "The compiled program has no undefined behaviour."
+               : "The compiled program gives the table's expected values.";
   case Kind::RejectsValid:
     return "The program is accepted.";
   case Kind::ShapeInference:
@@ -44,15 +46,16 @@ static std::string excerptOf(llvm::StringRef text) {
   return firstLines(text, kMaxLines);
 }
 
-/// Without the namespaces and template arguments that make frames hard to read.
+/// Without the parameters and template arguments that make frames hard to read.
 static std::string shortStack(llvm::ArrayRef<std::string> stack) {
-  constexpr size_t kMaxFrames = 8, kMaxLength = 110;
+  constexpr size_t kMaxFrames = 8;
   std::vector<std::string> frames;
-  for (llvm::StringRef frame : stack.take_front(kMaxFrames)) {
+  for (llvm::StringRef frame : compilersFrames(stack)) {
     frame.consume_front("(anonymous namespace)::");
-    frames.push_back(frame.size() > kMaxLength
-                         ? frame.split('<').first.str() + "<...>"
-                         : frame.str());
+    frame = frame.take_front(frame.find_first_of("<("));
+    if (frames.size() < kMaxFrames && !frame.ends_with("llvm::function_ref") &&
+        (frames.empty() || frames.back() != frame))
+      frames.push_back(frame.str());
   }
   return llvm::join(frames, "\n");
 }
@@ -64,7 +67,7 @@ static TemplateData transcriptData(const Finding &finding,
   bool isSilent =
       transcript.end == Succeeds && finding.failure.kind == Kind::Crash;
   return {{"program", transcript.program},
-          {"command", transcript.command},
+          {"command", transcript.command()},
           {"succeeds", transcript.end == Succeeds},
           {"fails", transcript.end == Fails || transcript.end == Crashes},
           {"ending", transcript.ending},
@@ -84,10 +87,14 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
     mismatches.push_back({{"where", mismatch.where},
                           {"allowed", mismatch.allowed},
                           {"actual", mismatch.actual}});
+  // Of a pass run alone, the command's output is the step itself.
+  bool showsStep = reproducer.transcript.end == Transcript::End::Succeeds &&
+                   (!reproducer.passInput.empty() ||
+                    (passesOf(finding).size() == 1 &&
+                     operatorCount(finding.reduced.program) == 1));
   TemplateData data = {
-      {"tags", finding.isOfBackEnd ? "" : tagsOf(finding)},
-      {"title", titleOf(finding).substr(
-                    finding.isOfBackEnd ? 0 : tagsOf(finding).size() + 1)},
+      {"tags", tagsOf(finding)},
+      {"title", headlineOf(finding)},
       {"compiler", finding.compiler},
       {"back_end", finding.isOfBackEnd},
       {"schedule", reproducer.schedule},
@@ -106,10 +113,12 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty()
                       ? ""
                       : culpritOf(finding.blame)},
-      {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
+      {"diff", showsStep ? "" : llvm::join(guiltyStep(finding.blame), "\n")},
+      {"test_prints", reproducer.runTest ? reproducer.runTest->printed : ""},
       {"stack", shortStack(finding.failure.stack)},
       {"test", litTest(finding, reproducer)},
       {"signature", finding.signature}};
+  data["refers_to_script"] = !finding.isOfBackEnd && data["test"] == "";
   data.update(transcriptData(finding, reproducer.transcript));
   if (finding.isOfBackEnd) {
     auto program = reproducer.runFiles.find("program.mlir");

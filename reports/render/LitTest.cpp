@@ -2,7 +2,6 @@
 
 #include "passes/Catalog.h"
 #include "reports/render/Template.h"
-#include "reports/repro/ReproScript.h"
 #include "support/Quoting.h"
 #include "tosa/spec/Legality.h"
 
@@ -91,14 +90,17 @@ TemplateData shortTest(const Finding &finding, const Reproducer &reproducer) {
             withExpectedError(transcript.program, finding.failure.op);
         !text.empty())
       return {{"expects_error", true}, {"program", text}};
-  if (evidence == Evidence::RoundTrip)
-    return {{"checks_output", true}, {"check", "CHECK: return"}};
   if (!llvm::is_contained({Evidence::Crash, Evidence::Hang, Evidence::Error,
-                           Evidence::Accepted},
+                           Evidence::Accepted, Evidence::RoundTrip},
                           evidence))
     return nullptr;
   if (!isLegal)
     return {{"must_refuse", true}};
+  // That the command ends well is a test only if today it does not.
+  using enum Transcript::End;
+  if (evidence != Evidence::Hang && transcript.end != Fails &&
+      transcript.end != Crashes)
+    return nullptr;
   return {{"checks_output", true}, {"check", "CHECK: return"}};
 }
 
@@ -109,35 +111,25 @@ std::string litTest(const Finding &finding, const Reproducer &reproducer) {
     return "";
   const Transcript &transcript = reproducer.transcript;
   bool hasSchedule = !reproducer.schedule.empty();
-  TemplateData data = {
-      {"schedule", reproducer.schedule},
-      {"file", hasSchedule ? "program.mlir" : "%s"},
-      {"flags",
-       forLit(llvm::StringRef(transcript.command).split("test.mlir").second)},
-      {"program", transcript.program}};
+  TemplateData data = {{"schedule", reproducer.schedule},
+                       {"file", hasSchedule ? "program.mlir" : "%s"},
+                       {"flags", forLit(llvm::join(transcript.flags, " "))},
+                       {"reads_back", transcript.readsBack},
+                       {"program", transcript.program}};
   if (TemplateData fields = shortTest(finding, reproducer); !fields.is_null()) {
     data.update(fields);
     return renderTemplate("lit-test.mlir", data);
   }
-  if (reproducer.evidence == Evidence::None)
+  if (!reproducer.runTest)
     return "";
-  bool retypes =
-      llvm::any_of(finding.reduced.program.types, [](const Type &type) {
-        return isUnsigned(type.element) || !type.quantized.empty();
-      });
-  data.update({{sectionFor(finding, reproducer.evidence), true},
+  data.update({{"runs", true},
                {"pipeline", forLit(reproducer.pipeline)},
                {"lowering", reproducer.lowering},
                {"codegen", reproducer.codegen},
-               {"retypes", retypes},
-               {"storage_types", kToStorageTypes},
-               {"signless", kToSignless},
                {"level", finding.reduced.optLevel},
                {"runtime", llvm::join(reproducer.runtime, ",%mlir_")},
-               {"program", reproducer.program},
-               {"driver", reproducer.driver},
-               {"wrong", reproducer.wrongOutput}});
-  return renderTemplate("lit-run.mlir", data);
+               {"program", reproducer.runTest->text}});
+  return renderTemplate("lit-test.mlir", data);
 }
 
 } // namespace tosafuzz

@@ -75,8 +75,10 @@ std::string ruleOf(const Finding &finding) {
   if (failure.kind == Kind::Miscompile)
     return ruleOfValues(finding);
   if (legality.conformance == Conformance::BeyondSpec)
-    return "The dialect's definitions allow the program. The specification "
-           "says nothing of it.";
+    return failure.kind == Kind::RejectsValid || failure.step == Stage::Verify
+               ? "The operators' declarations in TosaOps.td allow it."
+               : "The program verifies, so a pass must handle it or decline "
+                 "it cleanly.";
   return "The program breaks no ERROR_IF or LEVEL_CHECK of " + cited + ".";
 }
 
@@ -96,6 +98,10 @@ std::vector<std::string> workedValues(const Finding &finding) {
   const Case &testCase = finding.reduced;
   const Program &program = testCase.program;
   std::vector<std::string> lines;
+  if (finding.failure.kind == Kind::ShapeInference)
+    for (auto [index, input] : llvm::enumerate(testCase.inputs))
+      lines.push_back("%arg" + std::to_string(index) + " is a " +
+                      toString(input.type()) + " at run time");
   if (finding.failure.kind != Kind::Miscompile ||
       testCase.inputs.size() != program.body.arguments.size())
     return lines;

@@ -4,12 +4,15 @@
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Wording.h"
 #include "support/Quoting.h"
+#include "tosa/spec/Rule.h"
 #include "triage/Blame.h"
 #include "triage/Cause.h"
 #include "triage/Signature.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/xxhash.h"
 
 namespace tosafuzz {
@@ -46,13 +49,13 @@ llvm::StringRef verbOf(Kind kind) {
   case Kind::Hang:
     return "hangs on";
   case Kind::InvalidIR:
-    return "makes invalid IR of";
+    return "breaks";
   case Kind::RejectsValid:
-    return "refuses legal";
+    return "refuses";
   case Kind::AcceptsInvalid:
-    return "accepts illegal";
+    return "accepts";
   case Kind::ShapeInference:
-    return "infers a wrong shape for";
+    return "is wrong for";
   case Kind::LoweringMissing:
     return "fails to lower";
   }
@@ -82,11 +85,12 @@ std::string triggerInWords(const Finding &finding) {
       {mark::kUnsigned, "unsigned types"},
       {mark::kResource, "dense_resource"},
       {mark::kEncoded, "an encoding"},
-      {mark::kIllegal, "an unchecked error"},
+      {mark::kIllegal, "illegal operands"},
       {mark::kRuntimeParameter, "non-constant parameters"},
       {"all-constant", "constants"},
       {"part-constant", "a constant"},
       {"large", "large sizes"},
+      {"ignore", "IGNORE"},
       {mark::kNaN, "NaN"},
       {mark::kInfinity, "infinity"}};
   Marks marks = triggerOf(finding);
@@ -119,26 +123,95 @@ std::string faultIn(llvm::StringRef message) {
   return "undefined behaviour";
 }
 
-std::string detailOf(const Finding &finding) {
+/// "-3.403e+38" for a number of many digits, and the middle of a range.
+std::string shortValue(llvm::StringRef text) {
+  constexpr size_t kMaxLength = 11;
+  auto [first, last] = text.split(" .. ");
+  double low = 0, high = 0;
+  if (text.size() <= kMaxLength || first.getAsDouble(low) ||
+      (last.empty() ? first : last).getAsDouble(high))
+    return text.str();
+  std::string rounded;
+  llvm::raw_string_ostream(rounded) << llvm::format("%.4g", low / 2 + high / 2);
+  return rounded;
+}
+
+/// A diagnostic up to its particulars: "incorrect number of dynamic sizes".
+std::string firstClause(llvm::StringRef message) {
+  if (message.starts_with("'") && message.contains("' op "))
+    message = message.split("' op ").second;
+  for (llvm::StringRef end : {"\n", ", ", " (", ". "})
+    message = message.split(end).first;
+  return message.rtrim(".: ").str();
+}
+
+/// What goes wrong, from the fullest wording to the shortest.
+std::vector<std::string> effectsOf(const Finding &finding) {
   const Failure &failure = finding.failure;
   if (failure.symptom == Symptom::Undefined)
-    return faultIn(failure.message);
+    return {faultIn(failure.message)};
   if (!failure.wrong.empty() && !failure.wrong.front().elements.empty()) {
     const WrongElement &first = failure.wrong.front().elements.front();
-    return first.actual + " instead of " + first.allowed;
+    std::string actual = shortValue(first.actual),
+                allowed = shortValue(first.allowed);
+    return {actual == allowed ? first.actual + ", not " + first.allowed
+                              : actual + ", not " + allowed,
+            "wrong value"};
   }
   if (!failure.wrong.empty())
-    return "wrong shape";
-  if (failure.kind == Kind::AcceptsInvalid)
-    return "no check of " + failure.rule;
-  if (failure.kind == Kind::Crash) {
-    std::string gist = gistOf(failure.message);
-    std::string function = innermostOwnFunction(failure.stack);
-    return !gist.empty() || function.empty() ? gist : "in " + function;
+    return {"wrong shape"};
+  switch (failure.kind) {
+  case Kind::AcceptsInvalid: {
+    const Rule *rule = findRule(failure.rule);
+    std::string unchecked = "no check of " + failure.rule;
+    return {rule ? rule->complaint.str() : unchecked, unchecked};
   }
-  return failure.kind == Kind::Hang || failure.kind == Kind::LoweringMissing
-             ? ""
-             : wordingOf(failure.message);
+  case Kind::Crash: {
+    std::string function = innermostOwnFunction(failure.stack);
+    auto [scope, name] = llvm::StringRef(function).rsplit("::");
+    std::vector<std::string> effects{gistOf(failure.message)};
+    if (!function.empty())
+      effects.insert(
+          effects.end(),
+          {"in " + function, "in " + (name.empty() ? scope : name).str()});
+    llvm::erase(effects, "");
+    return effects;
+  }
+  case Kind::InvalidIR: {
+    if (failure.symptom.sort == Symptom::NoLongerConforming)
+      return {"the result is outside the specification", "no longer conforms"};
+    std::string invalid = "invalid " + (failure.op.empty() ? "IR" : failure.op);
+    return {invalid + ", " + firstClause(failure.message),
+            firstClause(failure.message), invalid, "invalid IR"};
+  }
+  case Kind::RejectsValid:
+  case Kind::ShapeInference:
+    return {firstClause(failure.message), wordingOf(failure.message)};
+  default:
+    return {};
+  }
+}
+
+/// The operators of the program, from the fullest wording to the shortest.
+std::vector<std::string> subjectsOf(const Finding &finding) {
+  constexpr size_t kMaxOperators = 3;
+  const Program &program = finding.reduced.program;
+  llvm::SmallSetVector<llvm::StringRef, 4> ops(finding.ops.begin(),
+                                               finding.ops.end());
+  std::string one = !finding.blame.op.empty()     ? finding.blame.op
+                    : !ops.empty()                ? ops.back().str()
+                    : !program.variables.empty()  ? "a variable"
+                    : !program.body.nodes.empty() ? "a constant"
+                                                  : "an argument";
+  std::string all =
+      ops.empty() || ops.size() > kMaxOperators ? one : llvm::join(ops, "+");
+  // Below TOSA the operators only gave the pass work, and say the least.
+  if (isBelowTosa(finding))
+    return {finding.blame.pattern.empty() || finding.blame.op.empty()
+                ? "lowered " + all
+                : finding.blame.op};
+  std::string types = typesOf(program);
+  return {types.empty() ? all : types + " " + all, all, one};
 }
 
 } // namespace
@@ -147,8 +220,12 @@ std::string tagsOf(const Finding &finding) {
   constexpr size_t kMaxName = 24;
   if (finding.isOfBackEnd) {
     const ShippedCompiler *shipped = shippedCompilerOfId(finding.compiler);
+    // Tags are written as they are, so a user's name must be plain.
     std::string name = shipped ? shipped->name.str() : finding.compiler;
-    return "[" + (name.size() <= kMaxName ? name : "back end") + "]";
+    bool isPlain = name.size() <= kMaxName && llvm::all_of(name, [](char c) {
+                     return llvm::isAlnum(c) || c == '.' || c == '-';
+                   });
+    return "[" + (isPlain ? name : "back end") + "]";
   }
   if (!isBelowTosa(finding))
     return "[mlir][tosa]";
@@ -161,50 +238,48 @@ std::string tagsOf(const Finding &finding) {
   return "[mlir]";
 }
 
-std::string titleOf(const Finding &finding) {
-  constexpr size_t kMaxOperators = 3;
-  std::vector<std::string> ops;
-  for (const std::string &op : finding.ops)
-    if (!llvm::is_contained(ops, op))
-      ops.push_back(op);
-  std::string one =
-      !finding.blame.op.empty() ? finding.blame.op
-      : !ops.empty()            ? ops.back()
-      : finding.reduced.program.variables.empty()
-          ? (finding.reduced.program.body.nodes.empty() ? "a returned argument"
-                                                        : "a constant")
-          : "a variable";
-  std::string all =
-      ops.empty() || ops.size() > kMaxOperators ? one : llvm::join(ops, "+");
-  if (isBelowTosa(finding))
-    all = "lowered " + all;
-  std::string types = typesOf(finding.reduced.program);
-  std::string typed =
-      types.empty() || isBelowTosa(finding) ? all : types + " " + all;
+std::string headlineOf(const Finding &finding) {
+  size_t room = kMaxTitleLength - tagsOf(finding).size() - 1;
+  std::string actor = actorOf(finding);
+  std::string start = actor + " " + verbOf(finding.failure.kind).str() + " ";
   std::string trigger = triggerInWords(finding);
-  std::string detail = detailOf(finding);
-  if (!detail.empty())
-    detail = ": " + detail;
+  std::vector<std::string> subjects = subjectsOf(finding);
+  std::vector<std::string> effects = effectsOf(finding);
   std::string hash =
       " (" +
       llvm::utohexstr(llvm::xxh3_64bits(finding.signature) >> 48, true, 4) +
       ")";
+  // The last two of an invalid IR's effects leave out the diagnostic, which
+  // names the cause unless an unusual form does.
+  size_t telling = effects.size();
+  if (finding.failure.kind == Kind::InvalidIR && telling > 2 &&
+      !finding.signature.starts_with("mishandled/"))
+    telling -= 2;
 
-  std::string start = tagsOf(finding) + " " + actorOf(finding) + " " +
-                      verbOf(finding.failure.kind).str() + " ";
-  // Below TOSA the operators only gave the pass work, and say the least.
-  std::string bare =
-      isBelowTosa(finding) && !detail.empty()
-          ? tagsOf(finding) + " " + actorOf(finding) + detail + hash
-          : start + typed + trigger + hash;
-  for (const std::string &title :
-       {start + typed + trigger + detail, start + all + trigger + detail + hash,
-        bare, start + all + trigger + hash, start + one + trigger + hash,
-        start + typed + hash, start + one + hash})
-    if (title.size() <= kMaxTitleLength)
-      return oneLine(title);
-  return tagsOf(finding) + " A pass " + verbOf(finding.failure.kind).str() +
-         " a program" + hash;
+  std::vector<std::string> headlines;
+  for (auto [index, effect] : llvm::enumerate(effects)) {
+    std::string end = ": " + effect + (index < telling ? "" : hash);
+    for (const std::string &subject : llvm::ArrayRef(subjects).take_front(2))
+      headlines.push_back(start + subject + trigger + end);
+    if (isBelowTosa(finding) && finding.failure.kind != Kind::Miscompile)
+      headlines.push_back(
+          actor + (finding.failure.kind == Kind::Crash ? " crashes" : "") +
+          end);
+  }
+  for (const std::string &marks : {trigger, std::string()})
+    for (const std::string &subject : subjects)
+      headlines.push_back(start + subject + marks +
+                          (effects.empty() && marks == trigger ? "" : hash));
+  auto fitting = llvm::find_if(
+      headlines, [&](const std::string &each) { return each.size() <= room; });
+  return fitting != headlines.end()
+             ? oneLine(*fitting)
+             : "A pass " + verbOf(finding.failure.kind).str() + " a program" +
+                   hash;
+}
+
+std::string titleOf(const Finding &finding) {
+  return tagsOf(finding) + " " + headlineOf(finding);
 }
 
 } // namespace tosafuzz

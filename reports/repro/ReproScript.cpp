@@ -13,7 +13,8 @@
 
 namespace tosafuzz {
 
-llvm::StringRef sectionFor(const Finding &finding, Evidence evidence) {
+/// The section of the template that checks for this evidence.
+static llvm::StringRef sectionFor(const Finding &finding, Evidence evidence) {
   switch (evidence) {
   case Evidence::Crash:
     return "crash";

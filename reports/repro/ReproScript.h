@@ -11,9 +11,6 @@ namespace tosafuzz {
 std::string reproScript(const Finding &finding, const Reproducer &reproducer,
                         const CompilerOptions &options);
 
-/// The section of repro-checks.sh and of lit-test.mlir that shows the finding.
-llvm::StringRef sectionFor(const Finding &finding, Evidence evidence);
-
 /// The mlir-opt that stands for the compiler.
 std::string stockOptOf(const CompilerOptions &options);
 

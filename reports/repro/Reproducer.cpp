@@ -14,6 +14,7 @@
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
 #include "reports/repro/ReproScript.h"
+#include "reports/repro/RunTest.h"
 #include "support/Quoting.h"
 #include "tosa/io/Npy.h"
 #include "tosa/spec/Legality.h"
@@ -99,6 +100,12 @@ public:
       result.runtime.emplace_back("apfloat_wrappers");
     if (!finding.isOfBackEnd)
       quoteCommand();
+    if (result.evidence == Evidence::Run && testCase.text.empty())
+      result.runTest =
+          makeRunTest(finding, result,
+                      result.passInput.empty() ? result.transcript.program
+                                               : inOwnSyntax(testCase.program),
+                      stockOptOf(options));
     result.script = reproScript(finding, result, options);
     return std::move(result);
   }
@@ -111,13 +118,16 @@ private:
   }
 
   /// The program as its compiler's maintainers write it, without the inputs.
-  /// Only one that prints and parses again is safe to print so.
   std::string shownProgram() {
     if (!result.passInput.empty())
       return result.passInput;
     if (!testCase.text.empty())
       return result.program;
-    Program program = hiddenProgram.value_or(testCase.program);
+    return inOwnSyntax(hiddenProgram ? *hiddenProgram : withSharedConstants());
+  }
+
+  /// Only a program that prints and parses again is safe to print so.
+  std::string inOwnSyntax(const Program &program) {
     std::string text = respellFor(options, {printProgram(program)}).text;
     if (compiler.run({.program = program, .finish = Finish::RoundTrip})
             .status != Status::Done)
@@ -126,17 +136,41 @@ private:
                                      : inCustomSyntax(text);
   }
 
+  /// The program with one copy of each constant, if it then fails just alike.
+  Program withSharedConstants() {
+    Case shared = testCase;
+    std::vector<Node> &nodes = shared.program.body.nodes;
+    for (size_t later = nodes.size(); later-- > 0;) {
+      const Node &node = nodes[later];
+      auto first = llvm::find_if(nodes, [&](const Node &other) {
+        return isConstant(other.op) && other.op == node.op &&
+               other.attrs == node.attrs &&
+               shared.program.types[other.results[0]] ==
+                   shared.program.types[node.results[0]];
+      });
+      if (first >= nodes.begin() + later)
+        continue;
+      replaceUses(shared.program.body, node.results[0], first->results[0]);
+      nodes.erase(nodes.begin() + later);
+    }
+    if (shared == testCase || failure.kind == Kind::Hang || finding.flaky)
+      return testCase.program;
+    renumber(shared.program);
+    std::optional<Failure> now = judgeCase(compiler, shared).failure;
+    return now && now->message == failure.message ? shared.program
+                                                  : testCase.program;
+  }
+
   void quoteCommand() {
     Transcript &transcript = result.transcript;
     transcript.program = llvm::StringRef(shownProgram()).rtrim().str() + "\n";
-    transcript.command = "mlir-opt test.mlir";
     if (!passes.empty())
-      transcript.command +=
-          " --pass-pipeline=" + shellWord(result.passInput.empty()
-                                              ? result.pipeline
-                                              : result.passAlone);
+      transcript.flags.push_back("--pass-pipeline=" +
+                                 shellWord(result.passInput.empty()
+                                               ? result.pipeline
+                                               : result.passAlone));
     if (result.evidence == Evidence::RoundTrip)
-      transcript.command += " --verify-roundtrip";
+      transcript.flags.emplace_back("--verify-roundtrip");
     if (failure.kind == Kind::Hang)
       return;
     auto run = [&] {
@@ -148,8 +182,18 @@ private:
     if (transcript.end == Transcript::End::Succeeds &&
         (result.evidence == Evidence::Error ||
          result.evidence == Evidence::RoundTrip)) {
-      transcript.command += " | mlir-opt";
+      transcript.readsBack = true;
       run();
+    }
+    // What misused memory leads to may differ in each run, and is not quoted.
+    Cause cause = causeOf(finding);
+    if (finding.flaky || cause.kind == Kind::Crash || cause.isMishandling()) {
+      Transcript first = transcript;
+      run();
+      if (transcript != first) {
+        transcript.end = Transcript::End::NotRun;
+        transcript.printed.clear();
+      }
     }
   }
 

@@ -38,6 +38,13 @@ inline constexpr llvm::StringLiteral kToStorageTypes =
     "s/!quant[.]uniform<(u?i[0-9]+)(<[^>]*>)?[^>]*>/\\1/g";
 inline constexpr llvm::StringLiteral kToSignless = "s/ui([0-9])/i\\1/g";
 
+/// A module whose function `@test` prints what its CHECK line is about.
+struct RunTest {
+  std::string text;
+  /// What it prints while the bug is there.
+  std::string printed;
+};
+
 struct Reproducer {
   Evidence evidence = Evidence::None;
   /// Why, if the evidence is SameOutput or None.
@@ -75,6 +82,7 @@ struct Reproducer {
   std::string commands;
 
   Transcript transcript;
+  std::optional<RunTest> runTest;
 };
 
 /// Tries the finding on `compiler`, which `options` made, to see what stock

@@ -20,6 +20,15 @@ std::string firstLines(llvm::StringRef text, size_t count) {
   return llvm::join(lines, "\n");
 }
 
+std::string Transcript::command(llvm::StringRef opt,
+                                llvm::StringRef file) const {
+  std::vector<std::string> words{opt.str(), file.str()};
+  llvm::append_range(words, flags);
+  if (readsBack)
+    words.insert(words.end(), {"|", opt.str()});
+  return llvm::join(words, " ");
+}
+
 void runQuotedCommand(Transcript &transcript, const std::string &opt,
                       const std::string &schedule, double seconds) {
   auto folder =
@@ -31,16 +40,10 @@ void runQuotedCommand(Transcript &transcript, const std::string &opt,
                             {"schedule.mlir", schedule}})
     if (llvm::errorToBool(writeFile(joinPath(folder->path(), name), text)))
       return;
-  std::string program = shellWord(absolutePath(opt));
-  std::vector<std::string> stages;
-  for (llvm::StringRef stage : llvm::split(transcript.command, " | mlir-opt"))
-    stages.push_back(
-        program +
-        stage.drop_front(stages.empty() ? strlen("mlir-opt") : 0).str());
   ProcessResult process =
       runProcess({"/bin/sh", "-c",
                   "cd " + shellWord(folder->path()) + " && exec " +
-                      llvm::join(stages, " | ")},
+                      transcript.command(shellWord(absolutePath(opt)))},
                  {.timeoutSeconds = seconds,
                   .environment = {"LLVM_DISABLE_SYMBOLIZATION=1"}});
   std::optional<Compilation> trouble = troubleWith(process);

@@ -8,9 +8,11 @@
 namespace tosafuzz {
 
 struct Transcript {
-  /// The text of `test.mlir`, and the command that takes it.
+  /// The text of `test.mlir`, and the flags that `mlir-opt` gets after it.
   std::string program;
-  std::string command;
+  std::vector<std::string> flags;
+  /// Whether a second `mlir-opt` reads what the first one prints.
+  bool readsBack = false;
 
   enum class End : uint8_t { NotRun, Succeeds, Fails, Crashes };
   End end = End::NotRun;
@@ -19,10 +21,16 @@ struct Transcript {
   /// Standard output if it succeeds, and else the start of standard error,
   /// without a stack dump.
   std::string printed;
+
+  /// The command for a shell, with `opt` as its `mlir-opt`.
+  std::string command(llvm::StringRef opt = "mlir-opt",
+                      llvm::StringRef file = "test.mlir") const;
+
+  bool operator==(const Transcript &) const = default;
 };
 
-/// Runs `transcript.command`, with `opt` as its `mlir-opt`, and fills in the
-/// rest.
+/// Runs the transcript's command, with `opt` as its `mlir-opt`, and fills in
+/// the rest.
 void runQuotedCommand(Transcript &transcript, const std::string &opt,
                       const std::string &schedule, double seconds);
 

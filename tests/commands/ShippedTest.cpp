@@ -164,6 +164,25 @@ TEST(Shipped, AFindingsScriptRunsOnTorchMlir) {
   }
 }
 
+TEST(Shipped, TorchMlirKeepsNothingOfOneJobForTheNext) {
+  NEED("torch-mlir");
+  ScratchDir dir;
+  // Validation remembers variables, and a context the schedules that it loaded.
+  std::string variable = dir.write("variable.mlir", R"(
+tosa.variable @v = dense<1.0> : tensor<2xf32>
+func.func @main() -> tensor<2xf32> {
+  %r = tosa.variable_read @v : tensor<2xf32>
+  return %r : tensor<2xf32>
+})");
+  expectRun({"check", variable, variable, "--compiler", "torch-mlir",
+             "--oracle", "verifier"},
+            0);
+  std::string sound = dir.write("sound.mlir", kSoundProgram);
+  expectRun({"check", sound, sound, "--compiler", "torch-mlir", "--passes",
+             "func.func(tosa-to-linalg),schedule-flatten"},
+            0);
+}
+
 TEST(Shipped, TheExampleAdapterIsAWholeBackEnd) {
   // Any environment with NumPy will do.
   NEED("torch-mlir");

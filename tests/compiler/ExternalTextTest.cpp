@@ -81,6 +81,7 @@ TEST(Messages, SeesACrashThatAPipeHid) {
       {.err = "opt: A.cpp:1: f(): Assertion `x' failed.\nStack dump:\n"
               "0  libLLVM.so 0x01 llvm::sys::PrintStackTrace() + 5\n"
               "1  libc.so.6  0x02 abort + 211\n"
+              " #2 0x03 abort ./stdlib/./stdlib/abort.c:81:7\n"
               "2  libMLIR.so 0x03\n"
               "3  libMLIR.so 0x04 mlir::f(int) + 52\n"
               " #4 0x05 mlir::g() (/lib/libMLIR.so+0x12)\n"});
@@ -88,6 +89,13 @@ TEST(Messages, SeesACrashThatAPipeHid) {
   EXPECT_EQ(crash->status, Status::Crashed);
   EXPECT_EQ(crash->message, "a report of a fault: Assertion `x' failed.");
   EXPECT_EQ(crash->stack, (Strings{"mlir::f(int)", "mlir::g()"}));
+}
+
+TEST(Messages, ARequestForAReportIsNotTheComplaint) {
+  std::optional<Compilation> crash = troubleWith(
+      {.err = "no iteration\nPlease report issues to us.\nStack dump:\n"});
+  ASSERT_TRUE(crash);
+  EXPECT_EQ(crash->message, "a report of a fault: no iteration");
 }
 
 TEST(Trace, FindsThePatternThatALogBreaksOffIn) {

@@ -37,6 +37,10 @@ void expectCompleteLowering(const Case &testCase) {
     Family family = infoOf(node.op).family;
     if (family == Family::Control || node.op == Op::Scatter)
       expectBefore("tosa-to-scf", linalg);
+    if (family == Family::Shape && !isConstant(node.op))
+      EXPECT_TRUE(llvm::any_of(
+          llvm::ArrayRef(testCase.passes).take_front(linalg),
+          [](const Pass &pass) { return pass.name() == "canonicalize"; }));
     if (family == Family::Variable)
       expectBefore("tosa-to-mlprogram", linalg);
     if (family == Family::Convolution || family == Family::Pooling ||

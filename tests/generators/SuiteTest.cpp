@@ -63,8 +63,8 @@ TEST(Suite, HasEveryPurposeAndIsFixedByItsSeed) {
     EXPECT_TRUE(test.testCase == again.testCase);
     EXPECT_FALSE(evaluate(test.testCase.program, test.testCase.inputs).stop);
   }
-  for (const char *purpose :
-       {"row", "size", "dot-product-0", "dot-product-5", "chain", "drawn"})
+  for (const char *purpose : {"row", "size", "dot-product-0", "dot-product-5",
+                              "chain", "drawn", "variants"})
     EXPECT_TRUE(purposes.contains(purpose)) << purpose;
 }
 

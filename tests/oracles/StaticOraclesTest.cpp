@@ -65,6 +65,23 @@ Compiler &linked() {
   return *kCompiler;
 }
 
+TEST(VerifierOracle, ARefusalOfTheSignatureIsNoFinding) {
+  Case legal = unary("abs", "2xf32", "2xf32");
+  EXPECT_EQ(verdictOn(legal, ending(Status::PassFailed, "func.func")).verdict,
+            Verdict::Unsupported);
+  EXPECT_EQ(verdictOn(legal, ending(Status::PassFailed, "tosa.abs")).verdict,
+            Verdict::Finding);
+}
+
+TEST(VerifierOracle, ALaterStateOfTheDraftMayHaveMoreRows) {
+  Case outside = unary("abs", "2xi32", "2xi32");
+  outside.target.features = featuresOf({Feature::ProFp});
+  EXPECT_EQ(verdictOn(outside, ending(Status::Done)).verdict, Verdict::Finding);
+  outside.target.version = kSpec1_1Draft;
+  EXPECT_EQ(verdictOn(outside, ending(Status::Done)).verdict,
+            Verdict::Unsupported);
+}
+
 TEST(VerifierOracle, ARefusedIllegalProgramIsInvalid) {
   for (Status status : {Status::Refused, Status::PassFailed}) {
     Outcome outcome = verdictOn(unary("abs", "2xf32", "3xf32"), ending(status));

@@ -53,8 +53,11 @@ int runLitTest(const ScratchDir &dir, llvm::StringRef folder) {
                              .split("</summary>\n\n```mlir\n")
                              .second.split("```")
                              .first;
-  std::string script = "set -eo pipefail\nPATH=" + shellWord(mlirBin()) +
-                       ":$PATH\ncd " + shellWord(dir.path()) + "\n";
+  EXPECT_FALSE(test.empty());
+  // An mlir-opt in the scratch folder takes the place of the stock one.
+  std::string script = "set -eo pipefail\nPATH=" + shellWord(dir.path()) + ":" +
+                       shellWord(mlirBin()) + ":$PATH\ncd " +
+                       shellWord(dir.path()) + "\n";
   for (llvm::StringRef line : llvm::split(test, '\n'))
     if (line.consume_front("// RUN:"))
       script += line.str() + "\n";
@@ -106,7 +109,9 @@ TEST(ReproScript, UsesTheRecordedOptAndSaysWhenToolsAreMissing) {
   folder = writeIn(dir, finding);
   expectStatus(runRepro(folder, {"MLIR_BIN=" + dir.path()}), 125, "MLIR_BIN");
   expectStatus(runRepro(folder, {"MLIR_OPT=/bin/true"}), 125, "Cannot tell");
-  EXPECT_EQ(runLitTest(dir, folder), 0);
+  // The stock mlir-opt does not crash, so a test that it ends well is none.
+  EXPECT_TRUE(llvm::StringRef(contentsOf(joinPath(folder, "issue.md")))
+                  .contains("No short lit test"));
 }
 
 TEST(ReproScript, ShowsAWrongShapeBehindHiddenSizes) {
@@ -139,10 +144,12 @@ func.func @main(%x: tensor<1xf32> {tosafuzz.input = dense<0xFF800000> : tensor<1
                                     {"func.func(tosa-to-linalg)",
                                      "func.func(tosa-to-tensor)", "cse"})));
   expectStatus(runRepro(folder), 1, "is -3.40282347e+38; allowed: -inf");
+  EXPECT_EQ(runLitTest(dir, folder), 1);
   std::string mended = writeScript(
-      dir, "mended-opt",
+      dir, "mlir-opt",
       stockOpt() + " \"$@\" | sed 's/-3.40282347E+38/0xFF800000/'\n");
   expectStatus(runRepro(folder, {"MLIR_OPT=" + mended}), 0, "is -inf");
+  EXPECT_EQ(runLitTest(dir, folder), 0);
 }
 
 TEST(ReproScript, ShowsAnIllegalProgramUntilItIsRefused) {

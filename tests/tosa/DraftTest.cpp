@@ -39,6 +39,15 @@ TEST(Draft, RowGatherTakesRunsOfRows) {
   EXPECT_EQ(gather(0, 0), "row-count.positive");
 }
 
+TEST(Draft, RowGatherOfI16NeedsItsExtension) {
+  Sketch gather = inDraft(
+      sketch(Op::RowGather, "i16",
+             {tensor("1x1x1xi16"), tensor("1x1xi32"), tensor("1xi32", {1})}));
+  EXPECT_EQ(gather.check(), "conforming");
+  gather.target.features = featuresOf({Feature::ProInt});
+  EXPECT_EQ(gather.check(), "target.row");
+}
+
 TEST(Draft, AdaptivePoolsTakeTheirWindowsAsOperands) {
   Tensor row = tensor("1x1x3x1xi8", {2, 6, -4}), zero = tensor("1xi8");
   Tensor kernel = shapeOf({1, 2}), stride = shapeOf({1, 2});

@@ -3,6 +3,7 @@
 #include "passes/Catalog.h"
 #include "passes/Pipeline.h"
 #include "passes/Schedules.h"
+#include "tosa/spec/Legality.h"
 #include "triage/reduce/Edits.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -238,8 +239,15 @@ Edits pipelineEdits(const Case &testCase) {
     edits.emplace_back(
         [=](Case &c) { return std::erase(c.options, option) != 0; });
   edits.emplace_back([](Case &c) { return std::exchange(c.reparse, false); });
-  edits.emplace_back(
-      [](Case &c) { return std::exchange(c.target, {}) != Target(); });
+  edits.emplace_back([](Case &c) {
+    // A program of a later version would be beyond the default one.
+    auto isBeyond = [&](const Target &target) {
+      return checkProgram(c.program, target).conformance ==
+             Conformance::BeyondSpec;
+    };
+    return (isBeyond(c.target) || !isBeyond(Target())) &&
+           std::exchange(c.target, {}) != Target();
+  });
   return edits;
 }
 

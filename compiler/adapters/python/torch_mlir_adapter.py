@@ -32,10 +32,11 @@ CONTEXT = make_context()
 
 def failure_from(error: ir.MLIRError, kind: type[Failure]) -> Failure:
     first = next(iter(error.error_diagnostics), None)
-    return kind(first.message.split("\n")[0] if first else "", output=str(error))
+    if first is None:
+        return kind("the pass failed without a message", output="")
+    return kind(first.message.split("\n")[0], output=str(error))
 
 
-@cache
 def manager_for(pipeline: str, context: ir.Context) -> passmanager.PassManager:
     try:
         manager = passmanager.PassManager.parse(f"builtin.module({pipeline})", context)
@@ -44,6 +45,11 @@ def manager_for(pipeline: str, context: ir.Context) -> passmanager.PassManager:
     # The verifier runs apart, so that a pass that fails is told from one that leaves bad IR.
     manager.enable_verifier(False)
     return manager
+
+
+# A pass may keep state from one run to the next, so only this one, which is dear to set up and
+# keeps nothing but its patterns, is used again.
+canonicalizer_for = cache(manager_for)
 
 
 def generic(module: ir.Module) -> str:
@@ -58,8 +64,10 @@ def parse(text: str | bytes, context: ir.Context, kind: type[Failure] = Refused)
 
 
 def run_pass(module: ir.Module, pipeline: str, verify: bool = True) -> None:
+    is_reused = module.context in (TOSA_CONTEXT, CONTEXT) and CANONICALIZE.fullmatch(pipeline)
     try:
-        manager_for(pipeline, module.context).run(module.operation)
+        manager = (canonicalizer_for if is_reused else manager_for)(pipeline, module.context)
+        manager.run(module.operation)
     except ir.MLIRError as error:
         unusable = "unable to schedule pass" in str(error)
         raise failure_from(error, Unsupported if unusable else Failure) from None
@@ -130,10 +138,16 @@ def rewrites_of(text: str, options: str) -> list[Json]:
     return rewrites
 
 
-def handle(job: Job) -> Json:
+def context_for(job: Job) -> ir.Context:
+    # A context keeps the names of resources and of preloaded schedules, and these would clash.
+    if "dense_resource" in job.text or any("transform-preload" in each for each in job.passes):
+        return make_context()
     stays = all(re.match(r"(func.func\()?(canonicalize|cse|tosa-(?!to-))", p) for p in job.passes)
-    context = TOSA_CONTEXT if stays and '"linalg.' not in job.text else CONTEXT
-    module = parse(job.text, make_context() if "dense_resource" in job.text else context)
+    return TOSA_CONTEXT if stays and '"linalg.' not in job.text else CONTEXT
+
+
+def handle(job: Job) -> Json:
+    module = parse(job.text, context_for(job))
     for index, pipeline in enumerate(job.passes):
         at(index)
         run_pass(module, pipeline, job.verify)

@@ -193,7 +193,8 @@ def _work(
     done: int,
     progress: _Progress,
 ) -> NoReturn:
-    for number in FATAL_SIGNALS:
+    # Where a job was when its time ran out tells one hang from another.
+    for number in (*FATAL_SIGNALS, signal.SIGPROF):
         _libc.signal(int(number), _HANDLER)
     for line in os.fdopen(requests, "rb"):
         jobs = [Job.of(fields) for fields in json.loads(line)]
@@ -248,7 +249,8 @@ class _Child:
 
 def _death(status: int, progress: _Progress, timeout: float) -> Json:
     if status == -signal.SIGPROF:
-        reply: Json = {"status": "hung", "message": f"no answer within {timeout:g} s of CPU time"}
+        message = f"no answer within {timeout:g} s of CPU time"
+        reply: Json = {"status": "hung", "message": message, "stack": _stack(progress)}
     elif status >= 0:
         reply = {"status": "crashed", "message": f"exit status {status}"}
     else:

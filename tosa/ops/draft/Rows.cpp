@@ -109,7 +109,9 @@ void addIndexing(Table &table) {
         if (isFloat(type) && profile == kInteger)
           continue;
         Features needs = profile | extensionsOf({type, index});
-        allow(table[Op::RowGather], {{type, index, I32}, type}, needs);
+        // Where extensions are deduced from the types, i16 brings EXT-INT16.
+        allow(table[Op::RowGather], {{type, index, I32}, type},
+              needs | (type == I16 ? featuresOf({Feature::Int16}) : 0));
         if (type == I64 && index == I32)
           continue;
         allow(table[Op::Gather], {{type, index}, type}, needs);
