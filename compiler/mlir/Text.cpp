@@ -35,11 +35,21 @@ std::string printProgram(const Program &program, const PrintOptions &options) {
   return Printer().print(program, options);
 }
 
-std::string inCustomSyntax(llvm::StringRef text) {
+static std::string reprinted(llvm::StringRef text, bool generic) {
   std::unique_ptr<mlir::MLIRContext> context = makeContext();
   FirstError ignored(*context);
   mlir::OwningOpRef module = parseModule(*context, text);
-  return module ? customText(*module) : text.str();
+  if (!module)
+    return text.str();
+  return generic ? genericText(*module) : customText(*module);
+}
+
+std::string inCustomSyntax(llvm::StringRef text) {
+  return reprinted(text, /*generic=*/false);
+}
+
+std::string inGenericSyntax(llvm::StringRef text) {
+  return reprinted(text, /*generic=*/true);
 }
 
 std::string linkedVersion() { return LLVM_VERSION_STRING; }

@@ -41,6 +41,8 @@ private:
 /// A module's text in the custom form, which is for valid IR only. What does
 /// not parse is returned as it is.
 std::string inCustomSyntax(llvm::StringRef text);
+/// The same in the generic form, which other versions of MLIR can read.
+std::string inGenericSyntax(llvm::StringRef text);
 
 /// The version of the linked MLIR: "22.1.8".
 std::string linkedVersion();

@@ -201,7 +201,7 @@ private:
         joinPath(libraries->path(),
                  llvm::utohexstr(llvm::xxh3_64bits(library)) + ".mlir");
     if (!pathExists(path))
-      if (llvm::Error error = writeFile(path, library))
+      if (llvm::Error error = writeFile(path, inGenericSyntax(library)))
         return error;
     return withLibrary(passes, path);
   }

@@ -84,6 +84,9 @@ public:
         respellFor(options, {textOf(testCase.program),
                              withLibrary(passes, kScheduleFile)});
     result.schedule = libraryOf(passes);
+    if (!result.schedule.empty() && options.spec.isExternal())
+      result.schedule =
+          inSyntaxOf(stockOptOf(options), inGenericSyntax(result.schedule));
     if (isBelowTosa(finding))
       isolateLastPass();
     result.program = invocation.text;

@@ -42,7 +42,9 @@ public:
         current(cutPipeline(compiler, std::move(failing))) {}
 
   Reduction run() {
-    if (current.failure.step == Stage::Verify ||
+    // Without validation, that oracle could judge no conforming candidate.
+    if ((current.failure.step == Stage::Verify &&
+         compiler.passes().has(stock::kValidate)) ||
         !current.failure.passes.empty())
       moveTo(current.testCase.oracle == Oracle::Shapes &&
                      current.failure.kind != Kind::RejectsValid
