@@ -14,7 +14,8 @@ constexpr Oracle kOracle = Oracle::Codegen;
 /// The least share of a suite that is drawn freely, after each row has a test.
 constexpr double kDrawnShare = 0.6;
 /// The share of those that go to the operators in turn.
-constexpr double kVariantsShare = 0.4;
+constexpr double kVariantsShare = 0.3;
+constexpr unsigned kVariants = 40;
 constexpr unsigned kChainOperators = 24;
 
 /// One more test that a row is to get.
@@ -60,13 +61,40 @@ SuiteTest drawnTest(GeneratorOptions options, Random &random) {
   return {generateCase(style, options, random), isChain ? "chain" : "drawn"};
 }
 
-/// One operator many times over, often on constants. Compilers have a special
-/// path for many an attribute and constant operand, and each use may meet one.
+void shiftValues(Graph &graph, ValueId by) {
+  for (ValueId &id : llvm::concat<ValueId>(graph.arguments, graph.results))
+    id += by;
+  for (Node &node : graph.nodes) {
+    for (ValueId &id : llvm::concat<ValueId>(node.operands, node.results))
+      id += by;
+    for (Graph &region : node.regions)
+      shiftValues(region, by);
+  }
+}
+
+/// Puts a second program beside the first. They share nothing.
+void addBeside(Case &whole, Case part) {
+  Graph &body = whole.program.body, &added = part.program.body;
+  shiftValues(added, whole.program.types.size());
+  llvm::append_range(whole.program.types, part.program.types);
+  llvm::append_range(body.arguments, added.arguments);
+  llvm::append_range(body.nodes, added.nodes);
+  llvm::append_range(body.results, added.results);
+  llvm::append_range(whole.inputs, part.inputs);
+}
+
+/// One operator many times side by side, often on constants. Compilers have a
+/// special path for many an attribute and constant, and each use may meet one.
 SuiteTest variantsTest(Op op, GeneratorOptions options, Random &random) {
   options.ops = {op};
-  options.meanOperators = kChainOperators;
+  options.meanOperators = 1;
   options.sizes = SizeClass::Tiny;
-  return {generateCase(Oracle::Rewrite, options, random), "variants"};
+  Case whole = generateCase(Oracle::Rewrite, options, random);
+  for (unsigned count = 1; count < kVariants; ++count)
+    if (Case part = generateCase(Oracle::Rewrite, options, random);
+        part.program.variables.empty())
+      addBeside(whole, std::move(part));
+  return {std::move(whole), "variants"};
 }
 
 } // namespace

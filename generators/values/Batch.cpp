@@ -118,17 +118,18 @@ static Columns columnsOf(const Case &testCase, llvm::ArrayRef<size_t> positions,
   return columns;
 }
 
-std::optional<Batch::Filled> Batch::fill(Columns columns) const {
+std::optional<Batch::Filled> Batch::fill(Columns columns, bool nominal) const {
   llvm::BitVector unpredictable(columns.front().size());
   std::optional<Case> testCase = withRows(std::move(columns));
   if (!testCase)
     return std::nullopt;
-  Evaluation evaluation = evaluate(testCase->program, testCase->inputs,
-                                   {.unpredictableRows = &unpredictable});
+  Evaluation evaluation =
+      evaluate(testCase->program, testCase->inputs,
+               {.nominal = nominal, .unpredictableRows = &unpredictable});
   if (evaluation.stop || unpredictable.all())
     return std::nullopt;
   if (unpredictable.any())
-    return fill(columnsOf(*testCase, positions, unpredictable.flip()));
+    return fill(columnsOf(*testCase, positions, unpredictable.flip()), nominal);
   return Filled{std::move(*testCase), std::move(evaluation),
                 unpredictable.size()};
 }

@@ -38,7 +38,8 @@ public:
     int64_t rows = 0;
   };
   /// The case on those of the rows that break no REQUIRE, if there are any.
-  std::optional<Filled> fill(Columns columns) const;
+  /// `nominal` is that of EvalOptions.
+  std::optional<Filled> fill(Columns columns, bool nominal = false) const;
 
   /// The case on just one of the rows of a filled one.
   std::optional<Case> rowOf(const Filled &filled, int64_t row) const;

@@ -12,7 +12,8 @@ void castFloat(Call &call) {
   if (isFloat(call.element))
     return call.unary<FloatSet>([&](const FloatSet &x) {
       if (call.options.nominal)
-        return FloatSet::of(call.format.round(x.pick(formatOf(F64))));
+        return FloatSet::of(call.format.round(
+            x.isSingle() ? x.single() : x.pick(formatOf(F64))));
       return converted(call.format, x);
     });
   call.unary<FloatSet>([&](const FloatSet &x) {

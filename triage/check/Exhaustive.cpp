@@ -143,6 +143,30 @@ private:
     record(filled.testCase, failure);
   }
 
+  /// The rows, if the compiler gives them just the results that rounding to
+  /// nearest does. Those are allowed, and far cheaper to compute than all that
+  /// is. Where a compiler rounds otherwise, this is tried only now and then.
+  std::optional<Batch::Filled> passedAsNominal(const Batch &batch,
+                                               uint64_t first, uint64_t rows) {
+    constexpr unsigned kPause = 16;
+    if (nominalPause > 0) {
+      --nominalPause;
+      return std::nullopt;
+    }
+    std::optional<Batch::Filled> filled =
+        batch.fill(batch.enumerate(first, rows), /*nominal=*/true);
+    auto isSame = [](const Tensor &actual, const Allowed &nominal) {
+      return nominal.exact() && actual == *nominal.exact();
+    };
+    if (filled)
+      if (Compilation run = compiler.run(firstJobOfValues(filled->testCase));
+          run.status == Status::Done && run.results &&
+          std::ranges::equal(*run.results, filled->evaluation.results, isSame))
+        return filled;
+    nominalPause = kPause;
+    return std::nullopt;
+  }
+
   bool enumerateRows(const Batch &batch) {
     uint64_t total = uint64_t(1) << batch.bits();
     uint64_t step = std::max<int64_t>(kBatchElements / batch.rowSize(), 1);
@@ -150,10 +174,9 @@ private:
       if (!goesOn(double(first) / double(total)))
         return false;
       uint64_t rows = std::min(step, total - first);
-      std::optional<Batch::Filled> filled =
-          batch.fill(batch.enumerate(first, rows));
+      std::optional<Batch::Filled> filled = passedAsNominal(batch, first, rows);
       Outcome outcome;
-      if (filled) {
+      if (!filled && (filled = batch.fill(batch.enumerate(first, rows)))) {
         const Case &testCase = filled->testCase;
         outcome = judgeValues(compiler,
                               {testCase,
@@ -238,6 +261,7 @@ private:
   Examination &examination;
   Random random{options.seed};
   uint64_t failures = 0;
+  unsigned nominalPause = 0;
   bool stopped = false;
 };
 
