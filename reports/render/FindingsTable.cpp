@@ -8,6 +8,9 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <map>
 
 namespace tosafuzz {
 
@@ -25,6 +28,21 @@ static std::string linkOf(llvm::StringRef link) {
 
 /// The entries that share a summary: one root cause, met in several ways.
 using SameSummary = llvm::SmallVector<const Regression *, 1>;
+
+/// The compiler that the cause is counted for. The wheels that are views of
+/// LLVM's main count as one, and only for what no release is known to have.
+static std::string foundIn(const SameSummary &cause) {
+  std::string name;
+  for (const Regression *entry : cause)
+    for (const BugStatus &status : entry->statuses.all) {
+      const ShippedCompiler *shipped = shippedCompilerOfId(status.compiler);
+      if (!shipped)
+        return status.compiler;
+      if (status.state == BugState::Open)
+        name = shipped->mainOf != 0 ? "LLVM's main" : status.compiler;
+    }
+  return name.empty() ? cause.front()->statuses.all.front().compiler : name;
+}
 
 static TemplateData rowOf(const SameSummary &cause) {
   const Regression &entry = *cause.front();
@@ -50,6 +68,30 @@ static TemplateData rowOf(const SameSummary &cause) {
           {"ids", llvm::join(llvm::map_range(cause, idOf), " ")}};
 }
 
+/// The family of the causes that a maintainer may fairly call intended.
+static constexpr llvm::StringLiteral kArguable = "arguable";
+
+/// The counts of the causes that are counted for one compiler.
+static TemplateData countsOf(llvm::StringRef compiler,
+                             std::vector<const Regression *> causes) {
+  size_t arguable = std::erase_if(causes, [](const Regression *cause) {
+    return cause->family == kArguable;
+  });
+  llvm::StringSet<> families;
+  size_t silent = 0, beyondSpec = 0, live = 0;
+  for (const Regression *cause : causes) {
+    families.insert(cause->family);
+    silent += cause->kind == Kind::Miscompile;
+    beyondSpec += cause->beyondSpec;
+    std::optional<BugStatus> onMain = cause->statuses.onMain();
+    live += onMain && onMain->state == BugState::Open;
+  }
+  return {{"compiler", compiler},        {"causes", causes.size()},
+          {"families", families.size()}, {"silent", silent},
+          {"beyond_spec", beyondSpec},   {"live", live},
+          {"arguable", arguable}};
+}
+
 std::string withFindingsTable(llvm::StringRef page,
                               std::vector<Regression> entries) {
   sortByFamily(entries);
@@ -57,8 +99,14 @@ std::string withFindingsTable(llvm::StringRef page,
   for (const Regression &entry : entries)
     causes[entry.summary].push_back(&entry);
   llvm::MapVector<llvm::StringRef, TemplateData> rowsByFamily;
-  for (const SameSummary &cause : llvm::make_second_range(causes))
+  std::map<std::string, std::vector<const Regression *>> byCompiler;
+  for (const SameSummary &cause : llvm::make_second_range(causes)) {
     rowsByFamily[cause.front()->family].push_back(rowOf(cause));
+    byCompiler[foundIn(cause)].push_back(cause.front());
+  }
+  TemplateData compilers;
+  for (const auto &[compiler, found] : byCompiler)
+    compilers.push_back(countsOf(compiler, found));
   TemplateData families;
   for (const auto &[family, rows] : rowsByFamily)
     families.push_back({{"family", family},
@@ -67,8 +115,9 @@ std::string withFindingsTable(llvm::StringRef page,
                         {"causes", rows}});
   llvm::StringRef prose = page.split(kMarker).first.rtrim();
   return (prose + (prose.empty() ? "" : "\n\n") + kMarker + "\n\n").str() +
-         renderTemplate("findings-table.md",
-                        {{"families", families}, {"total", causes.size()}});
+         renderTemplate("findings-table.md", {{"compilers", compilers},
+                                              {"families", families},
+                                              {"total", causes.size()}});
 }
 
 } // namespace tosafuzz

@@ -87,11 +87,6 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
     mismatches.push_back({{"where", mismatch.where},
                           {"allowed", mismatch.allowed},
                           {"actual", mismatch.actual}});
-  // Of a pass run alone, the command's output is the step itself.
-  bool showsStep = reproducer.transcript.end == Transcript::End::Succeeds &&
-                   (!reproducer.passInput.empty() ||
-                    (passesOf(finding).size() == 1 &&
-                     operatorCount(finding.reduced.program) == 1));
   TemplateData data = {
       {"tags", tagsOf(finding)},
       {"title", headlineOf(finding)},
@@ -113,13 +108,19 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty()
                       ? ""
                       : culpritOf(finding.blame)},
-      {"diff", showsStep ? "" : llvm::join(guiltyStep(finding.blame), "\n")},
+      {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
       {"test_prints", reproducer.runTest ? reproducer.runTest->printed : ""},
       {"stack", shortStack(finding.failure.stack)},
       {"test", litTest(finding, reproducer)},
       {"signature", finding.signature}};
   data["refers_to_script"] = !finding.isOfBackEnd && data["test"] == "";
   data.update(transcriptData(finding, reproducer.transcript));
+  // Of a pass run alone, the command's output is the step itself.
+  bool runsAlone = !reproducer.passInput.empty() ||
+                   (passesOf(finding).size() == 1 &&
+                    operatorCount(finding.reduced.program) == 1);
+  if (runsAlone && data["succeeds"] == true && data["is_cut"] == false)
+    data["diff"] = "";
   if (finding.isOfBackEnd) {
     auto program = reproducer.runFiles.find("program.mlir");
     data["program"] = program == reproducer.runFiles.end() ? reproducer.program

@@ -3,6 +3,7 @@
 #include "compiler/adapters/Shipped.h"
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Wording.h"
+#include "passes/Schedules.h"
 #include "support/Quoting.h"
 #include "tosa/spec/Rule.h"
 #include "triage/Blame.h"
@@ -13,10 +14,25 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 namespace tosafuzz {
 namespace {
+
+/// A schedule's name is ours, so it goes by the last transform that it applies.
+std::string transformOf(const Finding &finding) {
+  static const llvm::Regex kTransform(
+      R"(transform\.((structured|loop|apply_patterns)\.[a-z0-9_.]+))");
+  std::string name = finding.blame.step.pass;
+  llvm::ArrayRef<Pass> passes = finding.reduced.passes;
+  std::string script = libraryOf(passes.take_back());
+  llvm::SmallVector<llvm::StringRef> groups;
+  for (llvm::StringRef line : llvm::split(script, '\n'))
+    if (kTransform.match(line, &groups) && groups[1] != "structured.match")
+      name = groups[1];
+  return name;
+}
 
 std::string actorOf(const Finding &finding) {
   const Blame &blame = finding.blame;
@@ -28,7 +44,7 @@ std::string actorOf(const Finding &finding) {
     return llvm::StringRef(blame.pattern).split('<').first.str();
   switch (blame.step.stage) {
   case Stage::Pass:
-    return blame.step.pass;
+    return isSchedule(blame.step.pass) ? transformOf(finding) : blame.step.pass;
   case Stage::Verify:
     return "The verifier";
   case Stage::RoundTrip:
@@ -229,6 +245,8 @@ std::string tagsOf(const Finding &finding) {
   }
   if (!isBelowTosa(finding))
     return "[mlir][tosa]";
+  if (isSchedule(finding.blame.step.pass))
+    return "[mlir][transform]";
   for (llvm::StringRef dialect : {"affine", "arith", "buffer", "linalg", "math",
                                   "memref", "scf", "tensor", "vector"})
     if (llvm::StringRef(finding.blame.step.pass).starts_with(dialect) ||
