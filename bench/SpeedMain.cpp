@@ -1,5 +1,6 @@
 // `bench-speed`: cases per CPU second, as ratios to the two-process baseline.
 
+#include "bench/BackEnd.h"
 #include "bench/Baseline.h"
 #include "compiler/Compilers.h"
 #include "corpus/CaseWriter.h"
@@ -221,6 +222,8 @@ int main(int argc, char **argv) {
                     cl::desc("Also run the stock mlir-opt as --opt"));
   cl::opt<std::string> shipped("compiler", cl::cat(ours),
                                cl::desc("Also run this compiler by name"));
+  cl::opt<std::string> backEnd("back-end", cl::cat(ours),
+                               cl::desc("Also run this back end by name"));
   cl::opt<std::string> only("oracle", cl::cat(ours),
                             cl::desc("Just this oracle, as for a profile"));
   cl::HideUnrelatedOptions(ours);
@@ -242,6 +245,8 @@ int main(int argc, char **argv) {
     check(measureOutside(baseline, {CompilerKind::Opt, MLIR_BIN "/mlir-opt"}));
   if (!shipped.empty())
     check(measureOutside(baseline, {CompilerKind::Shipped, shipped}));
+  if (!backEnd.empty())
+    check(measureBackEnd(backEnd, scratch));
   if (campaign != 0) {
     check(baseline.measure(kBaselinePrograms / 2));
     Stats stats = check(runCampaigns(scratch, campaign, {1}));

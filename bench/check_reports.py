@@ -72,7 +72,7 @@ def faults_of_lit_test(report: str, scratch: Path, fixed: str | None) -> Iterato
     test = block(report, "until this is fixed</summary>")
     if test and lit_test_passes(test, scratch):
         yield "the lit test passes"
-    if test and fixed and "On LLVM's main it is fixed" in report:
+    if test and fixed and "a request for a backport" in report:
         TRIED["on the fixed compiler"] += 1
         if not lit_test_passes(test, scratch, shlex.quote(fixed)):
             yield "the lit test fails on the fixed compiler"

@@ -17,9 +17,10 @@ for name in "${names[@]}"; do
   jobs) speed+=(--scaling "${BENCH_SECONDS:-120}") ;;
   opt) speed+=(--opt) ;;
   torch-mlir) speed+=(--compiler torch-mlir) ;;
+  iree) speed+=(--back-end iree) ;;
   model | planted | suite) ;;
   *)
-    echo "bench: '$name' is not one of oracles, opt, torch-mlir, model, campaign, jobs, planted and suite" >&2
+    echo "bench: '$name' is not one of oracles, opt, torch-mlir, iree, model, campaign, jobs, planted and suite" >&2
     exit 2
     ;;
   esac

@@ -5,6 +5,7 @@
 #include "compiler/adapters/Install.h"
 #include "compiler/mlir/LinkedCompiler.h"
 #include "compiler/opt/OptCompiler.h"
+#include "compiler/run/Bundles.h"
 #include "compiler/run/RunCompiler.h"
 #include "support/Files.h"
 
@@ -37,7 +38,11 @@ makeCompiler(const CompilerOptions &options) {
                                 : makeLinkedCompiler(options);
   if (!compiler)
     return compiler.takeError();
-  return restricted(std::move(*compiler), options.restrictions);
+  std::unique_ptr<Compiler> made =
+      restricted(std::move(*compiler), options.restrictions);
+  Capabilities can = made->capabilities();
+  return !can.showsSteps && can.batchSize > 1 ? bundling(std::move(made))
+                                              : std::move(made);
 }
 
 std::string optProgramOf(const CompilerSpec &spec) {

@@ -3,6 +3,7 @@
 #include "generators/Policy.h"
 #include "generators/values/DotProductSets.h"
 #include "tosa/eval/Evaluator.h"
+#include "tosa/ir/SideBySide.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -16,7 +17,8 @@ constexpr double kDrawnShare = 0.6;
 /// The share of those that go to the operators in turn.
 constexpr double kVariantsShare = 0.3;
 constexpr unsigned kVariants = 40;
-constexpr unsigned kChainOperators = 24;
+constexpr unsigned kChains = 8;
+constexpr unsigned kChainOperators = 12;
 
 /// One more test that a row is to get.
 struct Plan {
@@ -48,39 +50,33 @@ std::optional<SuiteTest> plannedTest(const Plan &plan, GeneratorOptions options,
                    "dot-product-" + std::to_string(*plan.dotProductSet)};
 }
 
+/// A suite is limited in programs, so small ones are put side by side.
+Case sideBySide(unsigned count, const GeneratorOptions &options,
+                Random &random) {
+  // A program for rewrites has constants, and the single uses that fusions
+  // need.
+  Case whole = generateCase(Oracle::Rewrite, options, random);
+  while (--count > 0)
+    if (Case part = generateCase(Oracle::Rewrite, options, random);
+        part.program.variables.empty()) {
+      addBeside(whole.program, std::move(part.program));
+      llvm::append_range(whole.inputs, part.inputs);
+    }
+  return whole;
+}
+
 /// Single operators vary their attributes and values, and chains meet fusions.
 SuiteTest drawnTest(GeneratorOptions options, Random &random) {
   bool isChain = random.chance(0.75);
   options.meanOperators = isChain ? kChainOperators : 1;
   options.sizes = allSizeClasses()[*drawWeighted(
       {isChain ? 60.0 : 3.0, 6, 0.3, isChain ? 0.0 : 0.5}, random)];
-  // A program for rewrites has the single uses that fusions need.
-  Oracle style = isChain ? Oracle::Rewrite : kOracle;
-  if (options.sizes != SizeClass::Tiny && isChain)
+  if (!isChain)
+    return {generateCase(kOracle, options, random), "drawn"};
+  bool isTiny = options.sizes == SizeClass::Tiny;
+  if (!isTiny)
     options.meanOperators = 0;
-  return {generateCase(style, options, random), isChain ? "chain" : "drawn"};
-}
-
-void shiftValues(Graph &graph, ValueId by) {
-  for (ValueId &id : llvm::concat<ValueId>(graph.arguments, graph.results))
-    id += by;
-  for (Node &node : graph.nodes) {
-    for (ValueId &id : llvm::concat<ValueId>(node.operands, node.results))
-      id += by;
-    for (Graph &region : node.regions)
-      shiftValues(region, by);
-  }
-}
-
-/// Puts a second program beside the first. They share nothing.
-void addBeside(Case &whole, Case part) {
-  Graph &body = whole.program.body, &added = part.program.body;
-  shiftValues(added, whole.program.types.size());
-  llvm::append_range(whole.program.types, part.program.types);
-  llvm::append_range(body.arguments, added.arguments);
-  llvm::append_range(body.nodes, added.nodes);
-  llvm::append_range(body.results, added.results);
-  llvm::append_range(whole.inputs, part.inputs);
+  return {sideBySide(isTiny ? kChains : 1, options, random), "chain"};
 }
 
 /// One operator many times side by side, often on constants. Compilers have a
@@ -89,12 +85,7 @@ SuiteTest variantsTest(Op op, GeneratorOptions options, Random &random) {
   options.ops = {op};
   options.meanOperators = 1;
   options.sizes = SizeClass::Tiny;
-  Case whole = generateCase(Oracle::Rewrite, options, random);
-  for (unsigned count = 1; count < kVariants; ++count)
-    if (Case part = generateCase(Oracle::Rewrite, options, random);
-        part.program.variables.empty())
-      addBeside(whole, std::move(part));
-  return {std::move(whole), "variants"};
+  return {sideBySide(kVariants, options, random), "variants"};
 }
 
 } // namespace

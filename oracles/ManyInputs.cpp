@@ -19,6 +19,15 @@ bool takesMoreInputs(const Compiler &compiler, const Case &testCase) {
          });
 }
 
+Job firstJobOnManyInputs(const Case &testCase,
+                         llvm::ArrayRef<std::vector<Tensor>> more) {
+  Job job = firstJob(testCase);
+  for (const std::vector<Tensor> &inputs : more)
+    if (!evaluate(testCase.program, inputs).stop)
+      job.moreInputs.push_back(inputs);
+  return job;
+}
+
 Outcome judgeOnManyInputs(Compiler &compiler, Case &testCase,
                           llvm::ArrayRef<std::vector<Tensor>> more) {
   if (more.empty())

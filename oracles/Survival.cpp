@@ -1,6 +1,8 @@
 #include "oracles/Survival.h"
 
+#include "compiler/diagnostics/Wording.h"
 #include "oracles/Outcomes.h"
+#include "tosa/spec/Operators.h"
 
 namespace tosafuzz {
 
@@ -10,6 +12,22 @@ static bool isSmall(const Program &program) {
   return llvm::all_of(program.types, [](const Type &type) {
     return !type.isStatic() || elementCount(type.shape) <= kMaxElements;
   });
+}
+
+/// The verifier sees the fault in a computed shape only once a pass has folded
+/// it. Its diagnostic is then the refusal that the program deserves.
+static bool isLateRefusal(const Program &program, const Compilation &result) {
+  if (result.status != Status::InvalidIR || !isFromTosaVerifier(result.message))
+    return false;
+  std::vector<const Node *> definedBy = definitions(program);
+  bool takesComputedShape = false;
+  walk(program.body, [&](const Node &node) {
+    if (parseOp(result.op) == node.op)
+      for (ValueId id : node.operands)
+        takesComputedShape |= program.types[id].element == Element::Index &&
+                              definedBy[id] && !isConstant(definedBy[id]->op);
+  });
+  return takesComputedShape;
 }
 
 bool asksForSurvival(const Case &testCase, const Legality &legality) {
@@ -33,7 +51,10 @@ Outcome judgeSurvival(Compiler &compiler, const Case &testCase,
   Outcome outcome;
   Compilation compilation =
       runJob(compiler, firstJobOfSurvival(testCase), outcome);
-  if (!settleTrouble(outcome, compilation) && !legality.isLegal())
+  bool isRefused =
+      !legality.isLegal() && isLateRefusal(testCase.program, compilation);
+  if (isRefused ||
+      (!settleTrouble(outcome, compilation) && !legality.isLegal()))
     decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
   if (!outcome.failure)
     return outcome;

@@ -114,6 +114,11 @@ Cause causeOf(const Program &program, const Failure &failure,
   return cause;
 }
 
+bool isPlacedByMessage(const Cause &cause) {
+  return cause.kind == Kind::Crash && cause.step == Step(Stage::Run) &&
+         !cause.detail.value_or("").empty();
+}
+
 bool isBelowTosa(const Finding &finding) {
   const Passes &passes = finding.reduced.passes;
   return endsBelowTosa(passes) &&

@@ -51,4 +51,8 @@ bool isBelowTosa(const Finding &finding);
 /// True unless something that is known of both tells them apart.
 bool isSameBug(const Cause &first, const Cause &second);
 
+/// Whether the compiler's last words are all that says where it died. They then
+/// name the place, however many operators lead there.
+bool isPlacedByMessage(const Cause &cause);
+
 } // namespace tosafuzz

@@ -42,13 +42,6 @@ bool isNamedAsMishandling(const Cause &cause) {
   return cause.isMishandling() && (cause.code || cause.op);
 }
 
-/// Whether the compiler's last words are all that says where it died. They then
-/// name the place, however many operators lead there.
-bool isPlacedByMessage(const Cause &cause) {
-  return cause.kind == Kind::Crash && cause.step == Step(Stage::Run) &&
-         !cause.detail.value_or("").empty();
-}
-
 std::string placeOf(const Cause &cause) {
   if (cause.code)
     return *cause.code;

@@ -21,6 +21,8 @@ public:
           own.optionGroups = json.value("options", own.optionGroups);
         }))
       return error;
+    own.batchSize = adapter->greeting().batch;
+    own.mixesPipelines = false;
     if (!fields.contains("target"))
       return llvm::Error::success();
     llvm::Expected<Restrictions> stated =

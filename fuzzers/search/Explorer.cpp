@@ -276,6 +276,7 @@ void Explorer::sharePipelines(std::vector<Case *> cases) {
     llvm::erase_if(cases, [&](Case *follower) {
       Passes own = follower->passes;
       follower->passes = leader.passes;
+      follower->options = leader.options;
       refitPipeline(*follower, generator, random);
       if (follower == &leader || follower->passes == leader.passes)
         return true;

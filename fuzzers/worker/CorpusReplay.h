@@ -16,6 +16,8 @@ struct Prepared {
   std::string bytes;
   /// The corpus file that it came from.
   std::string path;
+  /// Further sets of inputs for the same compilation.
+  std::vector<std::vector<Tensor>> moreInputs;
 };
 
 class CorpusReplay {

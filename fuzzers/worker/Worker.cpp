@@ -181,14 +181,18 @@ void Worker::prepare(const Parents &parents) {
   for (Candidate &candidate :
        explorer.proposeBatch(parents, batch, compilers->mixesPipelines())) {
     std::string bytes = toCbor(candidate.testCase);
-    ready.push_back({std::move(candidate), std::move(bytes)});
+    Prepared &added =
+        ready.emplace_back(std::move(candidate), std::move(bytes));
+    if (takesMoreInputs(*compilers->compiler, added.candidate.testCase))
+      added.moreInputs = explorer.moreInputsFor(added.candidate.testCase);
   }
   if (batch == 1)
     return;
   std::vector<Job> jobs;
   jobs.reserve(ready.size());
   for (const Prepared &each : ready)
-    jobs.push_back(firstJob(each.candidate.testCase));
+    jobs.push_back(
+        firstJobOnManyInputs(each.candidate.testCase, each.moreInputs));
   compilers->prefetch(jobs);
 }
 
@@ -220,9 +224,7 @@ void Worker::test(Prepared &prepared) {
   bool replayed = candidate.origin == Origin::Replay;
   link.hold(prepared.bytes);
   size_t passCount = testCase.passes.size();
-  std::vector<std::vector<Tensor>> moreInputs;
-  if (!replayed && takesMoreInputs(*compilers->compiler, testCase))
-    moreInputs = explorer.moreInputsFor(testCase);
+  llvm::ArrayRef moreInputs = prepared.moreInputs;
   Outcome outcome = compilers->judge(prepared.candidate.testCase, moreInputs);
   // The inputs that failed are the case's now, and passes that refused are not.
   if ((outcome.failure && !moreInputs.empty()) ||

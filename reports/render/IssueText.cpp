@@ -1,5 +1,6 @@
 #include "reports/render/IssueText.h"
 
+#include "compiler/adapters/Shipped.h"
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/mlir/Text.h"
 #include "reports/render/Describe.h"
@@ -8,6 +9,7 @@
 #include "reports/render/Template.h"
 #include "reports/render/Title.h"
 #include "reports/repro/ReproScript.h"
+#include "reports/store/Statuses.h"
 #include "support/Quoting.h"
 #include "tosa/spec/Legality.h"
 
@@ -23,6 +25,11 @@ static bool isLegal(const Finding &finding) {
 static llvm::StringRef expectationOf(const Finding &finding) {
   if (!isLegal(finding))
     return "The program is refused with a diagnostic.";
+  if (finding.failure.symptom.sort == Symptom::NoLongerConforming)
+    return "A program that conforms to the specification still does after the "
+           "pass, so that tosa-validate still accepts it.";
+  if (!finding.failure.rule.empty() && finding.failure.kind == Kind::InvalidIR)
+    return "The output is a legal program with the same results.";
   switch (finding.failure.kind) {
   case Kind::Miscompile:
     return finding.failure.wrong.empty()
@@ -60,25 +67,47 @@ static std::string shortStack(llvm::ArrayRef<std::string> stack) {
   return llvm::join(frames, "\n");
 }
 
+/// "LLVM's main of 2026-08" for a wheel that is a view of it, and else nothing.
+static std::string mainOf(llvm::StringRef compiler) {
+  const ShippedCompiler *shipped = shippedCompilerOfId(compiler);
+  if (!shipped || shipped->mainOf == 0)
+    return "";
+  return "LLVM's main of " + std::to_string(shipped->mainOf).insert(4, "-");
+}
+
+static TemplateData stateOnMain(const Finding &finding) {
+  auto [state, compiler] = llvm::StringRef(finding.onMain).split(" in ");
+  bool isOther = !compiler.empty() && compiler != finding.compiler;
+  std::string main = mainOf(compiler);
+  return {{"is_fixed", isOther && parseBugState(state) == BugState::Fixed},
+          {"is_live", isOther && parseBugState(state) == BugState::Open},
+          {"newest",
+           main.empty() ? compiler.str() : main + " (" + compiler.str() + ")"}};
+}
+
 static TemplateData transcriptData(const Finding &finding,
                                    const Transcript &transcript) {
   using enum Transcript::End;
   std::string printed = excerptOf(transcript.printed);
   bool isSilent =
       transcript.end == Succeeds && finding.failure.kind == Kind::Crash;
-  return {{"program", transcript.program},
-          {"command", transcript.command()},
-          {"succeeds", transcript.end == Succeeds},
-          {"fails", transcript.end == Fails || transcript.end == Crashes},
-          {"ending", transcript.ending},
-          {"printed", printed},
-          {"is_cut",
-           printed.size() < llvm::StringRef(transcript.printed).rtrim().size()},
-          {"is_silent", isSilent},
-          // A diagnostic that the command prints need not be said twice.
-          {"says_message",
-           !llvm::StringRef(printed).contains(finding.failure.message) &&
-               transcript.end != Crashes && finding.failure.wrong.empty()}};
+  return {
+      {"program", transcript.program},
+      {"command", transcript.command()},
+      {"succeeds", transcript.end == Succeeds},
+      {"fails", transcript.end == Fails || transcript.end == Crashes},
+      {"ending", transcript.ending},
+      {"printed", printed},
+      {"is_cut",
+       printed.size() < llvm::StringRef(transcript.printed).rtrim().size()},
+      {"is_silent", isSilent},
+      // A diagnostic that the command prints need not be said twice.
+      {"says_message",
+       !llvm::StringRef(printed).contains(finding.failure.message) &&
+           (transcript.end != Crashes || finding.failure.kind != Kind::Crash) &&
+           finding.failure.wrong.empty()},
+      {"dies_of_it",
+       transcript.end == Crashes && finding.failure.kind == Kind::InvalidIR}};
 }
 
 std::string issueText(const Finding &finding, const Reproducer &reproducer) {
@@ -92,11 +121,12 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"title", headlineOf(finding)},
       {"compiler", finding.compiler},
       {"back_end", finding.isOfBackEnd},
-      {"schedule", reproducer.schedule},
+      {"schedule",
+       reproducer.transcript.usesSchedule() ? reproducer.schedule : ""},
       {"origin", reproducer.passInput.empty()
                      ? ""
                      : inCustomSyntax(printProgram(finding.reduced.program))},
-      {"on_main", finding.onMain},
+      {"compiler_is", mainOf(finding.compiler)},
       {"link", finding.link},
       {"expected", expectationOf(finding)},
       {"message", finding.failure.message},
@@ -114,12 +144,14 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"test", litTest(finding, reproducer)},
       {"signature", finding.signature}};
   data["refers_to_script"] = !finding.isOfBackEnd && data["test"] == "";
+  data.update(stateOnMain(finding));
   data.update(transcriptData(finding, reproducer.transcript));
   // Of a pass run alone, the command's output is the step itself.
   bool runsAlone = !reproducer.passInput.empty() ||
                    (passesOf(finding).size() == 1 &&
                     operatorCount(finding.reduced.program) == 1);
-  if (runsAlone && data["succeeds"] == true && data["is_cut"] == false)
+  if (reproducer.isShrunk ||
+      (runsAlone && data["succeeds"] == true && data["is_cut"] == false))
     data["diff"] = "";
   if (finding.isOfBackEnd) {
     auto program = reproducer.runFiles.find("program.mlir");

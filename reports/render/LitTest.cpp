@@ -110,8 +110,9 @@ std::string litTest(const Finding &finding, const Reproducer &reproducer) {
   if (finding.isOfBackEnd)
     return "";
   const Transcript &transcript = reproducer.transcript;
-  bool hasSchedule = !reproducer.schedule.empty();
-  TemplateData data = {{"schedule", reproducer.schedule},
+  bool hasSchedule = reproducer.runTest ? !reproducer.schedule.empty()
+                                        : transcript.usesSchedule();
+  TemplateData data = {{"schedule", hasSchedule ? reproducer.schedule : ""},
                        {"file", hasSchedule ? "program.mlir" : "%s"},
                        {"flags", forLit(llvm::join(transcript.flags, " "))},
                        {"reads_back", transcript.readsBack},

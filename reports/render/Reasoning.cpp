@@ -7,16 +7,20 @@
 #include "triage/Cause.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <set>
 
 namespace tosafuzz {
 
 /// "TOSA 1.0.2, section 2.5.14 MUL", for the guilty operator or else for all.
 static std::string citationOf(const Finding &finding) {
   if (finding.reduced.target.version != kSpec1_0)
-    return "the draft of TOSA 1.1";
+    return "the draft of TOSA 1.1 of August 2026";
   std::vector<std::string> names = finding.ops;
-  if (llvm::is_contained(names, finding.blame.op) && !finding.isOfBackEnd)
+  if (!finding.isOfBackEnd && (llvm::is_contained(names, finding.blame.op) ||
+                               finding.failure.kind == Kind::AcceptsInvalid))
     names = {finding.blame.op};
   std::vector<std::string> sections;
   for (const std::string &name : names)
@@ -55,6 +59,26 @@ static std::string ruleOfValues(const Finding &finding) {
                             : rule;
 }
 
+/// Where the types are what is in dispute, the rows that allow them.
+static std::string rowsOf(const Finding &finding) {
+  const Failure &failure = finding.failure;
+  if (failure.kind != Kind::RejectsValid &&
+      failure.kind != Kind::LoweringMissing &&
+      failure.symptom.sort != Symptom::NoLongerConforming)
+    return "";
+  const Program &program = finding.reduced.program;
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      rows;
+  for (const Node &node : program.body.nodes)
+    if (const Row *row = rowOf(program, node); row && !isConstant(node.op) &&
+                                               node.regions.empty() &&
+                                               !node.results.empty())
+      rows.insert(nameOf(node.op).str() + " " + toString(node.op, *row));
+  return rows.empty() ? ""
+                      : " Its Supported Data Types have the row " +
+                            llvm::join(rows, ", and ") + ".";
+}
+
 std::string ruleOf(const Finding &finding) {
   const Failure &failure = finding.failure;
   std::string cited = citationOf(finding);
@@ -79,7 +103,8 @@ std::string ruleOf(const Finding &finding) {
                ? "The operators' declarations in TosaOps.td allow it."
                : "The program verifies, so a pass must handle it or decline "
                  "it cleanly.";
-  return "The program breaks no ERROR_IF or LEVEL_CHECK of " + cited + ".";
+  return "The program breaks no ERROR_IF or LEVEL_CHECK of " + cited + "." +
+         rowsOf(finding);
 }
 
 static std::string textOf(const Allowed &value) {
@@ -102,7 +127,11 @@ std::vector<std::string> workedValues(const Finding &finding) {
     for (auto [index, input] : llvm::enumerate(testCase.inputs))
       lines.push_back("%arg" + std::to_string(index) + " is a " +
                       toString(input.type()) + " at run time");
-  if (finding.failure.kind != Kind::Miscompile ||
+  // A rewrite that breaks a rule has lost the program's results too.
+  bool isAboutResults = finding.failure.kind == Kind::Miscompile ||
+                        (finding.failure.kind == Kind::InvalidIR &&
+                         !finding.failure.rule.empty());
+  if (!isAboutResults ||
       testCase.inputs.size() != program.body.arguments.size())
     return lines;
   Evaluator evaluator(program, {});

@@ -17,6 +17,8 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
+#include <regex>
+
 namespace tosafuzz {
 namespace {
 
@@ -67,7 +69,7 @@ llvm::StringRef verbOf(Kind kind) {
   case Kind::InvalidIR:
     return "breaks";
   case Kind::RejectsValid:
-    return "refuses";
+    return "refuses legal";
   case Kind::AcceptsInvalid:
     return "accepts";
   case Kind::ShapeInference:
@@ -101,7 +103,7 @@ std::string triggerInWords(const Finding &finding) {
       {mark::kUnsigned, "unsigned types"},
       {mark::kResource, "dense_resource"},
       {mark::kEncoded, "an encoding"},
-      {mark::kIllegal, "illegal operands"},
+      {mark::kIllegal, "illegal types or attributes"},
       {mark::kRuntimeParameter, "non-constant parameters"},
       {"all-constant", "constants"},
       {"part-constant", "a constant"},
@@ -114,6 +116,11 @@ std::string triggerInWords(const Finding &finding) {
   for (const std::string &types :
        arithmeticOf(finding.reduced.program, finding.blame.op))
     marks.erase(types);
+  // The mark covers this too.
+  if (llvm::all_of(finding.reduced.program.types,
+                   std::mem_fn(&Type::isStatic)) &&
+      marks.erase(mark::kDynamic) != 0)
+    marks.insert("a size of -1");
   std::vector<std::string> words;
   for (const std::string &mark : marks) {
     const auto *known = llvm::find_if(
@@ -156,9 +163,15 @@ std::string shortValue(llvm::StringRef text) {
 std::string firstClause(llvm::StringRef message) {
   if (message.starts_with("'") && message.contains("' op "))
     message = message.split("' op ").second;
-  for (llvm::StringRef end : {"\n", ", ", " (", ". "})
-    message = message.split(end).first;
-  return message.rtrim(".: ").str();
+  static const std::regex kParentheses(R"( \([^()]*\))");
+  std::string plain = std::regex_replace(
+      message.split('\n').first.take_front(4 * kMaxTitleLength).str(),
+      kParentheses, "");
+  return llvm::StringRef(plain)
+      .split(", ")
+      .first.split(". ")
+      .first.rtrim(".: ")
+      .str();
 }
 
 /// What goes wrong, from the fullest wording to the shortest.
@@ -196,6 +209,8 @@ std::vector<std::string> effectsOf(const Finding &finding) {
   case Kind::InvalidIR: {
     if (failure.symptom.sort == Symptom::NoLongerConforming)
       return {"the result is outside the specification", "no longer conforms"};
+    if (const Rule *rule = findRule(failure.rule))
+      return {rule->complaint.str(), "it breaks " + failure.rule};
     std::string invalid = "invalid " + (failure.op.empty() ? "IR" : failure.op);
     return {invalid + ", " + firstClause(failure.message),
             firstClause(failure.message), invalid, "invalid IR"};
@@ -219,6 +234,9 @@ std::vector<std::string> subjectsOf(const Finding &finding) {
                     : !program.variables.empty()  ? "a variable"
                     : !program.body.nodes.empty() ? "a constant"
                                                   : "an argument";
+  // The other operators of an illegal program only keep the guilty one alive.
+  if (finding.failure.kind == Kind::AcceptsInvalid && !ops.contains(one))
+    return {one};
   std::string all =
       ops.empty() || ops.size() > kMaxOperators ? one : llvm::join(ops, "+");
   // Below TOSA the operators only gave the pass work, and say the least.
@@ -267,27 +285,37 @@ std::string headlineOf(const Finding &finding) {
       " (" +
       llvm::utohexstr(llvm::xxh3_64bits(finding.signature) >> 48, true, 4) +
       ")";
-  // The last two of an invalid IR's effects leave out the diagnostic, which
-  // names the cause unless an unusual form does.
+  // Where an unusual form names the cause, the effect is no part of its name.
+  bool effectTells = !finding.signature.starts_with("mishandled/");
+  // The last two of an invalid IR's effects leave out the diagnostic.
   size_t telling = effects.size();
-  if (finding.failure.kind == Kind::InvalidIR && telling > 2 &&
-      !finding.signature.starts_with("mishandled/"))
+  if (finding.failure.kind == Kind::InvalidIR && telling > 2 && effectTells)
     telling -= 2;
 
   std::vector<std::string> headlines;
   for (auto [index, effect] : llvm::enumerate(effects)) {
     std::string end = ": " + effect + (index < telling ? "" : hash);
+    // Such a report shows the pass's own input, and no TOSA.
+    if (isBelowTosa(finding) && finding.failure.kind != Kind::Miscompile) {
+      std::string on = finding.blame.pattern.empty() || finding.blame.op.empty()
+                           ? ""
+                           : " on " + finding.blame.op;
+      llvm::StringRef verb =
+          finding.failure.kind == Kind::Crash ? " crashes" : " fails";
+      llvm::StringRef detail =
+          effect.starts_with("in ") ? llvm::StringRef(end).drop_front() : end;
+      headlines.push_back((actor + verb + on + detail).str());
+      headlines.push_back(actor + end);
+      continue;
+    }
     for (const std::string &subject : llvm::ArrayRef(subjects).take_front(2))
       headlines.push_back(start + subject + trigger + end);
-    if (isBelowTosa(finding) && finding.failure.kind != Kind::Miscompile)
-      headlines.push_back(
-          actor + (finding.failure.kind == Kind::Crash ? " crashes" : "") +
-          end);
   }
   for (const std::string &marks : {trigger, std::string()})
     for (const std::string &subject : subjects)
-      headlines.push_back(start + subject + marks +
-                          (effects.empty() && marks == trigger ? "" : hash));
+      headlines.push_back(
+          start + subject + marks +
+          ((effects.empty() || !effectTells) && marks == trigger ? "" : hash));
   auto fitting = llvm::find_if(
       headlines, [&](const std::string &each) { return each.size() <= room; });
   return fitting != headlines.end()

@@ -13,6 +13,7 @@
 #include "passes/Schedules.h"
 #include "reports/render/Describe.h"
 #include "reports/repro/Driver.h"
+#include "reports/repro/PassInput.h"
 #include "reports/repro/ReproScript.h"
 #include "reports/repro/RunTest.h"
 #include "support/Quoting.h"
@@ -135,6 +136,10 @@ private:
     if (compiler.run({.program = program, .finish = Finish::RoundTrip})
             .status != Status::Done)
       return text;
+    return inOwnSyntax(text);
+  }
+
+  std::string inOwnSyntax(const std::string &text) const {
     return options.spec.isExternal() ? inSyntaxOf(stockOptOf(options), text)
                                      : inCustomSyntax(text);
   }
@@ -167,7 +172,7 @@ private:
   void quoteCommand() {
     Transcript &transcript = result.transcript;
     transcript.program = llvm::StringRef(shownProgram()).rtrim().str() + "\n";
-    if (!passes.empty())
+    if (!passes.empty() && failure.step != Stage::Verify)
       transcript.flags.push_back("--pass-pipeline=" +
                                  shellWord(result.passInput.empty()
                                                ? result.pipeline
@@ -189,8 +194,7 @@ private:
       run();
     }
     // What misused memory leads to may differ in each run, and is not quoted.
-    Cause cause = causeOf(finding);
-    if (finding.flaky || cause.kind == Kind::Crash || cause.isMishandling()) {
+    if (finding.flaky || causeOf(finding).isBreakage) {
       Transcript first = transcript;
       run();
       if (transcript != first) {
@@ -208,10 +212,15 @@ private:
     if (before.status != Status::Done || before.texts.empty())
       return;
     result.passInput =
-        options.spec.isExternal()
-            ? inSyntaxOf(stockOptOf(options),
-                         respellFor(options, {before.texts.back()}).text)
-            : inCustomSyntax(before.texts.back());
+        inOwnSyntax(options.spec.isExternal()
+                        ? respellFor(options, {before.texts.back()}).text
+                        : before.texts.back());
+    if (failure.kind == Kind::Crash || failure.kind == Kind::InvalidIR)
+      if (std::optional<std::string> shrunk =
+              shrinkPassInput(compiler, result.passInput, all.back())) {
+        result.passInput = inOwnSyntax(*shrunk);
+        result.isShrunk = true;
+      }
     result.passAlone = joinPipeline(withLibrary(all.back(), kScheduleFile));
   }
 
@@ -234,7 +243,7 @@ private:
       return byInferredType();
     case Kind::LoweringMissing:
       result.line = "\"tosa[.]";
-      if (!failure.op.empty())
+      if (parseOp(failure.op))
         result.line += llvm::Regex::escape(failure.op) + "\"";
       return Evidence::HasLine;
     case Kind::InvalidIR:

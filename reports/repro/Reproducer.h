@@ -67,6 +67,8 @@ struct Reproducer {
   /// that pass. And the pipeline that runs it alone.
   std::string passInput;
   std::string passAlone;
+  /// Whether that IR has lost what the failure does not need.
+  bool isShrunk = false;
 
   /// For mlir-opt: the passes under test; those that lower the TOSA which
   /// they leave; and those that go on to the LLVM dialect.

@@ -29,6 +29,10 @@ std::string Transcript::command(llvm::StringRef opt,
   return llvm::join(words, " ");
 }
 
+bool Transcript::usesSchedule() const {
+  return llvm::StringRef(command()).contains("=schedule.mlir");
+}
+
 void runQuotedCommand(Transcript &transcript, const std::string &opt,
                       const std::string &schedule, double seconds) {
   auto folder =

@@ -26,6 +26,8 @@ struct Transcript {
   std::string command(llvm::StringRef opt = "mlir-opt",
                       llvm::StringRef file = "test.mlir") const;
 
+  bool usesSchedule() const;
+
   bool operator==(const Transcript &) const = default;
 };
 

@@ -183,6 +183,19 @@ func.func @main() -> tensor<2xf32> {
             0);
 }
 
+TEST(Shipped, AFaultThatShowsOnceAShapeIsFoldedIsRefused) {
+  NEED("torch-mlir");
+  expectRun({"check", "-", "--compiler", "torch-mlir", "--spec", "1.1-draft",
+             "--passes", "canonicalize"},
+            3, {"invalid", "reshape.same-size"}, R"(
+func.func @main(%x: tensor<1xf32>) -> tensor<2xf32> {
+  %one = tosa.const_shape {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %two = tosa.add_shape %one, %one : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %r = tosa.reshape %x, %two : (tensor<1xf32>, !tosa.shape<1>) -> tensor<2xf32>
+  return %r : tensor<2xf32>
+})");
+}
+
 TEST(Shipped, TheExampleAdapterIsAWholeBackEnd) {
   // Any environment with NumPy will do.
   NEED("torch-mlir");

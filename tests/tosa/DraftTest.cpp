@@ -40,9 +40,10 @@ TEST(Draft, RowGatherTakesRunsOfRows) {
 }
 
 TEST(Draft, RowGatherOfI16NeedsItsExtension) {
-  Sketch gather = inDraft(
-      sketch(Op::RowGather, "i16",
-             {tensor("1x1x1xi16"), tensor("1x1xi32"), tensor("1xi32", {1})}));
+  Sketch gather = inDraft({});
+  gather.add(Op::RowGather, "1x1x1xi16",
+             {gather.argument("1x1x1xi16"), gather.argument("1x1xi32"),
+              gather.constant(tensor("1xi32", {1}))});
   EXPECT_EQ(gather.check(), "conforming");
   gather.target.features = featuresOf({Feature::ProInt});
   EXPECT_EQ(gather.check(), "target.row");

@@ -128,6 +128,7 @@ Summary run(const Subject &subject, const Flags &flags) {
   Summary summary;
   summary.examination.beyondSpec =
       legality.conformance == Conformance::BeyondSpec;
+  summary.examination.whyBeyondSpec = legality.reason;
   describeResults(evaluation.results, summary);
   if (judging)
     judgeGiven(testCase, evaluation, given, summary);

@@ -141,6 +141,8 @@ void printJson(const Subject &subject, Summary summary) {
   line["reason"] = examination.reason;
   line["findings"] = std::move(findings);
   line["beyond_spec"] = examination.beyondSpec;
+  if (examination.beyondSpec)
+    line["beyond_spec_reason"] = examination.whyBeyondSpec;
   line["skipped"] = examination.skipped;
   line["warnings"] = subject.source.warnings;
   line["checked_share"] = readShare(subject) * examination.checkedShare;
@@ -162,6 +164,8 @@ void printText(const Subject &subject, const Summary &summary) {
   if (examination.verdict != Verdict::Finding && !examination.reason.empty())
     out << ": " << examination.reason;
   out << "\n";
+  if (examination.beyondSpec)
+    out << "  beyond the specification: " << examination.whyBeyondSpec << "\n";
   for (const Finding &finding : examination.findings) {
     const Blame &blame = finding.blame;
     out << "  " << finding.signature << (finding.flaky ? " (flaky)" : "")

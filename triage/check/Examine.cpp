@@ -48,6 +48,7 @@ public:
   Examination run(const Case &subject) {
     Legality legality = checkProgram(subject.program, subject.target);
     result.beyondSpec = legality.conformance == Conformance::BeyondSpec;
+    result.whyBeyondSpec = legality.reason;
     if (wants(Oracle::Verifier) && subject.oracle == Oracle::Verifier &&
         asksForSurvival(subject, legality) && !options.passes)
       ask(subject);
@@ -283,8 +284,11 @@ private:
       if (testCase.oracle == Oracle::Optimizer && !testCase.userPasses &&
           outcome.refusingPass >= 0)
         continue;
-      // One bug of the lowering would be met again by each of them.
-      if (testCase.oracle == Oracle::Optimizer && outcome.failure &&
+      // One bug of the lowering would be met again by each of them, and one of
+      // a back end under each of its options.
+      if ((testCase.oracle == Oracle::Optimizer ||
+           (!model && !compiler.capabilities().showsSteps)) &&
+          outcome.failure &&
           !met.insert(bucketOf(compiler, testCase, *outcome.failure).key)
                .second)
         continue;

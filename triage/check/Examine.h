@@ -45,6 +45,8 @@ struct Examination {
   /// The line of the operator that the reason is about, or 0.
   uint32_t line = 0;
   bool beyondSpec = false;
+  /// Legality::reason.
+  std::string whyBeyondSpec;
   std::vector<Finding> findings;
   /// Each run that could not be judged, with the reason.
   std::vector<std::string> skipped;

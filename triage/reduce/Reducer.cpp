@@ -23,6 +23,9 @@ namespace {
 /// costs a timeout.
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
+/// Each costs a back end a whole compilation, and its message has already named
+/// the cause.
+constexpr int kMaxAttemptsOnMessage = 150;
 /// Below TOSA, most of them are only slow analyses.
 constexpr int kMaxHangsBelowTosa = 10;
 
@@ -50,6 +53,8 @@ public:
                      current.failure.kind != Kind::RejectsValid
                  ? Oracle::Shapes
                  : Oracle::Verifier);
+    if (!compiler.capabilities().showsSteps)
+      current.testCase.passes.clear();
     if (current.testCase.oracle == Oracle::Verifier)
       addPlaceholderInputs(current.testCase);
     if (!current.testCase.text.empty()) {
@@ -83,7 +88,10 @@ public:
 
 private:
   bool hasBudget() const {
-    return attempts < kMaxAttempts &&
+    bool isNamed =
+        !compiler.capabilities().showsSteps &&
+        isPlacedByMessage(causeOf(current.testCase.program, current.failure));
+    return attempts < (isNamed ? kMaxAttemptsOnMessage : kMaxAttempts) &&
            hangs < (endsBelowTosa(current.testCase.passes) ? kMaxHangsBelowTosa
                                                            : kMaxHangs);
   }
@@ -237,8 +245,9 @@ private:
     constexpr size_t kMaxAhead = 128;
     size_t count = std::min(
         {compiler.capabilities().batchSize, kMaxAhead, edits.size() - first});
-    if (count < 2 || current.failure.kind == Kind::Hang ||
-        current.failure.kind == Kind::Crash)
+    // A back end would bundle them, and they must fail on their own.
+    if (count < 2 || isFatal(current.failure.kind) ||
+        !compiler.capabilities().showsSteps)
       return count;
     std::vector<Job> jobs;
     for (size_t index = first; index < first + count; ++index) {

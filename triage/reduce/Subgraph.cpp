@@ -327,6 +327,7 @@ std::vector<size_t> searchSubgraphs(const Case &testCase, bool thorough,
   // Past this, most of the windows would never be asked for.
   constexpr size_t kMaxPrefetchedOperators = 16;
   if (compiler && compiler->capabilities().batchSize > 1 &&
+      compiler->capabilities().showsSteps &&
       kept.size() <= kMaxPrefetchedOperators)
     prefetchWindows(*compiler, testCase, values, kept);
   while (llvm::any_of(narrowerWindows(kept), keepOnly)) {

@@ -12,12 +12,14 @@ from iree.compiler.api import ctypes_dl as compiler
 
 from tosafuzz_adapter import Failure, Job, at, serve
 
-# The target that IREE's own input pipeline attaches to a program.
+# The target that IREE's own input pipeline attaches to a program, and the rows of EXT-INT16
+# without i48. The softmax of every int8 model has such a table, and IREE compiles it.
 TARGET = {
     "version": 1,
     "name": "iree",
     "level": "none",
-    "extensions": ["dynamic", "doubleround"],
+    "extensions": ["dynamic", "doubleround", "int16"],
+    "types": ["i1", "i8", "i16", "i32", "f16", "f32"],
     "dialect": ["hidden-size", "inferred-size"],
 }
 BACK_END = "--iree-hal-local-target-device-backends="
@@ -101,6 +103,7 @@ if __name__ == "__main__":
         version=importlib.metadata.version("iree-base-compiler"),
         takes="programs",
         commands=commands,
+        batch=16,
         options=OPTIONS,
         target=TARGET,
     )

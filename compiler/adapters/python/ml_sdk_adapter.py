@@ -88,5 +88,6 @@ if __name__ == "__main__":
         version=importlib.metadata.version("ai-ml-sdk-model-converter"),
         takes="programs",
         commands=commands,
+        batch=16,
         target=TARGET,
     )

@@ -6,12 +6,24 @@ The wheel's own torch-mlir-opt has none of TOSA's passes.
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 
 from torch_mlir import ir, passmanager
 
 from torch_mlir_adapter import CONTEXT, check_round_trips
 from tosafuzz_adapter import Failure
+
+
+def is_expected(error: Exception, text: bytes) -> bool:
+    """Whether an `expected-error @+1` in the text announces the error's first diagnostic."""
+    first = next(iter(getattr(error, "error_diagnostics", [])), None)
+    place = first and re.search(r":(\d+):\d+", str(first.location))
+    if first is None or not place:
+        return False
+    above = text.decode(errors="replace").split("\n")[int(place[1]) - 2]
+    expected = re.search(r"expected-error @\+1 \{\{(.*)\}\}", above)
+    return expected is not None and expected[1] in first.message
 
 
 def main() -> int:
@@ -26,15 +38,22 @@ def main() -> int:
     parser.add_argument("--emit-bytecode", action="store_true")
     parser.add_argument("--allow-unregistered-dialect", action="store_true")
     parser.add_argument("--verify-roundtrip", action="store_true")
+    parser.add_argument("--verify-diagnostics", action="store_true")
     flags = parser.parse_args()
+    text = flags.input.read()
     CONTEXT.allow_unregistered_dialects = flags.allow_unregistered_dialect
     try:
-        module = ir.Module.parse(flags.input.read(), CONTEXT)
+        module = ir.Module.parse(text, CONTEXT)
         if flags.verify_roundtrip:
             check_round_trips(module)
         passmanager.PassManager.parse(flags.pass_pipeline, CONTEXT).run(module.operation)
     except (ir.MLIRError, ValueError, Failure) as error:
+        if flags.verify_diagnostics and is_expected(error, text):
+            return 0
         print(error, file=sys.stderr)
+        return 1
+    if flags.verify_diagnostics and b"expected-error" in text:
+        print("error: the expected error was not produced", file=sys.stderr)
         return 1
     if flags.emit_bytecode:
         module.operation.write_bytecode(sys.stdout.buffer)
