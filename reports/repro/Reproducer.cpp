@@ -275,6 +275,13 @@ private:
       return Evidence::None;
     }
     result.commands = run.texts.front();
+    std::string &text = result.runFiles["program.mlir"];
+    // Commands that read only the .tosa file leave the text to human readers.
+    if (!stockOptOf(options).empty())
+      text = inOwnSyntax(text);
+    else if (!llvm::StringRef(result.commands).contains("program.mlir") &&
+             unusualFormsOf(job.program).empty())
+      text = inCustomSyntax(text);
     return Evidence::BackEnd;
   }
 

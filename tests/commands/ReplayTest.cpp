@@ -1,6 +1,7 @@
 // `repro`, `promote` and `replay`, as a team would use them.
 
 #include "support/Files.h"
+#include "tests/commands/Campaigns.h"
 #include "tests/helpers/Command.h"
 #include "tests/helpers/Paths.h"
 
@@ -173,6 +174,20 @@ TEST(Replay, AnAliasIsKnownButNotReplayed) {
             {"is an alias"});
   expectRun({"promote", sampleFinding(), "--alias-of", corpus}, 2,
             {"no entry.json"});
+}
+
+TEST(Replay, ABackEndsEntriesStayApartFromOthersWithTheirSignature) {
+  ScratchDir dir;
+  std::string corpus = dir.path("corpus"), theirs = dir.path("theirs");
+  std::filesystem::copy(sampleFinding(), theirs,
+                        std::filesystem::copy_options::recursive);
+  Json finding = objectIn(theirs, "finding.json");
+  finding["compiler"] = "vela-5.2.0";
+  dir.write("theirs/finding.json", finding.dump());
+  expectRun({"promote", theirs, "--to", corpus}, 0,
+            {"Added " + joinPath(corpus, "vela/")});
+  expectRun({"promote", sampleFinding(), "--to", corpus}, 0, {"Added"});
+  expectRun({"promote", theirs, "--to", corpus}, 0, {"Updated", "/vela/"});
 }
 
 TEST(Replay, ACrashSpoilsNoOtherCase) {

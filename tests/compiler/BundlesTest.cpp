@@ -66,7 +66,8 @@ TEST(Bundles, EachJobGetsItsOwnResultsOfOneRun) {
   EXPECT_EQ(compiler->run(jobs[2]).results, just(7));
   Compilation second = compiler->run(jobs[1]);
   EXPECT_EQ(second.results, just(-5));
-  EXPECT_EQ(second.moreResults, std::vector{just(-1)});
+  ASSERT_EQ(second.moreResults.size(), 1U);
+  EXPECT_EQ(second.moreResults[0], just(-1));
   EXPECT_TRUE(compiler->run(jobs[0]).moreResults.empty());
   EXPECT_EQ(runs, 1);
   // Triage asks again, and must see the program alone.

@@ -2,6 +2,7 @@
 // their entries say.
 
 #include "compiler/Compilers.h"
+#include "compiler/adapters/Shipped.h"
 #include "reports/store/DataFolder.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Regressions.h"
@@ -27,12 +28,21 @@ struct PromoteFlags {
   CompilerFlags compiler;
 };
 
+/// The back end that the entry is about, if it is one that we ship. Each has a
+/// folder of its own, since its signatures may also be another compiler's.
+llvm::StringRef backEndOf(const Regression &entry) {
+  const ShippedCompiler *shipped =
+      shippedCompilerOfId(entry.statuses.all.front().compiler);
+  return shipped && shipped->mainOf == 0 ? llvm::StringRef(shipped->name) : "";
+}
+
 /// The folder of the entry that answers to each signature. The corpus is read
 /// once, however many findings go into it.
 class CorpusIndex {
 public:
   /// Empty if there is none.
-  std::string find(llvm::StringRef corpus, llvm::StringRef signature) {
+  std::string find(llvm::StringRef corpus, llvm::StringRef backEnd,
+                   llvm::StringRef signature) {
     if (!std::exchange(isRead, true))
       for (const std::string &folder :
            llvm::expectedToOptional(listRegressions(corpus))
@@ -40,8 +50,8 @@ public:
         if (auto entry = llvm::expectedToOptional(readRegression(folder));
             entry && isRegressionEntry(folder))
           for (const std::string &name : namesOf(*entry))
-            folders.try_emplace(name, folder);
-    return folders.lookup(signature);
+            folders.try_emplace((backEndOf(*entry) + " " + name).str(), folder);
+    return folders.lookup((backEnd + " " + signature).str());
   }
 
 private:
@@ -63,7 +73,9 @@ llvm::Expected<Regression> entryFor(const Regression &given, std::string corpus,
     corpus = joinPath(dataFolder(), "regressions");
   }
   Regression entry = given;
-  entry.folder = joinPath(corpus, folderName(given.signature));
+  entry.folder = joinPath(
+      backEndOf(given).empty() ? corpus : joinPath(corpus, backEndOf(given)),
+      folderName(given.signature));
   if (isFindingFolder(entry.folder))
     return llvm::createStringError("'" + corpus +
                                    "' holds findings, not a regression corpus");
@@ -73,7 +85,8 @@ llvm::Expected<Regression> entryFor(const Regression &given, std::string corpus,
   std::vector<std::string> names = given.formerSignatures;
   names.insert(names.begin(), given.signature);
   for (const std::string &name : names)
-    if (std::string folder = index.find(corpus, name); !folder.empty())
+    if (std::string folder = index.find(corpus, backEndOf(given), name);
+        !folder.empty())
       return readRegression(folder);
   return entry;
 }

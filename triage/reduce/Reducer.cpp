@@ -29,12 +29,18 @@ constexpr int kMaxAttemptsOnMessage = 150;
 /// Below TOSA, most of them are only slow analyses.
 constexpr int kMaxHangsBelowTosa = 10;
 
-/// What it is and what it should be, wherever it stands.
-std::string firstWrongValue(const Failure &failure) {
-  if (failure.wrong.empty() || failure.wrong.front().elements.empty())
-    return "";
-  const WrongElement &element = failure.wrong.front().elements.front();
-  return element.actual + " for " + element.allowed;
+/// Whether the candidate's first wrong value, with what it should be, is also
+/// the first of some result of the earlier failure.
+bool keepsWrongValue(const Failure &candidate, const Failure &earlier) {
+  auto firstOf = [](const WrongResult &result) {
+    return result.elements.empty() ? ""
+                                   : result.elements.front().actual + " for " +
+                                         result.elements.front().allowed;
+  };
+  if (candidate.wrong.empty())
+    return earlier.wrong.empty();
+  return llvm::is_contained(llvm::map_range(earlier.wrong, firstOf),
+                            firstOf(candidate.wrong.front()));
 }
 
 class Reducer {
@@ -114,7 +120,7 @@ private:
     if (blame && !compiler.capabilities().showsSteps &&
         lastOperator(failing.testCase.program) !=
             lastOperator(current.testCase.program) &&
-        firstWrongValue(failing.failure) != firstWrongValue(current.failure))
+        !keepsWrongValue(failing.failure, current.failure))
       return false;
     // Several faults may shrink to any one, but are not traded for others.
     if (failing.failure.symptom == Symptom::AcceptedWithSeveralFaults &&
@@ -321,6 +327,15 @@ private:
       return false;
     Case candidate = current.testCase;
     candidate.program = std::move(*folded);
+    if (offer(candidate))
+      return true;
+    // A back end may have a path of its own for a program that computes
+    // nothing, so this gives it a constant to compute.
+    Program &program = candidate.program;
+    Node constant =
+        makeConstant(program, Tensor::ofFloats(Element::F32, {}, {0}));
+    program.body.results.push_back(constant.results[0]);
+    program.body.nodes.push_back(std::move(constant));
     return offer(std::move(candidate));
   }
 
