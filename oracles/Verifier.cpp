@@ -179,8 +179,7 @@ void validateBeyondSpec(Compiler &compiler, const Case &testCase,
                  phantomTypeIn(testCase.program, compilation.message);
              !phantom.empty()) {
     Failure failure = failureOf(Kind::InvalidIR, compilation);
-    failure.symptom =
-        Symptom::worded("a refusal names a type that is not there");
+    failure.symptom = phantomTypeSymptom();
     failure.note = "The program has no " + phantom + ".";
     fail(outcome, std::move(failure));
   } else {
@@ -286,6 +285,10 @@ Outcome judgeVerifier(Compiler &compiler, const Case &testCase) {
     validateBeyondSpec(compiler, testCase, legality, outcome);
   }
   return outcome;
+}
+
+Symptom phantomTypeSymptom() {
+  return Symptom::worded("a refusal names a type that is not there");
 }
 
 } // namespace tosafuzz

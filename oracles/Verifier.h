@@ -16,4 +16,7 @@ Passes validationPasses(const Target &target);
 void settleRefusal(Outcome &outcome, const Case &testCase,
                    const Compilation &compilation);
 
+/// The symptom of a diagnostic that is about a type which the program lacks.
+Symptom phantomTypeSymptom();
+
 } // namespace tosafuzz

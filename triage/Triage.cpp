@@ -154,6 +154,9 @@ void markIfInherited(Compiler &linked, Finding &finding) {
   // has to give the very same values or words.
   bool isSame = theirs && (ours.message.starts_with(theirs->message) &&
                            (theirs->kind == ours.kind || isRefusal(ours.kind)));
+  // Undefined behaviour gives other values in each compiler.
+  isSame |= theirs && theirs->symptom == Symptom::Undefined &&
+            ours.kind == Kind::Miscompile;
   finding.blame.experiments.push_back({"use MLIR's own lowering", isSame});
   if (!isSame)
     return;

@@ -154,18 +154,18 @@ llvm::Expected<Compilation> BackEnd::runInNewFolder(const Job &job) {
   if (compilation.status != Status::PassFailed &&
       compilation.status != Status::Refused)
     return compilation;
-  // A target says by itself what is taken beyond the specification.
-  if (!own.restrictions && !hasUsersTarget &&
+  // An error that names an operator is a failure to compile it.
+  bool namesOperator = llvm::StringRef(compilation.op).starts_with("tosa.");
+  // A user's target is a claim. An adapter's says only what is worth trying
+  // beyond the specification, so there a plain refusal is still allowed.
+  if (!hasUsersTarget && (!own.restrictions || namesOperator) &&
       checkProgram(job.program).conformance == Conformance::BeyondSpec) {
     compilation.status = Status::Unsupported;
     compilation.message =
         who +
         " refuses a program beyond the specification: " + compilation.message;
   } else {
-    // An error that names an operator is a failure to compile it.
-    compilation.status = llvm::StringRef(compilation.op).starts_with("tosa.")
-                             ? Status::PassFailed
-                             : Status::Crashed;
+    compilation.status = namesOperator ? Status::PassFailed : Status::Crashed;
   }
   return compilation;
 }

@@ -1,5 +1,5 @@
 // A compiler that shows no steps. It gets a folder with a program and its
-// inputs, and adds the results. docs/compilers.md describes the folder.
+// inputs, and adds the results. docs/back-ends.md describes the folder.
 
 #pragma once
 

@@ -3,6 +3,7 @@
 #include "compiler/adapters/Shipped.h"
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/mlir/Text.h"
+#include "oracles/Verifier.h"
 #include "reports/render/Describe.h"
 #include "reports/render/LitTest.h"
 #include "reports/render/Reasoning.h"
@@ -23,6 +24,8 @@ static bool isLegal(const Finding &finding) {
 }
 
 static llvm::StringRef expectationOf(const Finding &finding) {
+  if (finding.failure.symptom == phantomTypeSymptom())
+    return "A diagnostic names the types that the program really has.";
   if (!isLegal(finding))
     return "The program is refused with a diagnostic.";
   if (finding.failure.symptom.sort == Symptom::NoLongerConforming)

@@ -1,5 +1,6 @@
 #include "reports/render/LitTest.h"
 
+#include "oracles/Verifier.h"
 #include "passes/Catalog.h"
 #include "reports/render/Template.h"
 #include "support/Quoting.h"
@@ -71,12 +72,25 @@ std::string withExpectedError(llvm::StringRef program, const std::string &op) {
       .str();
 }
 
+/// The error has to be about the operator that is at fault. If a pass's invalid
+/// output already gives such an error, the verifier must give it with no pass.
+TemplateData testOfRefusal(const Violation &fault,
+                           const Transcript &transcript) {
+  std::string error =
+      "error: 'tosa." + (fault.op ? nameOf(*fault.op).str() + "' op" : "");
+  TemplateData test = {{"must_refuse", true}, {"check", "CHECK: " + error}};
+  if (llvm::StringRef(transcript.printed).contains(error))
+    test["flags"] = "";
+  return test;
+}
+
 /// The section of the template, and what it needs.
 TemplateData shortTest(const Finding &finding, const Reproducer &reproducer) {
   const Transcript &transcript = reproducer.transcript;
   Evidence evidence = reproducer.evidence;
-  bool isLegal =
-      checkProgram(finding.reduced.program, finding.reduced.target).isLegal();
+  if (finding.failure.symptom == phantomTypeSymptom())
+    return {{"must_refuse", true},
+            {"check", "CHECK-NOT: " + finding.failure.message}};
   if (std::string check = checkOfRewrite(finding, transcript); !check.empty())
     return {{"checks_output", true}, {"check", check}};
   if (evidence == Evidence::HasLine || evidence == Evidence::LacksLine)
@@ -94,8 +108,10 @@ TemplateData shortTest(const Finding &finding, const Reproducer &reproducer) {
                            Evidence::Accepted, Evidence::RoundTrip},
                           evidence))
     return nullptr;
-  if (!isLegal)
-    return {{"must_refuse", true}};
+  if (Legality legality =
+          checkProgram(finding.reduced.program, finding.reduced.target);
+      !legality.isLegal())
+    return testOfRefusal(legality.violations.front(), transcript);
   // That the command ends well is a test only if today it does not.
   using enum Transcript::End;
   if (evidence != Evidence::Hang && transcript.end != Fails &&

@@ -3,6 +3,7 @@
 #include "compiler/adapters/Shipped.h"
 #include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Wording.h"
+#include "oracles/Verifier.h"
 #include "passes/Schedules.h"
 #include "support/Quoting.h"
 #include "tosa/spec/Rule.h"
@@ -209,6 +210,8 @@ std::vector<std::string> effectsOf(const Finding &finding) {
   case Kind::InvalidIR: {
     if (failure.symptom.sort == Symptom::NoLongerConforming)
       return {"the result is outside the specification", "no longer conforms"};
+    if (failure.symptom == phantomTypeSymptom())
+      return {"the diagnostic names a wrong type"};
     if (const Rule *rule = findRule(failure.rule))
       return {rule->complaint.str(), "it breaks " + failure.rule};
     std::string invalid = "invalid " + (failure.op.empty() ? "IR" : failure.op);

@@ -10,7 +10,7 @@ import numpy
 from iree import runtime
 from iree.compiler.api import ctypes_dl as compiler
 
-from tosafuzz_adapter import Failure, Job, at, serve
+from tosafuzz_adapter import Failure, Job, Unsupported, at, serve
 
 # The target that IREE's own input pipeline attaches to a program, and the rows of EXT-INT16
 # without i48. The softmax of every int8 model has such a table, and IREE compiles it.
@@ -74,7 +74,12 @@ def compile_program(job: Job) -> bytes:
 
 
 def handle(job: Job) -> None:
-    module = compile_program(job)
+    try:
+        module = compile_program(job)
+    except Failure:
+        if BACK_END + "vmvx" in job.options and "f16>" in job.path("program.mlir").read_text():
+            raise Unsupported("the virtual machine behind vmvx has no f16") from None
+        raise
     at("run")
     try:
         main = runtime.load_vm_flatbuffer(module, driver="local-sync").main

@@ -50,7 +50,8 @@ def main() -> int:
     except (ir.MLIRError, ValueError, Failure) as error:
         if flags.verify_diagnostics and is_expected(error, text):
             return 0
-        print(error, file=sys.stderr)
+        # mlir-opt puts the place before the word.
+        print(re.sub(r"(?m)^error: (\S+:) ", r"\1 error: ", str(error)), file=sys.stderr)
         return 1
     if flags.verify_diagnostics and b"expected-error" in text:
         print("error: the expected error was not produced", file=sys.stderr)
