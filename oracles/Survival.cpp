@@ -19,15 +19,12 @@ static bool isSmall(const Program &program) {
 static bool isLateRefusal(const Program &program, const Compilation &result) {
   if (result.status != Status::InvalidIR || !isFromTosaVerifier(result.message))
     return false;
-  std::vector<const Node *> definedBy = definitions(program);
-  bool takesComputedShape = false;
+  bool computesShape = false;
   walk(program.body, [&](const Node &node) {
-    if (parseOp(result.op) == node.op)
-      for (ValueId id : node.operands)
-        takesComputedShape |= program.types[id].element == Element::Index &&
-                              definedBy[id] && !isConstant(definedBy[id]->op);
+    computesShape |=
+        infoOf(node.op).family == Family::Shape && !isConstant(node.op);
   });
-  return takesComputedShape;
+  return computesShape;
 }
 
 bool asksForSurvival(const Case &testCase, const Legality &legality) {

@@ -183,6 +183,15 @@ Outcome settleValues(Compiler &compiler, const Reference &reference,
 Confirmation confirmWithJit(Compiler &compiler, const Case &testCase,
                             const Failure &failure) {
   Job job = firstJobOfValues(testCase);
+  // The passes that the JIT adds are not under test here, and have bugs too.
+  if (job.finish == Finish::Execute && testCase.oracle == Oracle::Optimizer &&
+      failure.kind == Kind::Miscompile && !job.passes.empty()) {
+    job.passes.pop_back();
+    if (judgeValues(compiler, testCase, job).failure)
+      return {"The machine code is wrong without the last pass too.",
+              /*isRefuted=*/true};
+    return {};
+  }
   bool mayHaveBeenInterpreted =
       job.finish == Finish::Interpret || testCase.oracle == Oracle::Lowering ||
       (job.finish == Finish::AtItsLevel && endsBelowTosa(testCase.passes));

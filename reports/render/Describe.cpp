@@ -107,7 +107,8 @@ std::vector<std::string> caveatsOf(const Finding &finding) {
   if (finding.failure.beyondSpec) {
     std::string reason =
         checkProgram(finding.reduced.program, finding.reduced.target).reason;
-    caveats.push_back("The program is beyond the specification" +
+    caveats.push_back("The dialect allows the program, although the "
+                      "specification does not know it" +
                       (reason.empty() ? "." : ": " + reason + "."));
   }
   if (finding.flaky)

@@ -119,6 +119,10 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
     mismatches.push_back({{"where", mismatch.where},
                           {"allowed", mismatch.allowed},
                           {"actual", mismatch.actual}});
+  std::vector<std::string> caveats = caveatsOf(finding);
+  // An illegal program's note gives its fault, and so does the rule.
+  if (!isLegal(finding) && finding.failure.rule.empty())
+    llvm::erase(caveats, finding.failure.note);
   TemplateData data = {
       {"tags", tagsOf(finding)},
       {"title", headlineOf(finding)},
@@ -137,7 +141,7 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"mismatches", mismatches},
       {"worked", llvm::join(workedValues(finding), "\n")},
       {"rule", ruleOf(finding)},
-      {"caveats", caveatsOf(finding)},
+      {"caveats", caveats},
       {"culprit", finding.isOfBackEnd && finding.blame.pattern.empty()
                       ? ""
                       : culpritOf(finding.blame)},
@@ -156,10 +160,14 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
   if (reproducer.isShrunk ||
       (runsAlone && data["succeeds"] == true && data["is_cut"] == false))
     data["diff"] = "";
+  // A command that hangs is not run again, so this is all that it printed.
+  if (finding.failure.kind == Kind::Hang)
+    data["said"] = excerptOf(finding.failure.output);
   if (finding.isOfBackEnd) {
     auto program = reproducer.runFiles.find("program.mlir");
     data["program"] = program == reproducer.runFiles.end() ? reproducer.program
                                                            : program->second;
+    data["has_tosa_file"] = reproducer.runFiles.contains("program.tosa");
     data["command"] = reproducer.commands;
     data["said"] = excerptOf(finding.failure.output);
   }

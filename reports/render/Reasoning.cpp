@@ -59,6 +59,16 @@ static std::string ruleOfValues(const Finding &finding) {
                             : rule;
 }
 
+/// " (pro_fp)": one set of profiles and extensions that has the row.
+static std::string needsOf(const Row &row, SpecVersion version) {
+  std::vector<llvm::StringRef> names;
+  for (Features needs : row.needsIn(version).take_front(1))
+    for (Feature feature : allFeatures())
+      if ((needs & featuresOf({feature})) != 0)
+        names.push_back(nameOf(feature));
+  return names.empty() ? "" : " (" + llvm::join(names, " and ") + ")";
+}
+
 /// Where the types are what is in dispute, the rows that allow them.
 static std::string rowsOf(const Finding &finding) {
   const Failure &failure = finding.failure;
@@ -73,10 +83,43 @@ static std::string rowsOf(const Finding &finding) {
     if (const Row *row = rowOf(program, node); row && !isConstant(node.op) &&
                                                node.regions.empty() &&
                                                !node.results.empty())
-      rows.insert(nameOf(node.op).str() + " " + toString(node.op, *row));
+      rows.insert(nameOf(node.op).str() + " " + toString(node.op, *row) +
+                  needsOf(*row, finding.reduced.target.version));
   return rows.empty() ? ""
                       : " Its Supported Data Types have the row " +
                             llvm::join(rows, ", and ") + ".";
+}
+
+static int64_t nestingOf(const Graph &graph) {
+  int64_t depth = 0;
+  for (const Node &node : graph.nodes)
+    for (const Graph &region : node.regions)
+      depth = std::max(depth, 1 + nestingOf(region));
+  return depth;
+}
+
+/// What a reader might take for a fault of the program, and why it is none.
+static std::string allowancesOf(const Finding &finding) {
+  const Program &program = finding.reduced.program;
+  std::vector<const Node *> definedBy = definitions(program);
+  std::vector<std::string> computed;
+  walk(program.body, [&](const Node &node) {
+    for (auto [index, id] : llvm::enumerate(node.operands))
+      if (const OperandInfo &info = operandInfo(node.op, index);
+          info.role != Role::Data && node.regions.empty() &&
+          program.types[id].element != Element::Index &&
+          !(definedBy[id] && isConstant(definedBy[id]->op)))
+        computed.push_back(nameOf(node.op).str() + "'s " + info.name.str());
+  });
+  std::string text;
+  if (!computed.empty())
+    text = " With EXT-DYNAMIC, " + llvm::join(computed, " and ") +
+           " need not be constant, and here is not.";
+  if (int64_t depth = nestingOf(program.body); depth > 1)
+    text += " The outermost control flow is at nesting depth 0, so the "
+            "innermost here is at depth " +
+            std::to_string(depth - 1) + ".";
+  return text;
 }
 
 std::string ruleOf(const Finding &finding) {
@@ -104,7 +147,7 @@ std::string ruleOf(const Finding &finding) {
                : "The program verifies, so a pass must handle it or decline "
                  "it cleanly.";
   return "The program breaks no ERROR_IF or LEVEL_CHECK of " + cited + "." +
-         rowsOf(finding);
+         rowsOf(finding) + allowancesOf(finding);
 }
 
 static std::string textOf(const Allowed &value) {

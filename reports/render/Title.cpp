@@ -164,7 +164,8 @@ std::string shortValue(llvm::StringRef text) {
 std::string firstClause(llvm::StringRef message) {
   if (message.starts_with("'") && message.contains("' op "))
     message = message.split("' op ").second;
-  static const std::regex kParentheses(R"( \([^()]*\))");
+  // An aside, or the arguments of a call, whose commas end no clause.
+  static const std::regex kParentheses(R"( \([^()]*\)|\([^()]*,[^()]*\))");
   std::string plain = std::regex_replace(
       message.split('\n').first.take_front(4 * kMaxTitleLength).str(),
       kParentheses, "");
@@ -215,6 +216,8 @@ std::vector<std::string> effectsOf(const Finding &finding) {
     if (const Rule *rule = findRule(failure.rule))
       return {rule->complaint.str(), "it breaks " + failure.rule};
     std::string invalid = "invalid " + (failure.op.empty() ? "IR" : failure.op);
+    if (failure.step == Stage::RoundTrip)
+      invalid = "its text does not read back";
     return {invalid + ", " + firstClause(failure.message),
             firstClause(failure.message), invalid, "invalid IR"};
   }
@@ -232,11 +235,12 @@ std::vector<std::string> subjectsOf(const Finding &finding) {
   const Program &program = finding.reduced.program;
   llvm::SmallSetVector<llvm::StringRef, 4> ops(finding.ops.begin(),
                                                finding.ops.end());
-  std::string one = !finding.blame.op.empty()     ? finding.blame.op
-                    : !ops.empty()                ? ops.back().str()
-                    : !program.variables.empty()  ? "a variable"
-                    : !program.body.nodes.empty() ? "a constant"
-                                                  : "an argument";
+  std::string one = !finding.blame.op.empty()        ? finding.blame.op
+                    : !ops.empty()                   ? ops.back().str()
+                    : !program.variables.empty()     ? "a variable"
+                    : !program.body.nodes.empty()    ? "a constant"
+                    : program.body.arguments.empty() ? "an empty function"
+                                                     : "an argument";
   // The other operators of an illegal program only keep the guilty one alive.
   if (finding.failure.kind == Kind::AcceptsInvalid && !ops.contains(one))
     return {one};
@@ -277,10 +281,21 @@ std::string tagsOf(const Finding &finding) {
   return "[mlir]";
 }
 
+static llvm::StringRef verbOf(const Finding &finding) {
+  const Failure &failure = finding.failure;
+  // Any error of a back end's that names no operator has the kind `crash`.
+  if (failure.kind == Kind::Crash && finding.isOfBackEnd &&
+      !failure.message.starts_with("signal"))
+    return "fails on";
+  if (failure.kind == Kind::RejectsValid && failure.beyondSpec)
+    return "refuses";
+  return verbOf(failure.kind);
+}
+
 std::string headlineOf(const Finding &finding) {
   size_t room = kMaxTitleLength - tagsOf(finding).size() - 1;
   std::string actor = actorOf(finding);
-  std::string start = actor + " " + verbOf(finding.failure.kind).str() + " ";
+  std::string start = actor + " " + verbOf(finding).str() + " ";
   std::string trigger = triggerInWords(finding);
   std::vector<std::string> subjects = subjectsOf(finding);
   std::vector<std::string> effects = effectsOf(finding);

@@ -43,6 +43,18 @@ bool keepsWrongValue(const Failure &candidate, const Failure &earlier) {
                             firstOf(candidate.wrong.front()));
 }
 
+/// The `verifier` oracle runs passes only on an illegal program. If an edit has
+/// removed the fault, the failure may not need it, and another oracle can tell.
+void keepPassesIfMended(Case &candidate) {
+  if (candidate.oracle != Oracle::Verifier || candidate.passes.empty() ||
+      !candidate.text.empty() ||
+      !checkProgram(candidate.program, candidate.target).isLegal())
+    return;
+  candidate.anyLevel = llvm::any_of(candidate.passes, lowersTosa);
+  candidate.oracle = candidate.anyLevel ? Oracle::Lowering : Oracle::Rewrite;
+  addPlaceholderInputs(candidate);
+}
+
 class Reducer {
 public:
   Reducer(Compiler &compiler, FailingCase failing, Compiler *linked)
@@ -137,6 +149,8 @@ private:
     if (!hasBudget() || llvm::errorToBool(checkStructure(candidate.program)))
       return false;
     tidy(candidate);
+    if (current.failure.pass >= 0 && current.failure.passes.empty())
+      keepPassesIfMended(candidate);
     if (candidate == current.testCase ||
         !seen.insert(llvm::xxh3_64bits(toWire(candidate)) >> 1).second)
       return false;

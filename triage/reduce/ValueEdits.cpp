@@ -245,7 +245,13 @@ Edits pipelineEdits(const Case &testCase) {
       return checkProgram(c.program, target).conformance ==
              Conformance::BeyondSpec;
     };
+    auto firstFault = [&](const Target &target) {
+      Legality legality = checkProgram(c.program, target);
+      return legality.isLegal() ? nullptr : legality.violations.front().rule;
+    };
     return (isBeyond(c.target) || !isBeyond(Target())) &&
+           (c.target.version == kSpec1_0 ||
+            firstFault(c.target) == firstFault(Target())) &&
            std::exchange(c.target, {}) != Target();
   });
   return edits;
