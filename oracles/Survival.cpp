@@ -14,17 +14,20 @@ static bool isSmall(const Program &program) {
   });
 }
 
-/// The verifier sees the fault in a computed shape only once a pass has folded
-/// it. Its diagnostic is then the refusal that the program deserves.
-static bool isLateRefusal(const Program &program, const Compilation &result) {
-  if (result.status != Status::InvalidIR || !isFromTosaVerifier(result.message))
+/// The verifier sees some faults only once a pass has folded a shape or filled
+/// in a size. Its diagnostic is then the refusal that the program deserves.
+static bool isLateRefusal(const Program &program, const Legality &legality,
+                          const Compilation &result) {
+  if (legality.isLegal() || result.status != Status::InvalidIR ||
+      !isFromTosaVerifier(result.message))
     return false;
-  bool computesShape = false;
+  std::optional<Op> refused = parseOp(result.op);
+  bool isDeserved = refused && refused == legality.violations.front().op;
   walk(program.body, [&](const Node &node) {
-    computesShape |=
+    isDeserved |=
         infoOf(node.op).family == Family::Shape && !isConstant(node.op);
   });
-  return computesShape;
+  return isDeserved;
 }
 
 bool asksForSurvival(const Case &testCase, const Legality &legality) {
@@ -48,9 +51,7 @@ Outcome judgeSurvival(Compiler &compiler, const Case &testCase,
   Outcome outcome;
   Compilation compilation =
       runJob(compiler, firstJobOfSurvival(testCase), outcome);
-  bool isRefused =
-      !legality.isLegal() && isLateRefusal(testCase.program, compilation);
-  if (isRefused ||
+  if (isLateRefusal(testCase.program, legality, compilation) ||
       (!settleTrouble(outcome, compilation) && !legality.isLegal()))
     decline(outcome, Verdict::Invalid, toString(legality.violations.front()));
   if (!outcome.failure)

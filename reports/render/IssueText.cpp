@@ -164,9 +164,8 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
   if (finding.failure.kind == Kind::Hang)
     data["said"] = excerptOf(finding.failure.output);
   if (finding.isOfBackEnd) {
-    auto program = reproducer.runFiles.find("program.mlir");
-    data["program"] = program == reproducer.runFiles.end() ? reproducer.program
-                                                           : program->second;
+    if (reproducer.transcript.program.empty())
+      data["program"] = reproducer.program;
     data["has_tosa_file"] = reproducer.runFiles.contains("program.tosa");
     data["command"] = reproducer.commands;
     data["said"] = excerptOf(finding.failure.output);

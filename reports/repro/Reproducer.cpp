@@ -260,6 +260,7 @@ private:
     // A target may have given the program its sizes.
     job.program = run.program.value_or(job.program);
     result.runFiles = filesOf(job);
+    result.transcript.program = result.runFiles["program.mlir"];
     Evaluation expected = evaluate(testCase.program, testCase.inputs);
     for (const WrongResult &wrong : failure.wrong) {
       std::string suffix = "-" + std::to_string(wrong.result) + ".npy";
@@ -275,13 +276,13 @@ private:
       return Evidence::None;
     }
     result.commands = run.texts.front();
-    std::string &text = result.runFiles["program.mlir"];
-    // Commands that read only the .tosa file leave the text to human readers.
+    std::string &shown = result.transcript.program;
+    // Commands that read the .tosa file leave the text to human readers.
     if (!stockOptOf(options).empty())
-      text = inOwnSyntax(text);
-    else if (!llvm::StringRef(result.commands).contains("program.mlir") &&
+      shown = inOwnSyntax(shown);
+    else if (llvm::StringRef(result.commands).contains("program.tosa") &&
              unusualFormsOf(job.program).empty())
-      text = inCustomSyntax(text);
+      shown = inCustomSyntax(shown);
     return Evidence::BackEnd;
   }
 

@@ -182,7 +182,7 @@ TEST(Replay, ABackEndsEntriesStayApartFromOthersWithTheirSignature) {
   std::filesystem::copy(sampleFinding(), theirs,
                         std::filesystem::copy_options::recursive);
   Json finding = objectIn(theirs, "finding.json");
-  finding["compiler"] = "vela-5.2.0";
+  finding["compiler"]["id"] = "vela-5.2.0";
   dir.write("theirs/finding.json", finding.dump());
   expectRun({"promote", theirs, "--to", corpus}, 0,
             {"Added " + joinPath(corpus, "vela/")});

@@ -187,7 +187,7 @@ TEST(Shipped, AFaultThatShowsOnceAShapeIsFoldedIsRefused) {
   NEED("torch-mlir");
   expectRun({"check", "-", "--compiler", "torch-mlir", "--spec", "1.1-draft",
              "--passes", "canonicalize"},
-            3, {"invalid", "reshape.same-size"}, R"(
+            2, {"error: reshape breaks reshape.same-size"}, R"(
 func.func @main(%x: tensor<1xf32>) -> tensor<2xf32> {
   %one = tosa.const_shape {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
   %two = tosa.add_shape %one, %one : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>

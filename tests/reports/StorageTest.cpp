@@ -46,10 +46,9 @@ TEST(FindingFolder, ReadsBackWhatWasWritten) {
 
   std::string issue = contentsOf(joinPath(folder, "issue.md"));
   for (const char *part :
-       {"# [mlir][tosa] DropAbs miscompiles i32 abs: -3 instead of 3",
-        "tosa.abs", "--pass-pipeline='builtin.module(cse)'", "| `-3` | `3` |",
-        "`DropAbs`", "-b\n+c", "MLIR `22.", "A fuzzer", "2.6.1 ABS",
-        "search for a duplicate"})
+       {"# [mlir][tosa] DropAbs miscompiles i32 abs: -3, not 3", "tosa.abs",
+        "--pass-pipeline='builtin.module(cse)'", "| `-3` | `3` |", "`DropAbs`",
+        "MLIR `22.", "A fuzzer", "2.6.1 ABS", "search for a duplicate"})
     EXPECT_TRUE(llvm::StringRef(issue).contains(part)) << part << issue;
 }
 
