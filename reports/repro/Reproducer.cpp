@@ -209,7 +209,8 @@ private:
     Compilation before = compiler.run({.program = testCase.program,
                                        .passes = all.drop_back(),
                                        .trace = true});
-    if (before.status != Status::Done || before.texts.empty())
+    // An outside compiler's trace may end early.
+    if (before.status != Status::Done || before.texts.size() != all.size())
       return;
     result.passInput =
         inOwnSyntax(options.spec.isExternal()
