@@ -119,6 +119,7 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
     mismatches.push_back({{"where", mismatch.where},
                           {"allowed", mismatch.allowed},
                           {"actual", mismatch.actual}});
+  std::string test = litTest(finding, reproducer);
   std::vector<std::string> caveats = caveatsOf(finding);
   // An illegal program's note gives its fault, and so does the rule.
   if (!isLegal(finding) && finding.failure.rule.empty())
@@ -148,9 +149,9 @@ std::string issueText(const Finding &finding, const Reproducer &reproducer) {
       {"diff", llvm::join(guiltyStep(finding.blame), "\n")},
       {"test_prints", reproducer.runTest ? reproducer.runTest->printed : ""},
       {"stack", shortStack(finding.failure.stack)},
-      {"test", litTest(finding, reproducer)},
+      {"test", test},
       {"signature", finding.signature}};
-  data["refers_to_script"] = !finding.isOfBackEnd && data["test"] == "";
+  data["refers_to_script"] = !finding.isOfBackEnd && test.empty();
   data.update(stateOnMain(finding));
   data.update(transcriptData(finding, reproducer.transcript));
   // Of a pass run alone, the command's output is the step itself.

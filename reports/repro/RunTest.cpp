@@ -153,6 +153,7 @@ std::optional<std::string> printedBy(const std::string &test,
   std::string pipeline = llvm::join(
       llvm::split(reproducer.pipeline, "=schedule.mlir"), "=" + schedule);
   std::vector<std::string> libraries;
+  libraries.reserve(reproducer.runtime.size());
   for (const std::string &name : reproducer.runtime)
     libraries.push_back(joinPath(MLIR_BIN, "../lib/libmlir_" + name + ".so"));
   std::string stock = joinPath(MLIR_BIN, "mlir-opt");

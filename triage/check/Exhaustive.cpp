@@ -176,7 +176,10 @@ private:
       uint64_t rows = std::min(step, total - first);
       std::optional<Batch::Filled> filled = passedAsNominal(batch, first, rows);
       Outcome outcome;
-      if (!filled && (filled = batch.fill(batch.enumerate(first, rows)))) {
+      bool passed = filled.has_value();
+      if (!passed)
+        filled = batch.fill(batch.enumerate(first, rows));
+      if (!passed && filled) {
         const Case &testCase = filled->testCase;
         outcome = judgeValues(compiler,
                               {testCase,
