@@ -25,6 +25,13 @@ struct Flags {
   std::string format = "mlir";
 };
 
+bool usesOtherDialects(const Legality &legality) {
+  return llvm::any_of(legality.departures, [](const Departure &departure) {
+    return departure.kind == Departure::Kind::OtherDialect ||
+           departure.kind == Departure::Kind::QuantizedType;
+  });
+}
+
 /// A `.tosa` file has no place for inputs, and holds only what the
 /// specification knows.
 std::string drawFile(const Flags &flags, const GeneratorOptions &options,
@@ -32,10 +39,13 @@ std::string drawFile(const Flags &flags, const GeneratorOptions &options,
   constexpr int kAttempts = 100;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Case drawn = generateCase(Oracle::Lowering, options, random);
+    Legality legality = checkProgram(drawn.program, options.target);
+    // Arm's tools for the draft have no dialect but TOSA's own.
+    if (options.target.version != kSpec1_0 && usesOtherDialects(legality))
+      continue;
     if (flags.format == "mlir")
       return printProgram(drawn.program, {.inputs = drawn.inputs});
-    if (checkProgram(drawn.program, options.target).conformance ==
-        Conformance::Conforming)
+    if (legality.conformance == Conformance::Conforming)
       if (auto bytes = llvm::expectedToOptional(toTosaFile(drawn.program)))
         return *bytes;
   }
