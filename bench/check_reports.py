@@ -68,18 +68,19 @@ def lit_test_passes(test: str, scratch: Path, first_opt: str = "mlir-opt") -> bo
     return run(script.replace("%%", "%"), scratch).returncode == 0
 
 
-def faults_of_lit_test(report: str, scratch: Path, fixed: str | None) -> Iterator[str]:
+def faults_of_lit_test(report: str, scratch: Path, fixed: dict[str, str]) -> Iterator[str]:
     test = block(report, "until this is fixed</summary>")
     if test and lit_test_passes(test, scratch):
         yield "the lit test passes"
-    if test and fixed and "a request for a backport" in report:
+    backport = re.search(r"a request for a backport.*\((.+)\)", report.replace("\\", ""))
+    if test and backport and backport[1] in fixed:
         TRIED["on the fixed compiler"] += 1
-        if not lit_test_passes(test, scratch, shlex.quote(fixed)):
+        if not lit_test_passes(test, scratch, shlex.quote(fixed[backport[1]])):
             yield "the lit test fails on the fixed compiler"
     TRIED["in all"] += bool(test)
 
 
-def faults_of(folder: Path, titles: Counter[str], fixed: str | None) -> Iterator[str]:
+def faults_of(folder: Path, titles: Counter[str], fixed: dict[str, str]) -> Iterator[str]:
     report = (folder / "issue.md").read_text()
     title = report.split("\n")[0].removeprefix("# ").replace("\\", "")
     titles[title] += 1
@@ -98,7 +99,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("campaign", type=Path)
     parser.add_argument("tools", nargs="*", help="a folder with the mlir-opt that has the bugs")
-    parser.add_argument("--fixed", help="an mlir-opt of main, for the bugs that are fixed there")
+    parser.add_argument(
+        "--fixed",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("ID", "MLIR-OPT"),
+        help="the program of a compiler that reports name as fixed",
+    )
     flags = parser.parse_args()
     folders = [*flags.tools, str(TOOLS), os.environ["PATH"]]
     os.environ.update(PATH=":".join(folders), LLVM_DISABLE_SYMBOLIZATION="1")
@@ -106,7 +114,7 @@ def main() -> int:
     titles: Counter[str] = Counter()
     faulty = 0
     for folder in findings:
-        if faults := list(faults_of(folder, titles, flags.fixed)):
+        if faults := list(faults_of(folder, titles, dict(flags.fixed))):
             faulty += 1
             print(f"{folder.name}: {'; '.join(faults)}", flush=True)
     print(f"{len(findings) - faulty} of {len(findings)} reports hold")
