@@ -72,7 +72,7 @@ def faults_of_lit_test(report: str, scratch: Path, fixed: dict[str, str]) -> Ite
     test = block(report, "until this is fixed</summary>")
     if test and lit_test_passes(test, scratch):
         yield "the lit test passes"
-    backport = re.search(r"a request for a backport.*\((.+)\)", report.replace("\\", ""))
+    backport = re.search(r"a request for a backport.*\((.+)\), so", report.replace("\\", ""))
     if test and backport and backport[1] in fixed:
         TRIED["on the fixed compiler"] += 1
         if not lit_test_passes(test, scratch, shlex.quote(fixed[backport[1]])):

@@ -104,6 +104,9 @@ static TemplateData transcriptData(const Finding &finding,
       {"is_cut",
        printed.size() < llvm::StringRef(transcript.printed).rtrim().size()},
       {"is_silent", isSilent},
+      {"stops_early",
+       finding.failure.kind == Kind::Miscompile &&
+           (transcript.end == Fails || transcript.end == Crashes)},
       // A diagnostic that the command prints need not be said twice.
       {"says_message",
        !llvm::StringRef(printed).contains(finding.failure.message) &&

@@ -67,6 +67,15 @@ TEST_F(AdapterTest, SaysWhichPassFailedAndHow) {
   EXPECT_EQ(compiler->run(jobOf({"absent"})).status, Status::Unsupported);
 }
 
+TEST_F(AdapterTest, StopsAJobThatWritesWithoutEnd) {
+  std::unique_ptr<Compiler> compiler = echo();
+  Compilation result = compiler->run(jobOf({"flood"}));
+  EXPECT_EQ(result.status, Status::Hung);
+  EXPECT_PRED_FORMAT2(IsSubstring, "without end", result.message);
+  EXPECT_PRED_FORMAT2(IsSubstring, "again and again", result.output);
+  EXPECT_EQ(compiler->run(jobOf({"print"})).status, Status::Done);
+}
+
 TEST_F(AdapterTest, ChargesACrashOnlyToAJobThatCausesItAlone) {
   std::unique_ptr<Compiler> compiler = echo();
   std::vector<Job> jobs{jobOf({"poison"}), jobOf({"crash-if-poisoned"}),

@@ -166,6 +166,8 @@ if __name__ == "__main__":
         name="torch-mlir",
         version=importlib.metadata.version("torch-mlir"),
         takes="passes",
+        # Without assertions, some of MLIR's `llvm_unreachable`s print their message in a loop.
+        stop_floods=True,
         batch=64,
         round_trip=True,
     )

@@ -11,6 +11,7 @@ import json
 import mmap
 import os
 import re
+import resource
 import signal
 import sys
 import time
@@ -27,6 +28,8 @@ Json = dict[str, Any]
 JOBS_PER_CHILD = 3000
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGABRT)
 MAX_FRAMES = 64
+# With `stop_floods`, a job may write this many bytes, and a few for each byte of its text.
+MAX_CHATTER = 1 << 16
 _SIGNATURE = re.compile(r'function_type = \((.*)\) -> (.*), sym_name = "main"')
 _ELEMENT = re.compile(r"tensor<(?:[\d?*]+x)*([^,>]+)")
 
@@ -103,12 +106,28 @@ class Job:
 Handler = Callable[[Job], Json | None]
 
 _replies = -1
+# With `stop_floods`, the file that is a child's standard error.
+_chatter: int | None = None
 
 
 def _write(message: Json) -> None:
     data = memoryview(json.dumps(message).encode() + b"\n")
     while data:
         data = data[os.write(_replies, data) :]
+
+
+def _pass_on_chatter() -> None:
+    """Standard output leads to the real standard error."""
+    if _chatter is not None and os.lseek(_chatter, 0, os.SEEK_CUR) > 0:
+        os.write(1, os.pread(_chatter, MAX_CHATTER // 2, 0))
+        os.ftruncate(_chatter, 0)
+        os.lseek(_chatter, 0, os.SEEK_SET)
+
+
+def _limit_chatter(job: Job) -> None:
+    if _chatter is not None:
+        most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_CHATTER + 4 * len(job.text), most))
 
 
 def at(step: int | str) -> None:
@@ -196,6 +215,9 @@ def _work(
     # Where a job was when its time ran out tells one hang from another.
     for number in (*FATAL_SIGNALS, signal.SIGPROF):
         _libc.signal(int(number), _HANDLER)
+    if _chatter is not None:
+        os.dup2(_chatter, 2)
+        _libc.signal(int(signal.SIGXFSZ), _HANDLER)
     for line in os.fdopen(requests, "rb"):
         jobs = [Job.of(fields) for fields in json.loads(line)]
         if prepare is not None and len(jobs) > 1:
@@ -203,11 +225,13 @@ def _work(
             prepare(jobs)
         for job in jobs:
             progress.step = b""
+            _limit_chatter(job)
             signal.setitimer(signal.ITIMER_PROF, job.timeout)
             start = time.process_time()
             reply = _answer(handle, job, progress)
             reply["seconds"] = time.process_time() - start
             signal.setitimer(signal.ITIMER_PROF, 0)
+            _pass_on_chatter()
             _write(reply)
             progress.answered += 1
         os.write(done, b"+")
@@ -248,8 +272,11 @@ class _Child:
 
 
 def _death(status: int, progress: _Progress, timeout: float) -> Json:
-    if status == -signal.SIGPROF:
+    _pass_on_chatter()
+    if -status in (signal.SIGPROF, signal.SIGXFSZ):
         message = f"no answer within {timeout:g} s of CPU time"
+        if -status == signal.SIGXFSZ:
+            message = "it writes without end"
         reply: Json = {"status": "hung", "message": message, "stack": _stack(progress)}
     elif status >= 0:
         reply = {"status": "crashed", "message": f"exit status {status}"}
@@ -270,6 +297,7 @@ def serve(
     takes: str,
     prepare: Callable[[Sequence[Job]], None] | None = None,
     commands: Callable[[Job], str] | None = None,
+    stop_floods: bool = False,
     **capabilities: object,
 ) -> None:
     """Answers requests until standard input ends.
@@ -278,9 +306,13 @@ def serve(
     whole batch, so that it can compile the programs together. Both run in a fork of this
     process: load the tool chain before, and start its threads after. `commands` gives a
     shell script that does a job with the tool chain's own commands, for reports.
+    `stop_floods` ends a job that writes on and on, long before its time is up. It limits
+    every file that the job writes, so it suits only a tool chain that works in memory.
     """
 
-    global _replies, _progress
+    global _replies, _progress, _chatter
+    if stop_floods:
+        _chatter = os.memfd_create("stderr")
     # Whatever the tool chain prints must not be taken for a reply.
     sys.stdout.flush()
     _replies = os.dup(1)

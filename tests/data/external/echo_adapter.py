@@ -22,6 +22,9 @@ def handle(job):
             raise KeyError("a slip of the adapter's own")
         elif name == "print":
             print("chatter", flush=True)
+        elif name == "flood":
+            while True:
+                os.write(2, b"again and again\n")
         elif name == "kill":
             os.kill(os.getpid(), 9)
         elif name not in ("hang", "crash-if-poisoned"):
@@ -31,4 +34,4 @@ def handle(job):
     return {"text": job.text}
 
 
-serve(handle, name="echo", version="1", takes="passes", batch=8)
+serve(handle, name="echo", version="1", takes="passes", batch=8, stop_floods=True)
