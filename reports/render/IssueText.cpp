@@ -92,21 +92,20 @@ static TemplateData transcriptData(const Finding &finding,
                                    const Transcript &transcript) {
   using enum Transcript::End;
   std::string printed = excerptOf(transcript.printed);
+  bool fails = transcript.end == Fails || transcript.end == Crashes;
   bool isSilent =
       transcript.end == Succeeds && finding.failure.kind == Kind::Crash;
   return {
       {"program", transcript.program},
       {"command", transcript.command()},
       {"succeeds", transcript.end == Succeeds},
-      {"fails", transcript.end == Fails || transcript.end == Crashes},
+      {"fails", fails},
       {"ending", transcript.ending},
       {"printed", printed},
       {"is_cut",
        printed.size() < llvm::StringRef(transcript.printed).rtrim().size()},
       {"is_silent", isSilent},
-      {"stops_early",
-       finding.failure.kind == Kind::Miscompile &&
-           (transcript.end == Fails || transcript.end == Crashes)},
+      {"stops_early", finding.failure.kind == Kind::Miscompile && fails},
       // A diagnostic that the command prints need not be said twice.
       {"says_message",
        !llvm::StringRef(printed).contains(finding.failure.message) &&

@@ -52,6 +52,14 @@ TEST(FindingFolder, ReadsBackWhatWasWritten) {
     EXPECT_TRUE(llvm::StringRef(issue).contains(part)) << part << issue;
 }
 
+TEST(FindingFolder, TheIssueShowsTheGuiltyStepOfALongerPipeline) {
+  ScratchDir dir;
+  Finding finding = wrongAbs();
+  finding.reduced.passes.emplace_back("inline");
+  std::string issue = contentsOf(joinPath(writeIn(dir, finding), "issue.md"));
+  EXPECT_TRUE(llvm::StringRef(issue).contains("-b\n+c")) << issue;
+}
+
 TEST(FindingFolder, IsReplacedAsAWhole) {
   ScratchDir dir;
   Finding finding = wrongAbs();
