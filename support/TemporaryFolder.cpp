@@ -83,6 +83,10 @@ TemporaryFolder::create(llvm::StringRef prefix) {
   return TemporaryFolder(std::move(*remover), std::move(created->path));
 }
 
+void TemporaryFolder::remove(llvm::StringRef name) const {
+  removeFolder(joinPath(folder, name));
+}
+
 TemporaryFolder::~TemporaryFolder() {
   if (!remover.exists())
     return;

@@ -18,6 +18,8 @@ public:
   ~TemporaryFolder();
 
   const std::string &path() const { return folder; }
+  /// Removes an entry of the folder, even one that is read-only.
+  void remove(llvm::StringRef name) const;
 
 private:
   TemporaryFolder(ChildProcess remover, std::string folder)

@@ -133,7 +133,9 @@ Bucket bucketOf(Compiler &compiler, const Case &testCase,
   if (std::string gist = gistOf(failure.message); failure.kind == Kind::Crash &&
                                                   failure.step == Stage::Run &&
                                                   !gist.empty())
-    return {llvm::xxh3_64bits(gist + innermostOwnFunction(failure.stack))};
+    return {.key =
+                llvm::xxh3_64bits(gist + innermostOwnFunction(failure.stack)),
+            .isExact = true};
   ShortTimeoutCompiler quick(compiler);
   if (testCase.oracle == Oracle::Optimizer && endsBelowTosa(testCase.passes)) {
     FailingCase cut{testCase, failure};

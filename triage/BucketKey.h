@@ -23,6 +23,8 @@ struct Bucket {
   std::vector<uint64_t> needed;
   /// An external compiler fails so, and the linked MLIR does not.
   bool isExternalOnly = false;
+  /// The key has all that the signature has, so it cannot hide a second bug.
+  bool isExact = false;
 };
 
 Bucket bucketOf(Compiler &compiler, const Case &testCase,

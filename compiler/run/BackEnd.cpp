@@ -2,11 +2,11 @@
 
 #include "compiler/mlir/Text.h"
 #include "support/Files.h"
-#include "support/TemporaryFolder.h"
 #include "tosa/io/Npy.h"
 #include "tosa/io/TosaFile.h"
 #include "tosa/spec/Legality.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tosafuzz {
@@ -127,11 +127,16 @@ llvm::Error BackEnd::probe(const llvm::Twine &what) {
 }
 
 llvm::Expected<Compilation> BackEnd::runInNewFolder(const Job &job) {
-  llvm::Expected<TemporaryFolder> temporary =
-      TemporaryFolder::create("tosafuzz-run");
-  if (!temporary)
-    return temporary.takeError();
-  const std::string &folder = temporary->path();
+  if (!jobs) {
+    llvm::Expected<TemporaryFolder> made =
+        TemporaryFolder::create("tosafuzz-run");
+    if (!made)
+      return made.takeError();
+    jobs.emplace(std::move(*made));
+  }
+  std::string number = std::to_string(++jobCount);
+  std::string folder = joinPath(jobs->path(), number);
+  llvm::scope_exit removal([&] { jobs->remove(number); });
   for (const auto &[name, bytes] : filesOf(job))
     if (llvm::Error error = writeFile(joinPath(folder, name), bytes))
       return error;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "compiler/Compiler.h"
+#include "support/TemporaryFolder.h"
 
 #include <map>
 
@@ -50,6 +51,10 @@ private:
   double timeoutSeconds;
   double slowestSuccess = 0;
   bool hasUsersTarget;
+  /// Holds the folder of the job that is running. It is kept between jobs,
+  /// since making one costs a fork.
+  std::optional<TemporaryFolder> jobs;
+  uint64_t jobCount = 0;
 };
 
 } // namespace tosafuzz

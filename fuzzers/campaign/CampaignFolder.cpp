@@ -126,6 +126,8 @@ llvm::Expected<CampaignFolder> CampaignFolder::open(llvm::StringRef path) {
     if (fs::create_directory(folder.pathOf(name), code); code)
       return llvm::createFileError(folder.pathOf(name), code);
   }
+  if (llvm::Error error = folder.runs().prune())
+    return error;
   folder.load();
   return folder;
 }
@@ -169,13 +171,6 @@ void CampaignFolder::load() {
   loadWaiting();
 }
 
-llvm::Expected<Stats> readRun(llvm::StringRef file) {
-  llvm::Expected<std::string> text = readFile(file);
-  if (!text)
-    return text.takeError();
-  return parseStats(*text);
-}
-
 void CampaignFolder::sumRuns() {
   Stats sum;
   sum.compiler = earlier.compiler;
@@ -187,39 +182,8 @@ void CampaignFolder::sumRuns() {
   sum.coverageNote = earlier.coverageNote;
   sum.unreachedFunctions = earlier.unreachedFunctions;
   sum.unreachedPatterns = earlier.unreachedPatterns;
-  for (const std::string &file : list("runs")) {
-    if (llvm::Expected<Stats> run = readRun(file))
-      sum.add(*run);
-    else
-      warnings.push_back("passing over the damaged '" + file +
-                         "': " + toString(run.takeError()));
-  }
+  runs().addTo(sum);
   earlier = std::move(sum);
-}
-
-llvm::Error CampaignFolder::writeRun(llvm::StringRef name,
-                                     const Stats &run) const {
-  return writeFile(joinPath(pathOf("runs"), name),
-                   toJson(run, /*indented=*/false));
-}
-
-llvm::Error
-CampaignFolder::renameHits(const std::map<std::string, std::string> &renamed) {
-  if (renamed.empty())
-    return llvm::Error::success();
-  for (const std::string &file : list("runs")) {
-    std::optional<Stats> run = llvm::expectedToOptional(readRun(file));
-    if (!run)
-      continue;
-    for (const auto &[signature, count] : std::exchange(run->hits, {})) {
-      auto found = renamed.find(signature);
-      run->hits[found == renamed.end() ? signature : found->second] += count;
-    }
-    if (llvm::Error error = writeRun(fileNameOf(file), *run))
-      return error;
-  }
-  sumRuns();
-  return llvm::Error::success();
 }
 
 std::vector<std::string> CampaignFolder::listCorpus() const {

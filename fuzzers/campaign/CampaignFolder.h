@@ -5,6 +5,7 @@
 
 #include "fuzzers/campaign/CoverageRecord.h"
 #include "fuzzers/campaign/FindingSet.h"
+#include "fuzzers/campaign/Runs.h"
 #include "fuzzers/worker/TriageQueue.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -38,12 +39,9 @@ public:
   llvm::Error addWaiting(const WaitingFailure &failure, unsigned worker);
   void removeWaiting(uint64_t key);
 
-  /// The counts of each `fuzz` command have a file of their own, so that a
-  /// merge can tell which it already has.
-  llvm::Error writeRun(llvm::StringRef name, const Stats &run) const;
-  /// Sets `earlier` to the sum of those files.
+  Runs runs() { return {pathOf("runs"), warnings}; }
+  /// Sets `earlier` to the sum of those.
   void sumRuns();
-  llvm::Error renameHits(const std::map<std::string, std::string> &renamed);
 
   /// `earlier` and a run that is under way, as `stats.json` shows them.
   Stats totals(const Stats &run) const;
@@ -88,8 +86,5 @@ private:
 
   std::optional<llvm::scope_exit<std::function<void()>>> unlock;
 };
-
-/// Reads what CampaignFolder::writeRun wrote.
-llvm::Expected<Stats> readRun(llvm::StringRef file);
 
 } // namespace tosafuzz

@@ -9,21 +9,6 @@
 
 namespace tosafuzz {
 
-static llvm::Error absorbRuns(CampaignFolder &into,
-                              const CampaignFolder &from) {
-  for (const std::string &file : from.list("runs")) {
-    std::string name = fileNameOf(file);
-    std::optional<Stats> theirs = expectedToOptional(readRun(file));
-    std::optional<Stats> ours =
-        expectedToOptional(readRun(joinPath(into.pathOf("runs"), name)));
-    // The same run may have been merged before, while it was under way.
-    if (theirs && (!ours || ours->seconds < theirs->seconds))
-      if (llvm::Error error = into.writeRun(name, *theirs))
-        return error;
-  }
-  return llvm::Error::success();
-}
-
 static void absorbState(CampaignFolder &into, const CampaignFolder &from) {
   if (into.fingerprint.empty()) {
     into.fingerprint = from.fingerprint;
@@ -72,7 +57,10 @@ llvm::Error absorbCampaign(CampaignFolder &into, const CampaignFolder &from) {
     into.waitingHits[key] = std::max(into.waitingHits[key], hits);
   for (const auto &[key, signature] : into.memory.signatureOfKey)
     into.removeWaiting(key);
-  return absorbRuns(into, from);
+  if (llvm::Error error =
+          into.runs().absorb({from.pathOf("runs"), into.warnings}))
+    return error;
+  return into.runs().prune();
 }
 
 void minimizeCorpus(CampaignFolder &folder, CompilerOptions options) {

@@ -68,8 +68,9 @@ llvm::Error Recorder::open() {
     auto renamed = findings.recheck(compiler, options.compiler);
     if (!renamed)
       return renamed.takeError();
-    if (llvm::Error error = folder.renameHits(*renamed))
+    if (llvm::Error error = folder.runs().renameHits(*renamed))
       return error;
+    folder.sumRuns();
     folder.fingerprint = fingerprint;
     folder.memory = {};
     for (const auto &[signature, stored] : findings.bySignature)
@@ -248,7 +249,7 @@ llvm::Error Recorder::record(const SetupFailure &failure, unsigned /*worker*/) {
 
 llvm::Error Recorder::save() {
   if (run.cpuSeconds != 0)
-    if (llvm::Error error = folder.writeRun(runName, run))
+    if (llvm::Error error = folder.runs().write(runName, run))
       return error;
   return folder.save(run);
 }

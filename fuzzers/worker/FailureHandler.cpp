@@ -56,7 +56,8 @@ const Node *FailureHandler::add(const Prepared &prepared,
   Sighting sighting = queue.see(waiting.key, waiting.group);
   if (sighting == Sighting::New || prepared.candidate.origin != Origin::Replay)
     link.progress.hits.push_back(waiting.key);
-  if (sighting != Sighting::Repeat) {
+  if (sighting == Sighting::New ||
+      (sighting == Sighting::Sample && !bucket.isExact)) {
     waiting.bytes = prepared.bytes;
     waiting.urgent =
         compilers.baseline &&

@@ -85,8 +85,8 @@ constexpr auto kFields<Stats> = std::tuple(
     Field("unreached_patterns", &Stats::unreachedPatterns, Is::State),
     Field("rows", &Stats::rows),
     Field("target_rows", &Stats::targetRows, Is::State),
-    Field("rules", &Stats::rules),
-    Field("history", &Stats::history, Is::State));
+    Field("rules", &Stats::rules), Field("history", &Stats::history, Is::State),
+    Field("summed_runs", &Stats::summedRuns, Is::State));
 
 template <typename Struct, typename Visit>
 void forEachField(Visit visit) {

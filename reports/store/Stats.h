@@ -121,6 +121,9 @@ struct Stats {
   /// Running totals over time. Samples are dropped to keep at most 400.
   std::vector<Sample> history;
 
+  /// In a sum of old runs, the names that their own files had.
+  std::vector<std::string> summedRuns;
+
   uint64_t caseCount() const;
   /// The share of compared elements that were tight.
   double sharpness() const;

@@ -16,7 +16,7 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
@@ -205,13 +205,7 @@ def _answer(handle: Handler, job: Job, progress: _Progress) -> Json:
         return {"status": "error", "message": traceback.format_exc()}
 
 
-def _work(
-    handle: Handler,
-    prepare: Callable[[Sequence[Job]], None] | None,
-    requests: int,
-    done: int,
-    progress: _Progress,
-) -> NoReturn:
+def _work(handle: Handler, requests: int, done: int, progress: _Progress) -> NoReturn:
     # Where a job was when its time ran out tells one hang from another.
     for number in (*FATAL_SIGNALS, signal.SIGPROF):
         _libc.signal(int(number), _HANDLER)
@@ -219,11 +213,7 @@ def _work(
         os.dup2(_chatter, 2)
         _libc.signal(int(signal.SIGXFSZ), _HANDLER)
     for line in os.fdopen(requests, "rb"):
-        jobs = [Job.of(fields) for fields in json.loads(line)]
-        if prepare is not None and len(jobs) > 1:
-            signal.setitimer(signal.ITIMER_PROF, jobs[0].timeout)
-            prepare(jobs)
-        for job in jobs:
+        for job in map(Job.of, json.loads(line)):
             progress.step = b""
             _limit_chatter(job)
             signal.setitimer(signal.ITIMER_PROF, job.timeout)
@@ -241,7 +231,7 @@ def _work(
 class _Child:
     """A fork that runs the jobs, so that a crash does not cost a new start."""
 
-    def __init__(self, handle: Handler, prepare: Callable[[Sequence[Job]], None] | None) -> None:
+    def __init__(self, handle: Handler) -> None:
         assert _progress is not None
         self.progress = _progress
         self.served = 0
@@ -250,7 +240,7 @@ class _Child:
         self.pid = os.fork()
         if self.pid == 0:
             os.close(requests)
-            _work(handle, prepare, their_requests, their_done, self.progress)
+            _work(handle, their_requests, their_done, self.progress)
         os.close(their_requests)
         os.close(their_done)
         self.requests = os.fdopen(requests, "wb")
@@ -295,15 +285,13 @@ def serve(
     name: str,
     version: str,
     takes: str,
-    prepare: Callable[[Sequence[Job]], None] | None = None,
     commands: Callable[[Job], str] | None = None,
     stop_floods: bool = False,
     **capabilities: object,
 ) -> None:
     """Answers requests until standard input ends.
 
-    `handle` does one job, and raises a Failure if it cannot. `prepare` is first shown each
-    whole batch, so that it can compile the programs together. Both run in a fork of this
+    `handle` does one job, and raises a Failure if it cannot. It runs in a fork of this
     process: load the tool chain before, and start its threads after. `commands` gives a
     shell script that does a job with the tool chain's own commands, for reports.
     `stop_floods` ends a job that writes on and on, long before its time is up. It limits
@@ -333,18 +321,10 @@ def serve(
         if child is not None and (request["fresh"] or child.served > JOBS_PER_CHILD):
             child.stop()
             child = None
-        together = prepare
         while jobs:
-            child = child or _Child(handle, together)
+            child = child or _Child(handle)
             if child.run(jobs):
                 break
             status, child = child.stop(), None
-            if together is not None and len(jobs) > 1 and _progress.answered == 0:
-                # Any of them may have caused it, so each is compiled alone.
-                together = None
-                continue
             _write(_death(status, _progress, jobs[_progress.answered]["timeout"]))
             jobs = jobs[_progress.answered + 1 :]
-        if child is not None and together is not prepare:
-            child.stop()
-            child = None
