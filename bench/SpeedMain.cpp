@@ -163,16 +163,26 @@ llvm::Error measureOutside(Baseline &baseline, const CompilerSpec &spec) {
 
 /// Runs campaigns side by side, one per entry of `jobs`, and adds them up.
 llvm::Expected<Stats> runCampaigns(llvm::StringRef scratch, unsigned seconds,
-                                   llvm::ArrayRef<unsigned> jobs) {
+                                   llvm::ArrayRef<unsigned> jobs,
+                                   const std::string &oracle = "") {
   std::vector<std::pair<std::string, sys::ProcessInfo>> running;
   for (unsigned count : jobs) {
     std::string folder = joinPath(scratch, std::to_string(running.size()));
     consumeError(removePath(folder));
-    running.emplace_back(
-        folder,
-        start({TOSAFUZZ, "fuzz", "--from-scratch", "--out", folder, "--time",
-               std::to_string(seconds), "--jobs", std::to_string(count),
-               "--seed", std::to_string(running.size() + 1)}));
+    std::vector<std::string> command{TOSAFUZZ,
+                                     "fuzz",
+                                     "--from-scratch",
+                                     "--out",
+                                     folder,
+                                     "--time",
+                                     std::to_string(seconds),
+                                     "--jobs",
+                                     std::to_string(count),
+                                     "--seed",
+                                     std::to_string(running.size() + 1)};
+    if (!oracle.empty())
+      command.push_back("--oracle=" + oracle);
+    running.emplace_back(folder, start(command));
   }
   for (const auto &[folder, process] : running)
     finish(process);
@@ -195,6 +205,12 @@ void describeCampaign(const Stats &stats, double baseline) {
   for (const auto &[purpose, seconds] : stats.cpuSplit)
     outs() << formatv("  {0,-11}{1,6:P1}\n", purpose,
                       seconds / stats.cpuSeconds);
+  for (const auto &[oracle, seconds] : stats.oracleSeconds)
+    outs() << formatv("  fresh {0} cases: {1:F1}x\n", oracle,
+                      baseline * double(stats.cases.at(oracle)) / seconds);
+  outs() << formatv("  all cases, outside triage: {0:F1}x\n",
+                    baseline * double(stats.caseCount()) /
+                        (stats.cpuSeconds - stats.cpuSplit.at("triage")));
   auto late = llvm::find_if(stats.history, [](const Stats::Sample &sample) {
     return sample.cpuSeconds >= 120;
   });
@@ -249,7 +265,7 @@ int main(int argc, char **argv) {
     check(measureBackEnd(backEnd, scratch));
   if (campaign != 0) {
     check(baseline.measure(kBaselinePrograms / 2));
-    Stats stats = check(runCampaigns(scratch, campaign, {1}));
+    Stats stats = check(runCampaigns(scratch, campaign, {1}, only));
     check(baseline.measure(kBaselinePrograms / 2));
     describeCampaign(stats, check(baseline.conclude()));
   }

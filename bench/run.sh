@@ -18,9 +18,9 @@ for name in "${names[@]}"; do
   opt) speed+=(--opt) ;;
   torch-mlir) speed+=(--compiler torch-mlir) ;;
   iree) speed+=(--back-end iree) ;;
-  model | planted | suite) ;;
+  rewrite | model | planted | suite) ;;
   *)
-    echo "bench: '$name' is not one of oracles, opt, torch-mlir, iree, model, campaign, jobs, planted and suite" >&2
+    echo "bench: '$name' is not one of oracles, opt, torch-mlir, iree, model, campaign, rewrite, jobs, planted and suite" >&2
     exit 2
     ;;
   esac
@@ -30,6 +30,9 @@ wanted() { [[ " ${names[*]} " == *" $1 "* ]]; }
 
 if ((programs + ${#speed[@]})); then
   "$bin/bench-speed" --programs "$programs" "${speed[@]}"
+fi
+if wanted rewrite; then
+  "$bin/bench-speed" --programs 0 --oracle rewrite --campaign "${BENCH_SECONDS:-300}"
 fi
 if wanted model; then
   echo

@@ -191,10 +191,15 @@ llvm::Error Supervisor::serve(unsigned index) {
   WorkerProcess &worker = *workers[index];
   std::optional<WorkerProcess::Ending> ending = worker.checkOn();
   for (Message &message : worker.channel.receive()) {
+    double before = endedChildrenSeconds();
     if (llvm::Error error = std::visit(
             [&](const auto &body) { return recorder.record(body, index); },
             message))
       return error;
+    // A finding's report runs the stock tools, to quote what they print.
+    double reporting = endedChildrenSeconds() - before;
+    run.cpuSeconds += reporting;
+    run.cpuSplit["triage"] += reporting;
     if (auto *failure = std::get_if<WaitingFailure>(&message))
       failure->bytes.clear();
     else if (auto *resolution = std::get_if<Resolution>(&message))
