@@ -1,11 +1,11 @@
 #include "triage/Triage.h"
 
-#include "generators/pipelines/Pipelines.h"
 #include "oracles/Oracles.h"
 #include "oracles/ValueOracles.h"
 #include "passes/Catalog.h"
 #include "triage/Cause.h"
 #include "triage/Family.h"
+#include "triage/Inherited.h"
 #include "triage/ShortTimeouts.h"
 #include "triage/SizeLimits.h"
 #include "triage/reduce/Reducer.h"
@@ -137,34 +137,26 @@ std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
   return lead;
 }
 
-/// A back end that is built on MLIR has the bugs of MLIR's own lowering too.
-void markIfInherited(Compiler &linked, Finding &finding) {
-  Case upstream = finding.reduced;
-  upstream.passes =
-      standardPipelines(Oracle::Lowering, upstream.program, linked.passes())
-          .front();
-  upstream.oracle = Oracle::Lowering;
-  ShortTimeoutCompiler quick(linked);
-  std::optional<Failure> theirs = judgeCase(quick, upstream).failure;
-  const Failure &ours = finding.failure;
-  auto isRefusal = [](Kind kind) {
-    return kind == Kind::LoweringMissing || kind == Kind::RejectsValid;
-  };
-  // Another tool chain may well have a gap of its own in the same place, so it
-  // has to give the very same values or words.
-  bool isSame = theirs && (ours.message.starts_with(theirs->message) &&
-                           (theirs->kind == ours.kind || isRefusal(ours.kind)));
-  // Undefined behaviour gives other values in each compiler.
-  isSame |= theirs && theirs->symptom == Symptom::Undefined &&
-            ours.kind == Kind::Miscompile;
-  finding.blame.experiments.push_back({"use MLIR's own lowering", isSame});
-  if (!isSame)
-    return;
-  finding.family = "inherited-from-mlir";
-  finding.priority = kLowestPriority;
-  finding.failure.note += (ours.note.empty() ? "" : " ") +
-                          std::string("MLIR's own lowering fails in just this "
-                                      "way, so the bug is probably inherited.");
+/// Has the linked MLIR reduce a failure that a back end inherits from it. That
+/// stands if the back end says the same of the reduced case.
+std::optional<Triaged> triageInherited(Compiler &backEnd, Compiler &linked,
+                                       const FailingCase &failing) {
+  std::optional<FailingCase> theirs =
+      inheritedFailure(linked, failing.testCase, failing.failure);
+  if (!theirs)
+    return std::nullopt;
+  Triaged lead = triageDirectly(linked, *theirs, nullptr);
+  Case reduced = failing.testCase;
+  reduced.program = lead.finding.reduced.program;
+  reduced.inputs = lead.finding.reduced.inputs;
+  reduced.passes.clear();
+  reduced.options.clear();
+  if (!comparesValues(lead.finding.reduced.oracle))
+    addPlaceholderInputs(reduced);
+  std::optional<FailingCase> ours = tryAfresh(backEnd, reduced);
+  if (!ours || !saysTheSame(ours->failure, lead.finding.failure))
+    return std::nullopt;
+  return Triaged{blameAndName(backEnd, *ours), std::move(lead.origin)};
 }
 
 } // namespace
@@ -205,8 +197,10 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
   std::vector<Finding> findings;
   for (int round = 0; failing && round < kMaxFindings; ++round) {
     std::optional<Triaged> done;
-    if (options.linked && compiler.capabilities().showsSteps)
-      done = triageInLinked(compiler, *options.linked, *failing);
+    if (options.linked)
+      done = compiler.capabilities().showsSteps
+                 ? triageInLinked(compiler, *options.linked, *failing)
+                 : triageInherited(compiler, *options.linked, *failing);
     if (!done)
       done = triageDirectly(compiler, *failing, options.linked);
     Finding &finding = done->finding;

@@ -141,13 +141,17 @@ llvm::Expected<Compilation> BackEnd::runInNewFolder(const Job &job) {
     if (llvm::Error error = writeFile(joinPath(folder, name), bytes))
       return error;
 
-  // A tool chain may need most of its time just to start.
+  // A short limit is on top of what this tool chain usually takes, which may be
+  // mostly its start. One slow job must not raise it for good.
+  constexpr double kMargin = 5;
+  double usual = secondsOfSuccesses / double(std::max<size_t>(successes, 1));
   double seconds = timeoutSeconds;
   if (job.timeoutSeconds > 0)
-    seconds = std::min(seconds, job.timeoutSeconds + 2 * slowestSuccess);
+    seconds = std::min(seconds, job.timeoutSeconds + kMargin * usual);
   Compilation compilation = runIn(folder, job, seconds);
   if (compilation.status == Status::Done) {
-    slowestSuccess = std::max(slowestSuccess, compilation.cpuSeconds);
+    ++successes;
+    secondsOfSuccesses += compilation.cpuSeconds;
     if (own.executes)
       if (llvm::Error error = readAllResults(folder, job, compilation))
         return error;

@@ -49,7 +49,9 @@ private:
 
   std::string who;
   double timeoutSeconds;
-  double slowestSuccess = 0;
+  /// Of the jobs that succeeded: how many, and their CPU time.
+  size_t successes = 0;
+  double secondsOfSuccesses = 0;
   bool hasUsersTarget;
   /// Holds the folder of the job that is running. It is kept between jobs,
   /// since making one costs a fork.

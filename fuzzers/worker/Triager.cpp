@@ -4,6 +4,7 @@
 #include "oracles/Oracles.h"
 #include "passes/Catalog.h"
 #include "support/Random.h"
+#include "triage/Inherited.h"
 #include "triage/ShortTimeouts.h"
 
 #include "compiler/diagnostics/Wording.h"
@@ -36,8 +37,10 @@ static bool isDistinctive(const Failure &failure) {
 
 Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
   std::optional<FailingCase> like;
-  if (linked && compiler.capabilities().showsSteps)
-    like = sharedFailure(*linked, testCase, failure);
+  if (linked)
+    like = compiler.capabilities().showsSteps
+               ? sharedFailure(*linked, testCase, failure)
+               : inheritedFailure(*linked, testCase, failure);
   const Failure &seen = like ? like->failure : failure;
   uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
   std::vector<Bucket> &alike =
@@ -52,7 +55,8 @@ Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
         }))
       return earlier;
 
-  Bucket bucket = bucketOf(like ? *linked : compiler, testCase, seen);
+  Bucket bucket = like ? bucketOf(*linked, like->testCase, seen)
+                       : bucketOf(compiler, testCase, seen);
   bucket.isExternalOnly = linked && !like;
   if (linked)
     bucket.key = mixBits(bucket.key, side);

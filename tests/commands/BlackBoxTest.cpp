@@ -67,6 +67,28 @@ func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
                                    "miscompile/codegen/values"}));
 }
 
+TEST_F(BlackBox, TheLinkedMlirReducesWhatIsInheritedFromIt) {
+  // Like MLIR's lowering, it starts a maximum from the lowest finite value.
+  std::string heir = writeBackEnd(dir, "heir", R"sh(
+echo >>"$(dirname "$0")/calls"
+sed -i -E 's/^( *)(%[0-9]+) = ("tosa.reduce_max".* -> (.*))/\1%m = \3\n\1\2 = "tosa.clamp"(%m) <{min_val = -3.40282347E+38 : f32, max_val = 0x7F800000 : f32}> : (\4) -> \4/' "$program"
+)sh");
+  expectRun({"reduce", "-", "--run", heir, "--out", out}, 1, {}, R"(
+func.func @main(%x: tensor<3x4xf32> {tosafuzz.input = dense<0.0> : tensor<3x4xf32>}) -> tensor<3x1xf32> {
+  %a = tosa.abs %x : (tensor<3x4xf32>) -> tensor<3x4xf32>
+  %b = tosa.log %a : (tensor<3x4xf32>) -> tensor<3x4xf32>
+  %c = tosa.reverse %b {axis = 0 : i32} : (tensor<3x4xf32>) -> tensor<3x4xf32>
+  %d = tosa.reduce_max %c {axis = 1 : i32} : (tensor<3x4xf32>) -> tensor<3x1xf32>
+  return %d : tensor<3x1xf32>
+})");
+  auto findings = findingsIn(out);
+  ASSERT_EQ(findings.size(), 1U);
+  const Json &finding = findings.begin()->second;
+  EXPECT_EQ(finding.at("family"), "inherited-from-mlir");
+  EXPECT_EQ(finding.at("ops"), Json::array({"reduce_max"}));
+  EXPECT_LT(contentsOf(dir.path("calls")).size(), 20U);
+}
+
 TEST_F(BlackBox, MayRefuseAProgramBeyondTheSpecification) {
   std::string strict = writeWrapper(dir, "strict", R"sh(
 grep -q -- -1 "$1/program.mlir" || exit 77

@@ -23,9 +23,9 @@ namespace {
 /// costs a timeout.
 constexpr int kMaxAttempts = 2500;
 constexpr int kMaxHangs = 40;
-/// Each costs a back end a whole compilation, and its message has already named
-/// the cause.
-constexpr int kMaxAttemptsOnMessage = 150;
+/// Each costs a back end a whole compilation. That is not worth much once a
+/// message has named the cause, and is slow near a hang.
+constexpr int kFewAttempts = 150;
 /// Below TOSA, most of them are only slow analyses.
 constexpr int kMaxHangsBelowTosa = 10;
 
@@ -106,10 +106,11 @@ public:
 
 private:
   bool hasBudget() const {
-    bool isNamed =
+    bool getsFew =
         !compiler.capabilities().showsSteps &&
-        isPlacedByMessage(causeOf(current.testCase.program, current.failure));
-    return attempts < (isNamed ? kMaxAttemptsOnMessage : kMaxAttempts) &&
+        (current.failure.kind == Kind::Hang ||
+         isPlacedByMessage(causeOf(current.testCase.program, current.failure)));
+    return attempts < (getsFew ? kFewAttempts : kMaxAttempts) &&
            hangs < (endsBelowTosa(current.testCase.passes) ? kMaxHangsBelowTosa
                                                            : kMaxHangs);
   }
