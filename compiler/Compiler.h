@@ -167,8 +167,6 @@ struct Capabilities {
   /// It takes Job::passes and Job::text, and shows the IR between passes.
   /// Without that it is a black box that can only do Finish::Execute.
   bool showsSteps = true;
-  /// It can say which patterns it applied: Compilation::rewrites.
-  bool namesPatterns = true;
   /// It obeys Job::disabledPatterns. An outside compiler answers
   /// Status::Unsupported for a pattern that it has no way to skip.
   bool disablesPatterns = true;

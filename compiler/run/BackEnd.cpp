@@ -88,7 +88,6 @@ llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
 
 Capabilities backEndCapabilities() {
   return {.showsSteps = false,
-          .namesPatterns = false,
           .disablesPatterns = false,
           .foldsAlone = false,
           .isExternal = true,

@@ -254,32 +254,6 @@ std::optional<Stop> Evaluator::step(const Node &node) {
   return Run(*this).node(node);
 }
 
-llvm::Error checkElementLimit(llvm::ArrayRef<int64_t> shape) {
-  Shape visible(shape);
-  std::ranges::replace(visible, kDynamic, 1);
-  if (elementCount(visible) <= kMaxTensorElements ||
-      llvm::is_contained(shape, 0))
-    return llvm::Error::success();
-  std::string sizes;
-  for (int64_t size : shape)
-    sizes += (sizes.empty() ? "" : "x") +
-             (size == kDynamic ? "?" : std::to_string(size));
-  return llvm::createStringError("a tensor of shape " + sizes +
-                                 " has more than the evaluator's limit of " +
-                                 llvm::Twine(kMaxTensorElements) + " elements");
-}
-
-std::optional<Stop> checkDeclaredSizes(const Program &program) {
-  for (ValueId id : program.body.arguments)
-    if (llvm::Error error = checkElementLimit(program.types[id].shape))
-      return Stop{.message = llvm::toString(std::move(error))};
-  for (const Node &node : program.body.nodes)
-    for (ValueId id : node.results)
-      if (llvm::Error error = checkElementLimit(program.types[id].shape))
-        return unsupportedStop(node, llvm::toString(std::move(error)));
-  return std::nullopt;
-}
-
 Evaluation evaluate(const Program &program, llvm::ArrayRef<Tensor> inputs,
                     const EvalOptions &options) {
   Evaluator state(program, options);

@@ -17,11 +17,6 @@ inline constexpr int64_t kMaxTensorElements = int64_t{1} << 26;
 inline constexpr int64_t kMaxOperatorSteps = int64_t{1} << 35;
 inline constexpr int kMaxRegionDepth = 256;
 
-/// An error that gives the limit, if a tensor of this shape has more than
-/// kMaxTensorElements. Readers ask before they read or allocate the elements.
-/// A hidden size counts as 1.
-llvm::Error checkElementLimit(llvm::ArrayRef<int64_t> shape);
-
 /// Why an evaluation gave no results.
 struct Stop {
   enum class Cause : uint8_t {
@@ -67,10 +62,6 @@ struct Evaluation {
   /// ran.
   std::vector<std::optional<Allowed>> values;
 };
-
-/// The Stop for the first declared type that is past kMaxTensorElements,
-/// outside regions. Ask before making inputs for a program, or reading them.
-std::optional<Stop> checkDeclaredSizes(const Program &program);
 
 /// Evaluates a program that checkProgram finds legal.
 Evaluation evaluate(const Program &program, llvm::ArrayRef<Tensor> inputs,
