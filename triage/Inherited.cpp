@@ -2,20 +2,26 @@
 
 #include "compiler/diagnostics/Wording.h"
 #include "generators/pipelines/Pipelines.h"
+#include "passes/Catalog.h"
 #include "triage/Family.h"
 #include "triage/ShortTimeouts.h"
 
 namespace tosafuzz {
 
-/// The first failure of a standard lowering of the program that `accepts`.
+/// The first failure that `accepts`, of what any compiler that is built on MLIR
+/// does to the program: the canonicalizer, or a standard lowering.
 static std::optional<FailingCase>
 findInLowerings(Compiler &linked, Case testCase,
                 llvm::function_ref<bool(const Failure &)> accepts) {
   ShortTimeoutCompiler quick(linked);
-  testCase.oracle = Oracle::Lowering;
   testCase.options.clear();
-  for (Passes &passes :
-       standardPipelines(Oracle::Lowering, testCase.program, linked.passes())) {
+  std::vector<Passes> pipelines =
+      standardPipelines(Oracle::Lowering, testCase.program, linked.passes());
+  const Passes canonicalize{Pass(stock::kCanonicalize)};
+  pipelines.push_back(canonicalize);
+  for (Passes &passes : pipelines) {
+    testCase.oracle =
+        passes == canonicalize ? Oracle::Rewrite : Oracle::Lowering;
     testCase.passes = std::move(passes);
     std::optional<FailingCase> failing = tryCase(quick, testCase);
     if (failing && accepts(failing->failure))

@@ -89,6 +89,22 @@ func.func @main(%x: tensor<3x4xf32> {tosafuzz.input = dense<0.0> : tensor<3x4xf3
   EXPECT_LT(contentsOf(dir.path("calls")).size(), 20U);
 }
 
+TEST_F(BlackBox, TheScriptKnowsAWrongNanWhateverItsBits) {
+  std::string negative = writeWrapper(dir, "negative", R"sh(
+grep -q 'tosa.abs.*(tensor<f32>)' "$1/program.mlir" && [ -e "$1/input-0.npy" ] || exit 77
+{ head -n 1 "$1/input-0.npy"; printf '\001\000\300\377'; } >"$1/result-0.npy"
+exit 0)sh");
+  expectRun({"reduce", "-", "--run", negative, "--out", out}, 1, {}, R"(
+func.func @main(%x: tensor<f32> {tosafuzz.input = dense<1.0> : tensor<f32>}) -> tensor<f32> {
+  %r = tosa.abs %x : (tensor<f32>) -> tensor<f32>
+  return %r : tensor<f32>
+})");
+  std::vector<std::string> names = namesIn(out, "findings");
+  ASSERT_EQ(names.size(), 1U);
+  EXPECT_EQ(runCommand({out + "/findings/" + names[0] + "/repro.sh"}).status,
+            1);
+}
+
 TEST_F(BlackBox, MayRefuseAProgramBeyondTheSpecification) {
   std::string strict = writeWrapper(dir, "strict", R"sh(
 grep -q -- -1 "$1/program.mlir" || exit 77

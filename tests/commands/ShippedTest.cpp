@@ -87,6 +87,20 @@ INSTANTIATE_TEST_SUITE_P(BackEnds, BackEndCampaign,
                          ::testing::Values("iree", "reference-model", "vela",
                                            "ml-sdk"));
 
+TEST(Shipped, OneOfVelasComplaintsNamesItsBug) {
+  NEED("vela");
+  // Vela reshapes the weights in place, and then faults both other users.
+  expectRun({"check", "-", "--compiler", "vela"}, 1,
+            {"reduces to depthwise_conv2d, reverse\n"}, R"(
+func.func @main(%x: tensor<1x1x1x2xi8>, %w: tensor<1x1x2x1xi8>, %b: tensor<1xi32>) -> (tensor<1x1x1x2xi32>, tensor<1x1x2x1xi8>, tensor<1x1x2x1xi8>) {
+  %z = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %c = tosa.depthwise_conv2d %x, %w, %b, %z, %z {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x1x2xi8>, tensor<1x1x2x1xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x1x2xi32>
+  %n = tosa.bitwise_not %w : (tensor<1x1x2x1xi8>) -> tensor<1x1x2x1xi8>
+  %r = tosa.reverse %w {axis = 2 : i32} : (tensor<1x1x2x1xi8>) -> tensor<1x1x2x1xi8>
+  return %c, %n, %r : tensor<1x1x1x2xi32>, tensor<1x1x2x1xi8>, tensor<1x1x2x1xi8>
+})");
+}
+
 TEST(Shipped, AnOracleNeedsItsPasses) {
   NEED("tosa-opt");
   expectRun({"check", "-", "--compiler", "tosa-opt", "--oracle", "lowering"}, 2,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib.metadata
+import re
 import shlex
 import sys
 import traceback
@@ -35,6 +36,11 @@ def flags_of(job: Job) -> list[str]:
     return [*usual, *job.options, "--output-format=raw"]
 
 
+def first_complaint(error: Exception) -> str:
+    """Vela lists each operator that it finds fault with, under its name. One names the bug."""
+    return " ".join(re.split(r"(?<!:)\n(?=\w+:\n)", str(error))[0].split())
+
+
 def handle(job: Job) -> None:
     if not job.path("program.tosa").exists():
         raise Unsupported("a .tosa file cannot hold this program")
@@ -48,7 +54,7 @@ def handle(job: Job) -> None:
             raise Unsupported("an Ethos-U55 or U65 need not take this") from None
         assert error.__traceback__ is not None
         traceback.print_exception(type(error), error, error.__traceback__.tb_next)
-        raise Failure(" ".join(str(error).split())) from None
+        raise Failure(first_complaint(error)) from None
     if status != 0:
         raise Failure
 
