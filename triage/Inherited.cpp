@@ -54,15 +54,16 @@ void markIfInherited(Compiler &linked, Finding &finding) {
     return saysTheSame(ours, theirs) ||
            (ours.kind == Kind::Miscompile &&
             theirs.symptom == Symptom::Undefined) ||
-           (diesSilently &&
-            (theirs.kind == Kind::Crash || theirs.kind == Kind::InvalidIR));
+           (diesSilently && llvm::is_contained({Kind::Crash, Kind::InvalidIR,
+                                                Kind::RejectsValid},
+                                               theirs.kind));
   };
   bool isInherited =
       findInLowerings(linked, finding.reduced, isSame).has_value();
   finding.blame.experiments.push_back({"use MLIR's own lowering", isInherited});
   if (!isInherited)
     return;
-  finding.family = "inherited-from-mlir";
+  finding.family = kInheritedFamily;
   finding.priority = kLowestPriority;
   ours.note += (ours.note.empty() ? "" : " ") +
                std::string("MLIR's own lowering fails in just this way, so the "

@@ -8,6 +8,8 @@
 
 namespace tosafuzz {
 
+inline constexpr llvm::StringLiteral kInheritedFamily = "inherited-from-mlir";
+
 /// Whether a back end and, second, MLIR's own lowering give the very same wrong
 /// value, or fail in the same words. A gap in the same place is not enough,
 /// since each may have its own.

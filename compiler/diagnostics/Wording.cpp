@@ -40,7 +40,7 @@ std::string wordingOf(llvm::StringRef diagnostic) {
 
 std::string gistOf(llvm::StringRef message) {
   static const std::regex kEnding(
-      R"(^(signal \d+( \([^)]*\))?|exit status \d+|a report of a fault)(: )?)");
+      R"(^(signal \d+( \([^)]*\))?|exit status \d+|a report of a fault|it failed$)(: )?)");
   static const std::regex kParticulars(
       R"(\S*/\S*|\S+\.\w+:\d+\S*|\w+<[^ ]*>|\btosa\.\w+|[%#@^]\w+|\b\w*\d\w*\b)");
   static const std::regex kSeparators("[^A-Za-z_]+");

@@ -5,6 +5,7 @@
 #include "support/Quoting.h"
 
 #include "triage/Family.h"
+#include "triage/Inherited.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -74,9 +75,13 @@ static constexpr llvm::StringLiteral kArguable = "arguable";
 /// The counts of the causes that are counted for one compiler.
 static TemplateData countsOf(llvm::StringRef compiler,
                              std::vector<const Regression *> causes) {
-  size_t arguable = std::erase_if(causes, [](const Regression *cause) {
-    return cause->family == kArguable;
-  });
+  auto setApart = [&](llvm::StringRef family) {
+    return std::erase_if(causes, [&](const Regression *cause) {
+      return cause->family == family;
+    });
+  };
+  size_t arguable = setApart(kArguable);
+  size_t inherited = setApart(kInheritedFamily);
   llvm::StringSet<> families;
   size_t silent = 0, beyondSpec = 0, live = 0;
   for (const Regression *cause : causes) {
@@ -89,7 +94,7 @@ static TemplateData countsOf(llvm::StringRef compiler,
   return {{"compiler", compiler},        {"causes", causes.size()},
           {"families", families.size()}, {"silent", silent},
           {"beyond_spec", beyondSpec},   {"live", live},
-          {"arguable", arguable}};
+          {"arguable", arguable},        {"inherited", inherited}};
 }
 
 std::string withFindingsTable(llvm::StringRef page,

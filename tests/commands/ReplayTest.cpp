@@ -226,6 +226,21 @@ TEST(Replay, ListsACorpusBelowAPagesOwnText) {
       << text;
 }
 
+TEST(Replay, ThePageCountsArguableAndInheritedCausesApart) {
+  ScratchDir dir;
+  std::string page = dir.write("page.md", "");
+  for (const auto &[family, counts] :
+       {std::pair{"own", "| 1 | 1 | 1 | 0 | 0 | 0 | 0 |"},
+        {"arguable", "| 0 | 0 | 0 | 0 | 0 | 1 | 0 |"},
+        {"inherited-from-mlir", "| 0 | 0 | 0 | 0 | 0 | 0 | 1 |"}}) {
+    expectRun({"promote", sampleFinding(), "--to", dir.path(family), "--family",
+               family},
+              0);
+    expectRun({"replay", dir.path(family), "--page", page}, 0);
+    EXPECT_TRUE(llvm::StringRef(contentsOf(page)).contains(counts)) << family;
+  }
+}
+
 TEST(Replay, ThePageOfFindingsIsCurrent) {
   ScratchDir dir;
   std::string page = contentsOf(sourcePath("docs/findings.md"));

@@ -147,6 +147,7 @@ TEST(Causes, AMessageCountsWithoutItsPlacesAndNumbers) {
             "no buffer for of");
   EXPECT_EQ(gistOf("exit status 1: KeyError: 'axis'"), "KeyError axis");
   EXPECT_EQ(gistOf("signal 11 (Segmentation fault)"), "");
+  EXPECT_EQ(gistOf("it failed"), "");
 }
 
 TEST(Families, TheMostUrgentMemberPlacesItsFamily) {

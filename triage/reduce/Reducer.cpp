@@ -365,6 +365,7 @@ private:
   }
 
   void simplify() {
+    bool isBackEnd = !compiler.capabilities().showsSteps;
     bool isGap = current.failure.kind == Kind::LoweringMissing;
     if (isGap)
       useStandardLowering();
@@ -374,15 +375,17 @@ private:
         cutOperators();
         changed = true;
       }
-      if (!compiler.capabilities().showsSteps)
+      if (isBackEnd)
         changed |= offerFolded();
-      if (!compiler.capabilities().showsSteps ||
-          blame->step == Stage::Codegen ||
-          (endsBelowTosa(current.testCase.passes) && blame->pattern.empty()))
+      else if (blame->step == Stage::Codegen ||
+               (endsBelowTosa(current.testCase.passes) &&
+                blame->pattern.empty()))
         changed |= applyAll(operatorEdits);
       for (auto *list : {structureEdits, staticEdits, revealEdits, formEdits,
                          sizeEdits, attributeEdits, typeEdits})
         changed |= applyAll(list);
+      // These are many and seldom hold, and a back end compiles each of them.
+      changed = changed || (isBackEnd && applyAll(operatorEdits));
       // Plainer values can tie a failure to one type or size, so they go last.
       changed = changed || applyAll(valueEdits) || applyAll(infinityEdits);
     }
