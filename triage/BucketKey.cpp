@@ -4,6 +4,7 @@
 #include "oracles/ValueOracles.h"
 #include "triage/ShortTimeouts.h"
 #include "triage/Signature.h"
+#include "triage/reduce/BlackBox.h"
 #include "triage/reduce/Subgraph.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -122,6 +123,27 @@ static Bucket bucketBelowTosa(Compiler &compiler, const FailingCase &failing) {
           .guiltyPass = pass.name().str(),
           .setting = settingAfter(
               llvm::ArrayRef(failing.testCase.passes).drop_back())};
+}
+
+std::optional<Bucket> bucketWithoutOperators(Compiler &backEnd,
+                                             Compiler &linked,
+                                             const Case &testCase,
+                                             const Failure &failure) {
+  if (failure.wrong.empty())
+    return std::nullopt;
+  Case alone = testCase;
+  ValueIds &results = alone.program.body.results;
+  results = {results[failure.wrong.front().result]};
+  tidy(alone);
+  for (Case &folded : foldedForms(linked, alone)) {
+    if (operatorCount(folded.program) != 0)
+      break;
+    std::optional<FailingCase> failing = tryCase(backEnd, std::move(folded));
+    if (failing && keepsWrongValue(failing->failure, failure))
+      return Bucket{.key = llvm::xxh3_64bits("no operator"),
+                    .isExternalOnly = true};
+  }
+  return std::nullopt;
 }
 
 Bucket bucketOf(Compiler &compiler, const Case &testCase,

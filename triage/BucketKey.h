@@ -30,4 +30,12 @@ struct Bucket {
 Bucket bucketOf(Compiler &compiler, const Case &testCase,
                 const Failure &failure);
 
+/// The one bucket of all the wrong results of a back end that the `linked` MLIR
+/// folds away, and that stay as wrong without any operator. Each operator that
+/// folds would otherwise have buckets of its own.
+std::optional<Bucket> bucketWithoutOperators(Compiler &backEnd,
+                                             Compiler &linked,
+                                             const Case &testCase,
+                                             const Failure &failure);
+
 } // namespace tosafuzz

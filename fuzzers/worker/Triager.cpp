@@ -41,6 +41,10 @@ Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
     like = compiler.capabilities().showsSteps
                ? sharedFailure(*linked, testCase, failure)
                : inheritedFailure(*linked, testCase, failure);
+  if (linked && !like && !compiler.capabilities().showsSteps)
+    if (std::optional<Bucket> bare =
+            bucketWithoutOperators(compiler, *linked, testCase, failure))
+      return *bare;
   const Failure &seen = like ? like->failure : failure;
   uint64_t side = mixBits(like.has_value(), uint64_t(failure.kind));
   std::vector<Bucket> &alike =

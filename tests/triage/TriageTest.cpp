@@ -9,6 +9,7 @@
 #include "oracles/Oracles.h"
 
 #include "triage/BucketKey.h"
+#include "triage/reduce/BlackBox.h"
 #include <gtest/gtest.h>
 
 using namespace tosafuzz;
@@ -208,6 +209,54 @@ TEST_F(Triage, TheKeyIgnoresWhatSurroundsTheCause) {
   EXPECT_EQ(first.key, second.key);
   ASSERT_TRUE(first.culprit);
   EXPECT_EQ(first.culprit, second.culprit);
+}
+
+/// A back end that never writes its results.
+class Idle : public Compiler {
+public:
+  Compilation run(const Job &job) override {
+    Compilation compilation;
+    compilation.results.emplace();
+    for (ValueId id : job.program.body.results) {
+      const Type &type = job.program.types[id];
+      compilation.results->push_back(
+          Tensor::ofWords(type.element, type.shape, {0}));
+    }
+    return compilation;
+  }
+  Capabilities capabilities() const override {
+    return {.showsSteps = false, .takesMoreInputs = false};
+  }
+  void restart() override {}
+  std::string id() const override { return "idle"; }
+};
+
+TEST_F(Triage, WrongResultsThatFoldAwayShareOneKey) {
+  Idle backEnd;
+  auto bucketFor = [&](const std::string &op) {
+    Case testCase = caseOf(R"(!t = tensor<1xi32>
+func.func @main(%x: !t {tosafuzz.input = dense<7> : !t}) -> !t {
+  %r = tosa.)" + op + " : (!t) -> !t\n  return %r : !t\n}",
+                           Oracle::Codegen);
+    return bucketWithoutOperators(backEnd, *compiler, testCase,
+                                  judgeCase(backEnd, testCase).failure.value());
+  };
+  EXPECT_EQ(bucketFor("reverse %x {axis = 0 : i32}").value().key,
+            bucketFor("reduce_sum %x {axis = 0 : i32}").value().key);
+  EXPECT_FALSE(bucketFor("abs %x"));
+}
+
+TEST(WrongValues, StayTheSameWhenARangeNarrowsToAValueInIt) {
+  auto wrong = [](const char *actual, const char *allowed) {
+    Failure failure{Kind::Miscompile};
+    failure.wrong = {{.elements = {{.allowed = allowed, .actual = actual}}}};
+    return failure;
+  };
+  Failure rounded = wrong("0", "0.99 .. 1.01 or nan");
+  EXPECT_TRUE(keepsWrongValue(wrong("0", "1"), rounded));
+  EXPECT_FALSE(keepsWrongValue(wrong("0", "2"), rounded));
+  EXPECT_FALSE(keepsWrongValue(wrong("3", "1"), rounded));
+  EXPECT_FALSE(keepsWrongValue(wrong("0", "2"), wrong("0", "1")));
 }
 
 TEST_F(Triage, AFailureThatNeverRecursIsNoFinding) {

@@ -7,6 +7,7 @@
 #include "oracles/Verifier.h"
 #include "support/Wire.h"
 #include "tosa/spec/Legality.h"
+#include "triage/reduce/BlackBox.h"
 #include "triage/reduce/Edits.h"
 
 #include "oracles/Retyping.h"
@@ -28,20 +29,6 @@ constexpr int kMaxHangs = 40;
 constexpr int kFewAttempts = 150;
 /// Below TOSA, most of them are only slow analyses.
 constexpr int kMaxHangsBelowTosa = 10;
-
-/// Whether the candidate's first wrong value, with what it should be, is also
-/// the first of some result of the earlier failure.
-bool keepsWrongValue(const Failure &candidate, const Failure &earlier) {
-  auto firstOf = [](const WrongResult &result) {
-    return result.elements.empty() ? ""
-                                   : result.elements.front().actual + " for " +
-                                         result.elements.front().allowed;
-  };
-  if (candidate.wrong.empty())
-    return earlier.wrong.empty();
-  return llvm::is_contained(llvm::map_range(earlier.wrong, firstOf),
-                            firstOf(candidate.wrong.front()));
-}
 
 /// The `verifier` oracle runs passes only on an illegal program. If an edit has
 /// removed the fault, the failure may not need it, and another oracle can tell.
@@ -334,24 +321,12 @@ private:
   bool offerFolded() {
     if (!linked)
       return false;
-    Job job{current.testCase.program};
-    job.passes = {stock::kCanonicalize};
-    job.finish = Finish::Import;
-    std::optional<Program> folded = linked->run(job).program;
-    if (!folded || operatorCount(*folded) >= operatorCount(job.program))
-      return false;
-    Case candidate = current.testCase;
-    candidate.program = std::move(*folded);
-    if (offer(candidate))
-      return true;
-    // A back end may have a path of its own for a program that computes
-    // nothing, so this gives it a constant to compute.
-    Program &program = candidate.program;
-    Node constant =
-        makeConstant(program, Tensor::ofFloats(Element::F32, {}, {0}));
-    program.body.results.push_back(constant.results[0]);
-    program.body.nodes.push_back(std::move(constant));
-    return offer(std::move(candidate));
+    return llvm::any_of(foldedForms(*linked, current.testCase),
+                        [&](const Case &folded) {
+                          return operatorCount(folded.program) <
+                                     operatorCount(current.testCase.program) &&
+                                 offer(folded);
+                        });
   }
 
   /// A gap in the lowering is one only while the pipeline is complete.
