@@ -22,6 +22,8 @@ inline constexpr const char *kEncoded = "encoded";
 inline constexpr const char *kIllegal = "illegal";
 /// A parameter that is usually a constant is not.
 inline constexpr const char *kRuntimeParameter = "runtime-parameter";
+/// The function returns one value twice.
+inline constexpr const char *kRepeatedResult = "repeated-result";
 inline constexpr const char *kNaN = "nan";
 inline constexpr const char *kInfinity = "inf";
 } // namespace mark

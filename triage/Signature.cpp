@@ -119,6 +119,10 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));
     marks.merge(specialValuesOf(finding.reduced));
     marks.merge(largeSizesOf(program));
+    const ValueIds &results = program.body.results;
+    if (finding.isOfBackEnd &&
+        std::set(results.begin(), results.end()).size() < results.size())
+      marks.insert(mark::kRepeatedResult);
   }
   return marks;
 }

@@ -89,6 +89,23 @@ func.func @main(%x: tensor<3x4xf32> {tosafuzz.input = dense<0.0> : tensor<3x4xf3
   EXPECT_LT(contentsOf(dir.path("calls")).size(), 20U);
 }
 
+TEST_F(BlackBox, ReducesAProgramThatMustReturnAValueTwice) {
+  std::string forgetful = writeBackEnd(dir, "forgetful", R"sh(
+has '"func.return"\(%arg' && exit 77
+sed -i -E 's/^( *)"func.return"\((%[0-9]+), \2\) : \(([^,]*), .*/\1%w = "tosa.bitwise_not"(\2) : (\3) -> \3\n\1"func.return"(\2, %w) : (\3, \3) -> ()/' "$program"
+)sh");
+  expectRun({"reduce", "-", "--run", forgetful, "--out", out}, 1,
+            {"repeated-result"}, R"(
+func.func @main(%x: tensor<3x4xi32>) -> (tensor<3x4xi32>, tensor<3x4xi32>) {
+  %a = tosa.clz %x : (tensor<3x4xi32>) -> tensor<3x4xi32>
+  %b = tosa.abs %a : (tensor<3x4xi32>) -> tensor<3x4xi32>
+  return %b, %b : tensor<3x4xi32>, tensor<3x4xi32>
+})");
+  auto findings = findingsIn(out);
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_LE(findings.begin()->second.at("ops").size(), 1U);
+}
+
 TEST_F(BlackBox, TheScriptKnowsAWrongNanWhateverItsBits) {
   std::string negative = writeWrapper(dir, "negative", R"sh(
 grep -q 'tosa.abs.*(tensor<f32>)' "$1/program.mlir" && [ -e "$1/input-0.npy" ] || exit 77

@@ -50,6 +50,8 @@ TEST(TargetFile, TakesNothingBeyondTheSpecificationUnlessItSaysSo) {
   EXPECT_EQ(whyNoAdd(R"("rank": 4)", "?xi32", "?xi32"),
             "it takes no hidden-size");
   EXPECT_EQ(whyNoAdd(R"("dialect": ["hidden-size"])", "?xi32", "?xi32"), "");
+  EXPECT_EQ(whyNoAdd(R"("rank": 4)", "2xi8", "2xi8"),
+            "it takes no type-row beyond the specification, as add has here");
 }
 
 TEST(TargetFile, AMistakeIsNamedWithItsPlace) {

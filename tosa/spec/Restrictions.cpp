@@ -143,7 +143,11 @@ std::string whyOutside(const Restrictions &restrictions,
     return toString(legality.violations.front());
   for (const Departure &departure : legality.departures)
     if (!llvm::is_contained(restrictions.departures, departure.kind))
-      return "it takes no " + nameOf(departure.kind).str();
+      return "it takes no " + nameOf(departure.kind).str() +
+             (departure.kind == Departure::Kind::TypeRow && departure.op
+                  ? " beyond the specification, as " +
+                        nameOf(*departure.op).str() + " has here"
+                  : "");
   std::vector<const Node *> definedBy = definitions(program);
   std::string why;
   walk(program.body, [&](const Node &node) {

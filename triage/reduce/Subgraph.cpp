@@ -7,7 +7,6 @@
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <cmath>
 
@@ -95,9 +94,6 @@ ValueId addArgument(Case &testCase, const Type &type, const Tensor &value) {
 
 void tidy(Case &testCase) {
   Graph &body = testCase.program.body;
-  llvm::SmallSetVector<ValueId, 8> results(body.results.begin(),
-                                           body.results.end());
-  body.results.assign(results.begin(), results.end());
   llvm::BitVector used(testCase.program.types.size());
   for (ValueId result : body.results)
     used.set(result);
@@ -158,7 +154,9 @@ std::optional<Case> subgraphOf(const Case &testCase, const KnownValues &values,
       for (ValueId id : node.results)
         if (isKept && whole.types[id].element != Element::Index &&
             (usedOutside.test(id) || !usedInside.test(id)))
-          body.results.push_back(id);
+          // A compiler may fail only on a value that is returned twice.
+          body.results.append(
+              std::max<size_t>(llvm::count(whole.body.results, id), 1), id);
       continue;
     }
     for (ValueId id : node.results) {

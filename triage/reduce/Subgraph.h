@@ -35,8 +35,7 @@ std::optional<Case> withoutOperators(const Case &testCase,
 
 ValueId addArgument(Case &testCase, const Type &type, const Tensor &value);
 
-/// Removes the body's dead nodes, unused arguments and repeated results, and
-/// renumbers.
+/// Removes the body's dead nodes and unused arguments, and renumbers.
 void tidy(Case &testCase);
 
 /// Searches for the fewest operators that still fail. `fails` is asked about

@@ -50,7 +50,12 @@ PHASES = (
             *("-e", r"s/TEMPLATE_PATH_TENSOR_OUTPUT_([0-9]+)/result-\1.npy/", "scenario.json"),
         ],
     ),
-    ("run", "scenario_runner", ["scenario-runner", "--scenario", "scenario.json"]),
+    # Its last line of progress would pass for the message of a crash.
+    (
+        "run",
+        "scenario_runner",
+        ["scenario-runner", "--scenario", "scenario.json", "--log-level", "error"],
+    ),
 )
 
 
