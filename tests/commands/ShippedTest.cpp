@@ -178,6 +178,24 @@ TEST(Shipped, AFindingsScriptRunsOnTorchMlir) {
   }
 }
 
+TEST(Shipped, AFindingsScriptRunsOnTheReferenceModel) {
+  NEED("reference-model");
+  ScratchDir out;
+  // It rounds twice, and NumPy has no type for the result.
+  expectRun(
+      {"reduce", "-", "--out", out.path(), "--compiler", "reference-model"}, 1,
+      {"miscompile"}, R"(
+func.func @main(%x: tensor<i32> {tosafuzz.input = dense<-171442175> : tensor<i32>}) -> tensor<bf16> {
+  %r = tosa.cast %x : (tensor<i32>) -> tensor<bf16>
+  return %r : tensor<bf16>
+})");
+  std::vector<std::string> folders =
+      llvm::cantFail(listFolder(out.path("findings")));
+  ASSERT_EQ(folders.size(), 1U);
+  CommandResult script = runCommand({joinPath(folders[0], "repro.sh")});
+  EXPECT_EQ(script.status, 1) << script.out << script.err;
+}
+
 TEST(Shipped, TorchMlirKeepsNothingOfOneJobForTheNext) {
   NEED("torch-mlir");
   ScratchDir dir;

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib.metadata
 import os
+import shlex
+import sys
 
 import ml_dtypes
 import numpy
@@ -55,20 +57,26 @@ def handle(job: Job) -> None:
 
 
 def commands(job: Job) -> str:
+    arguments, results = job.signature()
     arrays = []
-    for index, element in enumerate(job.signature()[0]):
+    for index, element in enumerate(arguments):
         arrays.append(f'numpy.load("input-{index}.npy")')
         if element in NARROW_FLOATS:
             narrow, bits = (each.__name__ for each in NARROW_FLOATS[element])
             arrays[-1] += f".astype(ml_dtypes.{narrow}).view(numpy.{bits})"
-    return f"""python - <<EOF
+    saves = ""
+    for index, element in enumerate(results):
+        result = f"results[{index}]"
+        if element in NARROW_FLOATS:
+            result += f".view(ml_dtypes.{NARROW_FLOATS[element][0].__name__}).astype(numpy.float32)"
+        saves += f'numpy.save("result-{index}.npy", {result})\n'
+    # Any other Python on PATH lacks the model.
+    return f"""{shlex.quote(sys.executable)} - <<EOF
 import ml_dtypes, numpy
 from tosa_tools import tosa_reference_model as model
 results, status = model.run(open("program.tosa", "rb").read(), [{", ".join(arrays)}])
 assert status == model.GraphStatus.TOSA_VALID, status
-for index, result in enumerate(results):
-    numpy.save(f"result-{{index}}.npy", result)
-EOF
+{saves}EOF
 """
 
 
