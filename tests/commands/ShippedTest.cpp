@@ -101,6 +101,19 @@ func.func @main(%x: tensor<1x1x1x2xi8>, %w: tensor<1x1x2x1xi8>, %b: tensor<1xi32
 })");
 }
 
+TEST(Shipped, TheMlSdksUnsignedResultsAreRead) {
+  NEED("ml-sdk");
+  expectRun({"check", "-", "--compiler", "ml-sdk"}, 0, {"pass"}, R"(
+func.func @main(%x: tensor<2xi8> {tosafuzz.input = dense<[0, 5]> : tensor<2xi8>}) -> tensor<2xi16> {
+  %m = "tosa.const"() <{values = dense<16384> : tensor<1xi16>}> : () -> tensor<1xi16>
+  %s = "tosa.const"() <{values = dense<14> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %in = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %out = "tosa.const"() <{values = dense<-32768> : tensor<1xi16>}> : () -> tensor<1xi16>
+  %r = tosa.rescale %x, %m, %s, %in, %out {input_unsigned = false, output_unsigned = true, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = false} : (tensor<2xi8>, tensor<1xi16>, tensor<1xi8>, tensor<1xi8>, tensor<1xi16>) -> tensor<2xi16>
+  return %r : tensor<2xi16>
+})");
+}
+
 TEST(Shipped, AnOracleNeedsItsPasses) {
   NEED("tosa-opt");
   expectRun({"check", "-", "--compiler", "tosa-opt", "--oracle", "lowering"}, 2,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.metadata
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -69,11 +70,20 @@ def located(package: str, command: list[str]) -> list[str]:
 def handle(job: Job) -> None:
     for phase, package, command in PHASES:
         at(phase)
-        done = subprocess.run(located(package, command), cwd=job.folder, check=False)
+        done = subprocess.run(
+            located(package, command), cwd=job.folder, capture_output=True, check=False
+        )
+        # What a command says as it succeeds must not pass for the message of a later crash.
+        if done.returncode != 0:
+            os.write(sys.stderr.fileno(), done.stdout + done.stderr)
         if done.returncode < 0:
             raise Crashed(f"signal {-done.returncode}")
         if done.returncode != 0:
             raise Failure
+    # TOSA's integers have no sign, but the result of an unsigned rescale is saved as unsigned.
+    for result in Path(job.folder).glob("result-*.npy"):
+        header, values = result.read_bytes().split(b"\n", 1)
+        result.write_bytes(re.sub(rb"'([<|])u(\d)'", rb"'\1i\2'", header) + b"\n" + values)
 
 
 def commands(_job: Job) -> str:
