@@ -30,6 +30,13 @@ bool mustBeRefused(const Violation &violation, SpecVersion version) {
 
 /// Whether the types around a violation tell a compiler all that it needs.
 bool isVisible(const Program &program, const Violation &violation) {
+  // No rule of TOSA binds an arith.constant, which may be the one at fault.
+  bool hasArithConstant = false;
+  walk(program.body, [&](const Node &node) {
+    hasArithConstant |= node.attrs.text(Attr::Form) == "ARITH";
+  });
+  if (violation.op == Op::Const && hasArithConstant)
+    return false;
   if (violation.rule->kind == RuleKind::Type)
     return true;
   std::vector<const Node *> definedBy = definitions(program);

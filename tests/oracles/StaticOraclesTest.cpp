@@ -82,6 +82,22 @@ TEST(VerifierOracle, ALaterStateOfTheDraftMayHaveMoreRows) {
             Verdict::Unsupported);
 }
 
+TEST(VerifierOracle, NoTargetBindsAConstantOfAnotherDialect) {
+  auto verdictOf = [](const std::string &constant) {
+    Case outside =
+        caseOf("func.func @main() -> tensor<f32> {\n %c = " + constant +
+               " : () -> tensor<f32>\n return %c : tensor<f32>\n}");
+    outside.target.features = featuresOf({Feature::ProInt});
+    return verdictOn(outside, ending(Status::Done)).verdict;
+  };
+  EXPECT_EQ(
+      verdictOf(R"("tosa.const"() <{values = dense<0.0> : tensor<f32>}>)"),
+      Verdict::Finding);
+  EXPECT_EQ(
+      verdictOf(R"("arith.constant"() <{value = dense<0.0> : tensor<f32>}>)"),
+      Verdict::Unsupported);
+}
+
 TEST(VerifierOracle, ARefusedIllegalProgramIsInvalid) {
   for (Status status : {Status::Refused, Status::PassFailed}) {
     Outcome outcome = verdictOn(unary("abs", "2xf32", "3xf32"), ending(status));
