@@ -5,6 +5,7 @@
 #include "tests/helpers/Paths.h"
 
 #include <gtest/gtest.h>
+#include <thread>
 
 namespace tosafuzz::testing {
 namespace {
@@ -65,6 +66,12 @@ TEST_F(AdapterTest, SaysWhichPassFailedAndHow) {
     EXPECT_EQ(compiler->run(jobOf({"print"})).status, Status::Done) << pass;
   }
   EXPECT_EQ(compiler->run(jobOf({"absent"})).status, Status::Unsupported);
+}
+
+TEST_F(AdapterTest, AJobEndsWithTheProcessThatWatchesIt) {
+  EXPECT_NE(echo()->run(jobOf({"kill-watcher"})).status, Status::Done);
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  EXPECT_FALSE(pathExists(dir.path("survived")));
 }
 
 TEST_F(AdapterTest, StopsAJobThatWritesWithoutEnd) {

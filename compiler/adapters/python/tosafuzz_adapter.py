@@ -30,6 +30,7 @@ FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, si
 MAX_FRAMES = 64
 # With `stop_floods`, a job may write this many bytes, and a few for each byte of its text.
 MAX_CHATTER = 1 << 16
+_PR_SET_PDEATHSIG = 1
 _SIGNATURE = re.compile(r'function_type = \((.*)\) -> (.*), sym_name = "main"')
 _ELEMENT = re.compile(r"tensor<(?:[\d?*]+x)*([^,>]+)")
 
@@ -239,6 +240,8 @@ class _Child:
         self.done, their_done = os.pipe()
         self.pid = os.fork()
         if self.pid == 0:
+            # Or a long job would go on after a `kill -9` of tosafuzz.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             os.close(requests)
             _work(handle, their_requests, their_done, self.progress)
         os.close(their_requests)

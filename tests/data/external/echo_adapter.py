@@ -2,10 +2,13 @@
 
 import ctypes
 import os
+import time
+from pathlib import Path
 
 from tosafuzz_adapter import Failure, Unsupported, at, serve
 
 poisoned = False
+watcher = os.getppid()
 
 
 def handle(job):
@@ -27,6 +30,10 @@ def handle(job):
                 os.write(2, b"again and again\n")
         elif name == "kill":
             os.kill(os.getpid(), 9)
+        elif name == "kill-watcher":
+            os.kill(watcher, 9)
+            time.sleep(0.5)
+            Path(os.environ["XDG_CACHE_HOME"], "survived").touch()
         elif name not in ("hang", "crash-if-poisoned"):
             raise Unsupported(f"there is no pass {name}")
         while name == "hang":
