@@ -99,6 +99,13 @@ static void judgeCompilation(const Reference &reference,
             "a large program ran out of time or memory, and may only be slow");
     return;
   }
+  // It unrolls the loops of even a small program for many seconds.
+  if (compilation.status == Status::Hung && compilation.step == Stage::Jit &&
+      testCase.optLevel > 0) {
+    decline(outcome, Verdict::Unsupported,
+            "LLVM's optimiser ran out of time, and may only be slow");
+    return;
+  }
   if (compilation.status == Status::Hung && isInSolver(compilation.stack)) {
     decline(
         outcome, Verdict::Unsupported,

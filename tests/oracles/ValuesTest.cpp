@@ -60,6 +60,14 @@ TEST(ValueOracles, TimeThatEndsInTheSolverIsNoHang) {
   EXPECT_EQ(verdictIn("mlir::Block::eraseArgument"), Verdict::Finding);
 }
 
+TEST(ValueOracles, TimeThatEndsInLlvmsOptimiserIsNoHang) {
+  Case testCase = absCase(Oracle::Codegen);
+  Compilation slow{.status = Status::Hung, .pass = 1, .step = Stage::Jit};
+  EXPECT_EQ(judge(testCase, slow).verdict, Verdict::Finding);
+  testCase.optLevel = 3;
+  EXPECT_EQ(judge(testCase, slow).verdict, Verdict::Unsupported);
+}
+
 TEST(ValueOracles, CompareResults) {
   Outcome right = judge(absCase(Oracle::Lowering), {.results = {{pair(3, 4)}}});
   EXPECT_EQ(right.verdict, Verdict::Pass);
