@@ -92,8 +92,19 @@ struct Triaged {
   std::vector<size_t> origin;
 };
 
-Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
-                       Compiler *linked) {
+/// Gives each job a fresh process.
+class Forgetful : public ForwardingCompiler {
+public:
+  explicit Forgetful(Compiler &inner) : ForwardingCompiler(inner) {}
+
+  Compilation run(const Job &job) override {
+    inner.restart();
+    return inner.run(job);
+  }
+};
+
+Triaged reduceAndName(Compiler &compiler, const FailingCase &failing,
+                      Compiler *linked) {
   ShortTimeoutCompiler quick(compiler);
   // Below TOSA a failing case may be slow throughout. One that hangs has to be
   // reduced to the end, since only that tells it from one that is merely slow.
@@ -110,6 +121,21 @@ Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
   Finding finding = blameAndName(quick, reduced);
   finding.flaky = !confirmed;
   return {std::move(finding), std::move(reduction.origin)};
+}
+
+/// A job that writes out of bounds can make the next ones fail in its process,
+/// and reduction then ends at an innocent program. So a reduced case that does
+/// not fail afresh is reduced again with a process for each job, where those
+/// are cheap.
+Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
+                       Compiler *linked) {
+  Triaged done = reduceAndName(compiler, failing, linked);
+  if (!done.finding.flaky || done.finding.failure.kind != Kind::Crash ||
+      compiler.capabilities().isExternal)
+    return done;
+  Forgetful fresh(compiler);
+  std::optional<FailingCase> again = tryCase(fresh, failing.testCase);
+  return again ? reduceAndName(fresh, *again, linked) : std::move(done);
 }
 
 /// Has the linked MLIR reduce and blame. That stands if the compiler fails on
@@ -218,6 +244,8 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
     std::optional<Case> rest =
         options.findAll ? withoutOperators(failing->testCase, done->origin)
                         : std::nullopt;
+    if (rest && !compiler.capabilities().isExternal)
+      compiler.restart();
     failing = rest ? tryCase(quick, std::move(*rest)) : std::nullopt;
   }
   return findings;

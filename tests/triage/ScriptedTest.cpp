@@ -127,6 +127,32 @@ TEST(Scripted, ARecheckTellsGoneFromAnotherFailure) {
   EXPECT_EQ(recheck(compiler, finding).presence, Presence::FailsOtherwise);
 }
 
+/// After a `clz` its process crashes on any program.
+class Corruptible : public Scripted {
+public:
+  Compilation run(const Job &job) override {
+    isCorrupt |= has(job.program, Op::Clz);
+    Job seen = job;
+    if (isCorrupt)
+      seen.program = chain({Op::Clz}, {}).program;
+    return Scripted::run(seen);
+  }
+  void restart() override { isCorrupt = false; }
+
+private:
+  bool isCorrupt = false;
+};
+
+TEST(Reduction, DoesNotEndAtAProgramThatOnlyACorruptProcessFailsOn) {
+  Corruptible compiler;
+  Case testCase = chain({Op::Abs, Op::Abs, Op::Clz}, {"die"});
+  std::vector<Finding> findings =
+      triage(compiler, testCase, judgeCase(compiler, testCase).failure.value());
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].ops, std::vector<std::string>{"clz"});
+  EXPECT_FALSE(findings[0].flaky);
+}
+
 TEST(Causes, OnlyAnUnusualFormMakesTheEffectChance) {
   Program program = chain({Op::Abs}, {}).program;
   Failure crash{.kind = Kind::Crash, .pattern = "P<A>"};
