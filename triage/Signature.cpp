@@ -119,9 +119,12 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));
     marks.merge(specialValuesOf(finding.reduced));
     marks.merge(largeSizesOf(program));
-    const ValueIds &results = program.body.results;
-    if (finding.isOfBackEnd &&
-        std::set(results.begin(), results.end()).size() < results.size())
+    // An argument is returned twice as one more way to compute nothing.
+    const Graph &body = program.body;
+    if (finding.isOfBackEnd && llvm::any_of(body.results, [&](ValueId id) {
+          return llvm::count(body.results, id) > 1 &&
+                 !llvm::is_contained(body.arguments, id);
+        }))
       marks.insert(mark::kRepeatedResult);
   }
   return marks;
