@@ -28,14 +28,18 @@ bool mustBeRefused(const Violation &violation, SpecVersion version) {
          (!violation.op || !isBeyondSpec(*violation.op, version));
 }
 
+bool hasArithConstant(const Program &program) {
+  bool found = false;
+  walk(program.body, [&](const Node &node) {
+    found |= node.attrs.text(Attr::Form) == "ARITH";
+  });
+  return found;
+}
+
 /// Whether the types around a violation tell a compiler all that it needs.
 bool isVisible(const Program &program, const Violation &violation) {
   // No rule of TOSA binds an arith.constant, which may be the one at fault.
-  bool hasArithConstant = false;
-  walk(program.body, [&](const Node &node) {
-    hasArithConstant |= node.attrs.text(Attr::Form) == "ARITH";
-  });
-  if (violation.op == Op::Const && hasArithConstant)
+  if (violation.op == Op::Const && hasArithConstant(program))
     return false;
   if (violation.rule->kind == RuleKind::Type)
     return true;

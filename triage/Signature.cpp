@@ -119,7 +119,8 @@ Marks triggerOf(const Cause &cause, const Finding &finding) {
     marks.merge(arithmeticOf(program, cause.op.value_or("")));
     marks.merge(specialValuesOf(finding.reduced));
     marks.merge(largeSizesOf(program));
-    // An argument is returned twice as one more way to compute nothing.
+    // A repeated argument does not count: returning an argument at all is the
+    // plainer trigger.
     const Graph &body = program.body;
     if (finding.isOfBackEnd && llvm::any_of(body.results, [&](ValueId id) {
           return llvm::count(body.results, id) > 1 &&
