@@ -147,6 +147,8 @@ struct Compilation {
 
   /// Without Job::trace, only those applied to TOSA operators.
   std::vector<Rewrite> rewrites;
+  /// The operators that a pattern was tried on, whether or not it matched.
+  std::vector<Op> triedOps;
   /// With Job::trace, the IR before the first pass and after each pass that
   /// ended, in generic form.
   std::vector<std::string> texts;

@@ -20,6 +20,8 @@ struct GeneratorOptions {
   /// The operators and element types to draw from; empty means all.
   std::vector<Op> ops;
   std::vector<Element> types;
+  /// If set, a good part of a program's operators are this one.
+  std::optional<Op> favored;
   Target target;
   /// If set, every program stays inside them.
   std::shared_ptr<const Restrictions> restrictions;

@@ -48,6 +48,8 @@ inline constexpr double kGuard = 0.5;
 inline constexpr double kGlue = 0.35;
 /// A step of growth is a motif rather than one operator.
 inline constexpr double kMotif = 0.4;
+/// An operator is GeneratorOptions::favored, if there is one.
+inline constexpr double kFavored = 0.4;
 /// A step of growth in a large program is a piece of a real network.
 inline constexpr double kNetworkInTiles = 0.12;
 inline constexpr double kNetworkInLayers = 0.4;

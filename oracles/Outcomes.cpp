@@ -10,6 +10,7 @@ Compilation runJob(Compiler &compiler, const Job &job, Outcome &outcome) {
   Compilation compilation = compiler.run(job);
   llvm::append_range(outcome.features, compilation.features);
   llvm::append_range(outcome.rewrites, compilation.rewrites);
+  llvm::append_range(outcome.triedOps, compilation.triedOps);
   llvm::append_range(outcome.constants, compilation.constants);
   outcome.idlePasses = compilation.idlePasses;
   outcome.passSeconds += compilation.passSeconds;

@@ -106,6 +106,7 @@ struct Outcome {
   /// From the compiler: feedback, the rewrites applied, and CPU time.
   std::vector<uint32_t> features;
   std::vector<Rewrite> rewrites;
+  std::vector<Op> triedOps;
   std::vector<Tensor> constants;
   std::vector<int> idlePasses;
   double passSeconds = 0;

@@ -1,7 +1,6 @@
 #include "compiler/adapters/Adapter.h"
 
 #include "compiler/adapters/Install.h"
-#include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Messages.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -12,73 +11,10 @@ namespace {
 
 /// Loading a tool chain is no part of any job's time.
 constexpr double kStartSeconds = 60;
+constexpr int kMaxStarts = 3;
 /// An adapter may stop a job itself, which saves it a new start.
 constexpr double kGraceSeconds = 1;
 constexpr double kFirstTrySeconds = 0.25;
-constexpr size_t kMaxBatch = 1024;
-
-Status statusNamed(const std::string &name) {
-  static constexpr std::pair<llvm::StringLiteral, Status> kStatuses[] = {
-      {"done", Status::Done},
-      {"refused", Status::Refused},
-      {"failed", Status::PassFailed},
-      {"invalid-ir", Status::InvalidIR},
-      {"crashed", Status::Crashed},
-      {"hung", Status::Hung},
-      {"unsupported", Status::Unsupported},
-      {"error", Status::ToolError}};
-  for (auto [spelling, status] : kStatuses)
-    if (spelling == name)
-      return status;
-  throw std::invalid_argument("there is no status '" + name + "'");
-}
-
-void takeGreeting(const Json &fields, Greeting &greeting) {
-  if (int protocol = fields.at("protocol"); protocol != kAdapterProtocol)
-    throw std::invalid_argument("it speaks version " +
-                                std::to_string(protocol) +
-                                " of the protocol, and this tosafuzz version " +
-                                std::to_string(kAdapterProtocol));
-  std::string takes = fields.at("takes");
-  if (takes != "passes" && takes != "programs")
-    throw std::invalid_argument("it takes 'passes' or 'programs', not '" +
-                                takes + "'");
-  greeting = {fields.at("name"), fields.at("version"), takes == "passes",
-              std::clamp<size_t>(fields.value("batch", 1), 1, kMaxBatch),
-              fields};
-}
-
-void takeReply(Json &fields, const std::string &errors, AdapterReply &reply) {
-  Compilation &result = reply.compilation;
-  result.status = statusNamed(fields.at("status"));
-  result.message = withoutQuotedOperation(fields.value("message", ""));
-  result.cpuSeconds = result.passSeconds = fields.value("seconds", 0.0);
-  if (result.status == Status::Crashed) {
-    // The last words of a dying process are on standard error.
-    result.message = troubleWith({.end = ProcessResult::End::Crashed,
-                                  .ending = result.message,
-                                  .err = errors})
-                         ->message;
-  }
-  result.stack = namesOfFrames(fields.value("stack", result.stack));
-  if (result.status != Status::Done) {
-    result.output = outputOf({.err = fields.value("output", errors)});
-    Diagnostic complaint = firstDiagnostic(result.output);
-    result.op = fields.value("op", complaint.op);
-    if (result.message.empty())
-      result.message =
-          complaint.message.empty()
-              ? summaryOf({.ending = "it failed", .err = result.output})
-              : complaint.message;
-  }
-  if (auto step = fields.find("step"); step != fields.end()) {
-    if (step->is_string())
-      result.step = Step::ofPass(step->get<std::string>());
-    else
-      result.pass = *step;
-  }
-  reply.fields = std::move(fields);
-}
 
 std::string excerptOf(llvm::StringRef line) {
   std::string text = "'";
@@ -114,15 +50,21 @@ Adapter::start(std::vector<std::string> command,
 }
 
 llvm::Error Adapter::launch() {
-  if (llvm::Error error =
-          Service::start(command, processOptions).moveInto(service))
-    return error;
+  std::optional<std::string> line;
+  // One that was stopped from outside, as by the out-of-memory killer, is not
+  // at fault.
+  for (int starts = 0; starts < kMaxStarts; ++starts) {
+    if (llvm::Error error =
+            Service::start(command, processOptions).moveInto(service))
+      return error;
+    line = service->readLine(kStartSeconds);
+    if (line || service->ending().end != ProcessResult::End::Failed)
+      break;
+  }
   isFresh = true;
-  std::optional<std::string> line = service->readLine(kStartSeconds);
-  std::string why =
-      line ? llvm::toString(readJson(
-                 *line, [&](Json &fields) { takeGreeting(fields, greeted); }))
-           : summaryOf(service->ending());
+  std::string why = line
+                        ? llvm::toString(parseGreeting(*line).moveInto(greeted))
+                        : summaryOf(service->ending());
   service->takeErrors();
   if (why.empty())
     return llvm::Error::success();
@@ -168,9 +110,8 @@ AdapterReply Adapter::receive(double seconds) {
     service.reset();
     reply.compilation = std::move(*trouble);
     reply.compilation.output = outputOf(ending);
-  } else if (llvm::Error error = readJson(*line, [&](Json &fields) {
-               takeReply(fields, service->takeErrors(), reply);
-             })) {
+  } else if (llvm::Error error =
+                 parseReply(*line, service->takeErrors()).moveInto(reply)) {
     return breach("it answered " + excerptOf(*line) + ": " +
                   llvm::toString(std::move(error)));
   }

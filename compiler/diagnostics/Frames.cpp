@@ -98,16 +98,30 @@ std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
   return std::nullopt;
 }
 
-std::string foldOnStack(llvm::ArrayRef<std::string> stack) {
-  if (std::optional<Op> op = operatorOnStack(stack, Method::Fold))
-    return nameOf(*op).str();
-  llvm::Regex fold(R"(^mlir::([a-z_]+)::([A-Za-z0-9]+)Op::fold($|\())");
+/// The first operation that a frame spells as `pattern` does, whose two groups
+/// are the dialect and the class.
+static std::string operationIn(llvm::ArrayRef<std::string> stack,
+                               const llvm::Regex &pattern) {
   llvm::SmallVector<llvm::StringRef> groups;
   for (llvm::StringRef frame : stack)
-    if (fold.match(frame, &groups))
+    if (pattern.match(frame, &groups))
       return groups[1].str() + "." +
              llvm::convertToSnakeFromCamelCase(groups[2]);
   return "";
+}
+
+std::string foldOnStack(llvm::ArrayRef<std::string> stack) {
+  if (std::optional<Op> op = operatorOnStack(stack, Method::Fold))
+    return nameOf(*op).str();
+  return operationIn(
+      stack, llvm::Regex(R"(^mlir::([a-z_]+)::([A-Za-z0-9]+)Op::fold($|\())"));
+}
+
+std::string patternRootOnStack(llvm::ArrayRef<std::string> stack) {
+  std::string root =
+      operationIn(stack, llvm::Regex("^mlir::[A-Za-z:]+<mlir::([a-z_]+)::([A-"
+                                     "Za-z0-9]+)Op[,>].*::matchAndRewrite"));
+  return root.starts_with("tosa.") ? "" : root;
 }
 
 /// "f" for "(anonymous namespace)::f<int>(int)".

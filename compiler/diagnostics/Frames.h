@@ -39,6 +39,10 @@ std::optional<Op> operatorOnStack(llvm::ArrayRef<std::string> stack,
 /// "tensor.expand_shape". Empty if there is none.
 std::string foldOnStack(llvm::ArrayRef<std::string> stack);
 
+/// The operation of another dialect than TOSA that the innermost pattern's base
+/// class names: "memref.global". Empty if there is none.
+std::string patternRootOnStack(llvm::ArrayRef<std::string> stack);
+
 /// The innermost function that is no part of a library on which all passes
 /// build, such as MLIR's core. That one was only handed something bad.
 std::string innermostOwnFunction(llvm::ArrayRef<std::string> stack);

@@ -115,6 +115,9 @@ void Tracer::attempt(llvm::StringRef pattern, mlir::Operation *operation,
           {result.pass, pattern.str(), nameOf(operation).str()});
     return;
   }
+  if (std::optional<Op> op = parseOp(nameOf(operation));
+      op && !llvm::is_contained(result.triedOps, *op))
+    result.triedOps.push_back(*op);
   Attempt outer = std::exchange(current, {pattern, nameOf(operation)});
   state->breadcrumbs.enterPattern(current.pattern, current.op);
   // Only a terminator's pattern is likely to erase the block around it.

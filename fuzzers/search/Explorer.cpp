@@ -30,7 +30,12 @@ static constexpr double kFailingParentChance = 0.05;
 static constexpr double kFrontierShare = 0.2;
 static constexpr size_t kFrontierSize = 24;
 /// By then its neighbourhood is used up.
-static constexpr unsigned kChildrenPerFind = 200;
+static constexpr double kChildrenPerFind = 200;
+/// Evaluating this much takes as long as one unit of an oracle's cost.
+static constexpr double kWorkPerCost = 1e4;
+/// The share of its turns that favour an operator which a user's passes have a
+/// pattern for.
+static constexpr double kTargetedShare = 0.5;
 /// The share of an oracle's turns that go to its sweep, seeds and promotions.
 static constexpr double kWaitingShare = 0.6;
 /// The share of its turns that stay near a user's programs.
@@ -40,7 +45,7 @@ static constexpr double kBatchSeconds = 1.5;
 static constexpr size_t kMaxPromotions = 200;
 static constexpr uint64_t kStretchCases = 150;
 static constexpr double kSwarmShare = 0.7;
-static constexpr double kRewrittenShare = 0.7;
+static constexpr double kTargetedAloneShare = 0.7;
 /// Evaluating this much takes about as long as one compilation.
 static constexpr double kWorkOfMoreInputs = 3e5;
 static constexpr double kMaxMoreInputs = 5;
@@ -137,6 +142,15 @@ static std::optional<Case> parseEntry(llvm::StringRef bytes) {
   return llvm::expectedToOptional(parseCase(bytes));
 }
 
+/// What a case's children will cost, where a usual one costs 1. A few small
+/// programs, such as an FFT's, take a hundred times that to evaluate.
+double Explorer::relativeCost(const Case &testCase) const {
+  if (options.isBlackBox || !options.sizes.empty())
+    return 1;
+  return std::max(1.0, workOf(testCase.program) /
+                           (kWorkPerCost * infoOf(testCase.oracle).cost));
+}
+
 std::optional<Candidate> Explorer::breed(const Parents &parents) {
   // libFuzzer may keep entries for counters of its own, which are not listed.
   auto entry = entries.find(llvm::xxh3_64bits(parents.first));
@@ -146,10 +160,10 @@ std::optional<Candidate> Explorer::breed(const Parents &parents) {
     if (!parent)
       return std::nullopt;
   }
-  auto [oracle, failing] = parent ? Entry{parent->oracle} : entry->second;
+  auto [oracle, chance] = parent ? Entry{parent->oracle} : entry->second;
   Lane &lane = laneOf(oracle);
   if (lane.breedingCredit < 1 || !scheduler.isDue(oracle) ||
-      (failing && !random.chance(kFailingParentChance)))
+      !random.chance(chance))
     return std::nullopt;
   if (!parent)
     parent = parseEntry(parents.first);
@@ -198,7 +212,8 @@ Candidate Explorer::varyFrontier(Lane &lane) {
   size_t age = random.below(1 + random.below(lane.frontier.size()));
   auto find = lane.frontier.begin() + age;
   Case varied = mutateCase(find->testCase, generator, random);
-  if (++find->children == kChildrenPerFind)
+  find->children += relativeCost(find->testCase);
+  if (find->children >= kChildrenPerFind)
     lane.frontier.erase(find);
   // One change seldom meets the operator that was new.
   for (int64_t steps = random.between(0, 3); steps != 0; --steps)
@@ -206,17 +221,18 @@ Candidate Explorer::varyFrontier(Lane &lane) {
   return {std::move(varied), Origin::Mutation};
 }
 
-Candidate Explorer::generate(Oracle oracle) {
+Candidate Explorer::generate(Oracle oracle, std::optional<Op> favored) {
   SizeClass sizes = drawSizeClass(oracle, options, random);
-  if (sizes == SizeClass::Tiny)
-    return {generateCase(oracle, generator, random), Origin::Fresh, sizes};
-  Lane &lane = laneOf(oracle);
   GeneratorOptions sized = generator;
   sized.sizes = sizes;
+  sized.favored = favored;
+  if (sizes == SizeClass::Tiny)
+    return {generateCase(oracle, sized, random), Origin::Fresh, sizes};
+  Lane &lane = laneOf(oracle);
   // A large case is too dear to spend on what a user's passes leave alone.
-  if (generator.passes && !lane.rewritten.empty() &&
-      random.chance(kRewrittenShare)) {
-    sized.ops = {random.pick(lane.rewritten)};
+  if (!lane.targeted.empty() && random.chance(kTargetedAloneShare)) {
+    sized.ops = {random.pick(lane.targeted)};
+    sized.favored.reset();
     sized.meanOperators = 1;
   } else if (sizes == SizeClass::Values && !lane.fullSweep.empty()) {
     size_t index = lane.fullSweep.back();
@@ -246,6 +262,9 @@ Candidate Explorer::proposeFor(Oracle oracle) {
 
   bool startsWait = !options.starts.empty() && !lane.queue.empty() &&
                     lane.queue.front().origin == Origin::Seed;
+  if (options.starts.empty() && !lane.targeted.empty() &&
+      random.chance(kTargetedShare))
+    return generate(oracle, random.pick(lane.targeted));
   if (startsWait || random.chance(kWaitingShare))
     if (std::optional<Candidate> waiting = takeWaiting(oracle))
       return std::move(*waiting);
@@ -329,13 +348,17 @@ void Explorer::promote(const Case &testCase) {
   }
 }
 
-void Explorer::noteRewrites(const Case &testCase, const Outcome &outcome) {
-  std::vector<Op> &rewritten = laneOf(testCase.oracle).rewritten;
+void Explorer::noteTargets(const Case &testCase, const Outcome &outcome) {
+  std::vector<Op> seen = outcome.triedOps;
+  // An outside compiler shows at most the patterns that matched.
   for (const Rewrite &rewrite : outcome.rewrites)
-    if (std::optional<Op> op = parseOp(rewrite.op);
-        op && !isConstant(*op) && !llvm::is_contained(rewritten, *op) &&
-        (generator.ops.empty() || llvm::is_contained(generator.ops, *op)))
-      rewritten.push_back(*op);
+    if (std::optional<Op> op = parseOp(rewrite.op))
+      seen.push_back(*op);
+  std::vector<Op> &targeted = laneOf(testCase.oracle).targeted;
+  for (Op op : seen)
+    if (!isConstant(op) && !llvm::is_contained(targeted, op) &&
+        (generator.ops.empty() || llvm::is_contained(generator.ops, op)))
+      targeted.push_back(op);
 }
 
 bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
@@ -352,7 +375,7 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
     passRecords.noteOutcome(testCase, outcome, !newBlocks.empty());
   Lane &lane = laneOf(testCase.oracle);
   if (generator.passes)
-    noteRewrites(testCase, outcome);
+    noteTargets(testCase, outcome);
   if (candidate.origin != Origin::Constants &&
       candidate.origin != Origin::Replay &&
       candidate.sizes() == SizeClass::Tiny)
@@ -374,8 +397,9 @@ bool Explorer::observe(const Candidate &candidate, llvm::StringRef bytes,
     average(lane.bredYield);
   if (!novelty)
     return false;
-  entries[llvm::xxh3_64bits(bytes)] = {testCase.oracle,
-                                       outcome.failure.has_value()};
+  entries[llvm::xxh3_64bits(bytes)] = {
+      testCase.oracle,
+      (outcome.failure ? kFailingParentChance : 1) / relativeCost(testCase)};
   if (candidate.origin == Origin::Replay)
     return true;
   if (novelty.blocks != 0 && !outcome.failure &&

@@ -80,14 +80,15 @@ public:
 private:
   struct Find {
     Case testCase;
-    unsigned children = 0;
+    /// Each counts by its parent's relative cost.
+    double children = 0;
   };
   /// What waits for an oracle's turn.
   struct Lane {
     std::vector<size_t> sweep;
     std::vector<size_t> fullSweep;
-    /// The operators that the passes have been seen to rewrite.
-    std::vector<Op> rewritten;
+    /// The operators that a user's passes have been seen to have patterns for.
+    std::vector<Op> targeted;
     std::deque<Candidate> queue;
     /// How many cases may be bred before more must be generated.
     double breedingCredit = 0;
@@ -99,17 +100,19 @@ private:
   };
   struct Entry {
     Oracle oracle;
-    bool failing;
+    /// The chance that it is bred when libFuzzer picks it.
+    double chance = 1;
   };
 
   Lane &laneOf(Oracle oracle) { return lanes[static_cast<size_t>(oracle)]; }
+  double relativeCost(const Case &testCase) const;
   std::optional<Candidate> breed(const Parents &parents);
   std::optional<Candidate> takeWaiting(Oracle oracle);
   Candidate varyStart(Oracle oracle);
   Candidate varyFrontier(Lane &lane);
-  Candidate generate(Oracle oracle);
+  Candidate generate(Oracle oracle, std::optional<Op> favored = std::nullopt);
   Candidate proposeFor(Oracle oracle);
-  void noteRewrites(const Case &testCase, const Outcome &outcome);
+  void noteTargets(const Case &testCase, const Outcome &outcome);
   void sharePipelines(std::vector<Case *> cases);
   void promote(const Case &testCase);
   void advanceSwarm();

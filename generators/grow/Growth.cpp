@@ -277,8 +277,10 @@ const Row *drawRow(Builder &b, Op op,
 }
 
 std::optional<Op> drawOp(Builder &b) {
+  if (std::optional<Op> favored = b.options.favored;
+      favored && b.random.chance(policy::kFavored) && isAvailable(b, *favored))
+    return favored;
   // Rejection sampling, since the style differs from one program to the next.
-
   llvm::ArrayRef<Op> ops = b.options.ops;
   for (int attempt = 0; attempt < 1000; ++attempt) {
     Op op = b.random.pick(ops.empty() ? allOps() : ops);

@@ -67,7 +67,11 @@ MaybeValue growAnywhere(Builder &b, Op op) {
 }
 
 MaybeValue pair(Builder &b) {
-  auto [first, second] = b.random.pick(kPairs);
+  llvm::SmallVector<std::pair<Op, Op>> favored;
+  llvm::copy_if(kPairs, std::back_inserter(favored),
+                [&](auto each) { return each.second == b.options.favored; });
+  auto [first, second] =
+      favored.empty() ? b.random.pick(kPairs) : b.random.pick(favored);
   if (!b.style.allows(first) || !b.style.allows(second))
     return std::nullopt;
   MaybeValue middle;

@@ -124,6 +124,15 @@ TEST_F(AdapterTest, ABadGreetingIsAnErrorThatNamesItsCause) {
                         llvm::toString(script(body).takeError()));
 }
 
+TEST_F(AdapterTest, OneThatIsKilledWhileItLoadsIsStartedAgain) {
+  std::unique_ptr<Compiler> compiler = llvm::cantFail(
+      script("mkdir '" + dir.path("once") + "' && kill -9 $$\n" + kGreeting +
+             "\nwhile read -r line; do " + kDone + "; done"));
+  EXPECT_EQ(compiler->id(), "sh-2");
+  EXPECT_PRED_FORMAT2(IsSubstring, "did not greet",
+                      llvm::toString(script("kill -9 $$").takeError()));
+}
+
 TEST_F(AdapterTest, WhatItStartedEndsWithIt) {
   std::string note = dir.path("pid");
   scriptThat("setsid sleep 600 & echo $! >'" + note + "'; " + kDone)

@@ -1,9 +1,13 @@
 // Fuzzes the readers of short texts: targets, pipelines, what a compiler
-// prints, and the JSON records that go with cases. Each gets every input.
+// or an adapter prints, and the JSON records of cases and campaigns. Each gets
+// every input.
 
+#include "compiler/adapters/Protocol.h"
+#include "compiler/diagnostics/Frames.h"
 #include "compiler/diagnostics/Messages.h"
 #include "compiler/diagnostics/Wording.h"
 #include "corpus/CaseWriter.h"
+#include "fuzzers/campaign/CampaignState.h"
 #include "passes/Pipeline.h"
 #include "reports/store/FindingFolder.h"
 #include "reports/store/Regressions.h"
@@ -43,6 +47,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   }
   gistOf(firstDiagnostic(text).message);
   lastPassStarted(withoutStackDump(text));
+  patternOnStack(stackIn(text));
+  consumeError(parseGreeting(text).takeError());
+  consumeError(parseReply(text, text.str()).takeError());
+  CampaignFolder campaign;
+  consumeError(parseState(text, campaign));
+  parseWaitingFileName(text);
   if (text.starts_with("{"))
     readAsRecords(text);
   return 0;

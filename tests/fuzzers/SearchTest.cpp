@@ -111,6 +111,51 @@ TEST(Explorer, HardlyBreedsAFailingEntry) {
   EXPECT_LT(origins[Origin::Mutation], originsAfter({})[Origin::Mutation] / 2);
 }
 
+TEST(Explorer, HardlyBreedsAnEntryThatIsDearToEvaluate) {
+  auto childrenOf = [](int64_t side) {
+    SearchOptions options{.oracles = {Oracle::Rewrite}};
+    Explorer explorer(options, 1);
+    Case fft{.inputs = {Tensor::ofFloats(Element::F32, {1, side, side}, 1.0)},
+             .oracle = Oracle::Rewrite};
+    Program &program = fft.program;
+    Type type = fft.inputs[0].type();
+    ValueId input = program.addValue(type);
+    program.body.arguments = {input};
+    program.body.results = {program.addValue(type), program.addValue(type)};
+    program.body.nodes = {{Op::FFT2D,
+                           {input, input},
+                           program.body.results,
+                           Attributes().set(Attr::Inverse, false)}};
+    std::string bytes = toCbor(fft);
+    explorer.observe({fft}, bytes, {}, {1});
+    int children = 0;
+    for (int i = 0; i < 200; ++i)
+      children += explorer.propose({bytes}).origin == Origin::Mutation;
+    return children;
+  };
+  EXPECT_GT(childrenOf(2), 30);
+  EXPECT_LT(childrenOf(32), 8);
+}
+
+TEST(Explorer, FavorsAnOperatorThatTheUsersPassesTryAPatternOn) {
+  auto casesWithReverse = [](const Outcome &outcome) {
+    SearchOptions options{.oracles = {Oracle::Rewrite}};
+    options.generator.passes = Passes{"cse"};
+    Explorer explorer(options, 1);
+    Candidate first{unary(Op::Abs, 1)};
+    explorer.observe(first, toCbor(first.testCase), outcome, {});
+    int count = 0;
+    for (int i = 0; i < 200; ++i)
+      count += llvm::is_contained(
+          llvm::map_range(explorer.propose({}).testCase.program.body.nodes,
+                          std::mem_fn(&Node::op)),
+          Op::Reverse);
+    return count;
+  };
+  EXPECT_GT(casesWithReverse({.triedOps = {Op::Reverse}}),
+            2 * casesWithReverse({}));
+}
+
 TEST(Explorer, SearchesAroundAReducedCaseWithOtherInputs) {
   SearchOptions options{.oracles = {Oracle::Lowering}};
   Random random(1);

@@ -8,6 +8,7 @@
 #include "triage/Cause.h"
 #include "triage/Family.h"
 #include "triage/Recheck.h"
+#include "triage/Signature.h"
 #include "triage/Triage.h"
 #include "triage/reduce/Subgraph.h"
 
@@ -165,6 +166,19 @@ TEST(Causes, OnlyAnUnusualFormMakesTheEffectChance) {
   EXPECT_FALSE(isSameBug(causeOf(program, crash), causeOf(program, wrong)));
   invalid.pattern = "Q";
   EXPECT_FALSE(isSameBug(causeOf(program, crash), causeOf(program, invalid)));
+}
+
+TEST(Causes, APatternBelowTosaIsOneCauseWhicheverOperatorLedToIt) {
+  Failure crash{.kind = Kind::Crash,
+                .pattern = "P",
+                .stack = {"P::matchAndRewrite",
+                          "mlir::ConvertOpToLLVMPattern<mlir::memref::"
+                          "GetGlobalOp, false>::matchAndRewrite"}};
+  for (Op op : {Op::Abs, Op::Clz})
+    EXPECT_EQ(signatureOf({.reduced = chain({op}, {}),
+                           .failure = crash,
+                           .blame = {.pattern = "P"}}),
+              "crash/P/memref.get_global");
 }
 
 TEST(Causes, AMessageCountsWithoutItsPlacesAndNumbers) {
