@@ -138,22 +138,22 @@ TEST(Explorer, HardlyBreedsAnEntryThatIsDearToEvaluate) {
 }
 
 TEST(Explorer, FavorsAnOperatorThatTheUsersPassesTryAPatternOn) {
-  auto casesWithReverse = [](const Outcome &outcome) {
+  auto casesWithGather = [](const Outcome &outcome) {
     SearchOptions options{.oracles = {Oracle::Rewrite}};
     options.generator.passes = Passes{"cse"};
     Explorer explorer(options, 1);
     Candidate first{unary(Op::Abs, 1)};
     explorer.observe(first, toCbor(first.testCase), outcome, {});
     int count = 0;
-    for (int i = 0; i < 200; ++i)
+    for (int i = 0; i < 600; ++i)
       count += llvm::is_contained(
           llvm::map_range(explorer.propose({}).testCase.program.body.nodes,
                           std::mem_fn(&Node::op)),
-          Op::Reverse);
+          Op::Gather);
     return count;
   };
-  EXPECT_GT(casesWithReverse({.triedOps = {Op::Reverse}}),
-            2 * casesWithReverse({}));
+  EXPECT_GT(casesWithGather({.triedOps = {Op::Gather}}),
+            2 * casesWithGather({}));
 }
 
 TEST(Explorer, SearchesAroundAReducedCaseWithOtherInputs) {

@@ -175,9 +175,9 @@ TEST(Causes, APatternBelowTosaIsOneCauseWhicheverOperatorLedToIt) {
                           "mlir::ConvertOpToLLVMPattern<mlir::memref::"
                           "GetGlobalOp, false>::matchAndRewrite"}};
   for (Op op : {Op::Abs, Op::Clz})
-    EXPECT_EQ(signatureOf({.reduced = chain({op}, {}),
-                           .failure = crash,
-                           .blame = {.pattern = "P"}}),
+    EXPECT_EQ(signatureOf({.failure = crash,
+                           .blame = {.pattern = "P"},
+                           .reduced = chain({op}, {})}),
               "crash/P/memref.get_global");
 }
 
