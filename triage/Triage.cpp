@@ -163,6 +163,19 @@ std::optional<Triaged> triageInLinked(Compiler &compiler, Compiler &linked,
   return lead;
 }
 
+/// What reduction drops may be all that the linked MLIR could not take, such as
+/// an operator of a later version. One bug must get one name either way.
+Triaged triageOutside(Compiler &compiler, Compiler &linked,
+                      const FailingCase &failing) {
+  if (std::optional<Triaged> shared = triageInLinked(compiler, linked, failing))
+    return std::move(*shared);
+  Triaged done = triageDirectly(compiler, failing, &linked);
+  if (std::optional<Triaged> shared = triageInLinked(
+          compiler, linked, {done.finding.reduced, done.finding.failure}))
+    done.finding = std::move(shared->finding);
+  return done;
+}
+
 /// Has the linked MLIR reduce a failure that a back end inherits from it. That
 /// stands if the back end says the same of the reduced case.
 std::optional<Triaged> triageInherited(Compiler &backEnd, Compiler &linked,
@@ -225,7 +238,7 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
     std::optional<Triaged> done;
     if (options.linked)
       done = compiler.capabilities().showsSteps
-                 ? triageInLinked(compiler, *options.linked, *failing)
+                 ? triageOutside(compiler, *options.linked, *failing)
                  : triageInherited(compiler, *options.linked, *failing);
     if (!done)
       done = triageDirectly(compiler, *failing, options.linked);

@@ -76,8 +76,8 @@ llvm::Expected<std::vector<Tensor>> readResults(llvm::StringRef folder,
     std::string name = fileNameOf(path);
     auto bytes = llvm::expectedToOptional(readFile(path));
     if (!bytes)
-      return llvm::createStringError("the command succeeded, but wrote no " +
-                                     name);
+      return llvm::createStringError(
+          "the back end reported no failure, but wrote no " + name);
     llvm::Expected<Tensor> result = parseNpy(*bytes, program.types[id].element);
     if (!result)
       return llvm::createFileError(name, result.takeError());

@@ -1,5 +1,6 @@
 """Runs a suite on IREE or on Arm's reference model. It knows nothing of tosafuzz.
 
+pip install numpy iree-base-compiler iree-base-runtime    # or tosa-tools
 python run_suite.py iree suite
 """
 

@@ -241,6 +241,22 @@ func.func @main(%x: tensor<1xf32>) -> tensor<2xf32> {
 })");
 }
 
+TEST(Shipped, AnOldBugThatANewOperatorLeadsToKeepsItsName) {
+  NEED("torch-mlir");
+  // Canonicalization turns this into a max_pool2d.
+  expectRun({"check", "-", "--compiler", "torch-mlir", "--spec", "1.1-draft",
+             "--passes", "canonicalize,func.func(tosa-to-linalg-named)"},
+            1, {"miscompile/MaxPool2dConverter/max_pool2d/", "(known)"}, R"(
+func.func @main(%x: tensor<1x2x2x1xf32> {tosafuzz.input = dense<0xFF800000> : tensor<1x2x2x1xf32>})
+    -> tensor<1x1x1x1xf32> {
+  %two = tosa.const_shape {values = dense<2> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %pad = tosa.const_shape {values = dense<0> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %r = "tosa.max_pool2d_adaptive"(%x, %two, %two, %pad)
+      : (tensor<1x2x2x1xf32>, !tosa.shape<2>, !tosa.shape<2>, !tosa.shape<4>) -> tensor<1x1x1x1xf32>
+  return %r : tensor<1x1x1x1xf32>
+})");
+}
+
 TEST(Shipped, TheExampleAdapterIsAWholeBackEnd) {
   // Any environment with NumPy will do.
   NEED("torch-mlir");

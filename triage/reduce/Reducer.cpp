@@ -317,6 +317,25 @@ private:
     return offer(std::move(candidate));
   }
 
+  /// Starts from the output of the first pass. In a later version of the
+  /// dialect that pass may only turn a new operator into an old one.
+  bool skipFirstPass() {
+    Case candidate = current.testCase;
+    if (!compiler.capabilities().isExternal || candidate.passes.size() < 2 ||
+        !keepsTosa(candidate.passes.front()))
+      return false;
+    Job job;
+    job.program = candidate.program;
+    job.passes = {candidate.passes.front()};
+    job.finish = Finish::Import;
+    std::optional<Program> program = compiler.run(job).program;
+    if (!program || program->body.arguments.size() != candidate.inputs.size())
+      return false;
+    candidate.program = std::move(*program);
+    candidate.passes.erase(candidate.passes.begin());
+    return offer(std::move(candidate));
+  }
+
   /// A black box may fold as the linked MLIR does, and fail on what is left.
   bool offerFolded() {
     if (!linked)
@@ -346,7 +365,7 @@ private:
       useStandardLowering();
     for (bool changed = true; changed && hasBudget();) {
       changed = !isGap && applyAll(pipelineEdits);
-      if (!isGap && skipAhead()) {
+      if (!isGap && (skipAhead() || skipFirstPass())) {
         cutOperators();
         changed = true;
       }
