@@ -208,6 +208,9 @@ void describeCampaign(const Stats &stats, double baseline) {
   for (const auto &[oracle, seconds] : stats.oracleSeconds)
     outs() << formatv("  fresh {0} cases: {1:F1}x\n", oracle,
                       baseline * double(stats.cases.at(oracle)) / seconds);
+  for (const auto &[level, seconds] : stats.levelSeconds)
+    outs() << formatv("  fresh codegen cases at -{0}: {1:F1}x\n", level,
+                      baseline * double(stats.levelCases.at(level)) / seconds);
   outs() << formatv("  all cases, outside triage: {0:F1}x\n",
                     baseline * double(stats.caseCount()) /
                         (stats.cpuSeconds - stats.cpuSplit.at("triage")));

@@ -18,12 +18,12 @@ static const char *nameOf(Purpose purpose) {
   llvm_unreachable("unknown purpose");
 }
 
-double SupervisorLink::charge(Purpose purpose, std::optional<Oracle> oracle) {
+double SupervisorLink::charge(Purpose purpose, const Case *testCase) {
   Meter::Lap lap = meter.lap();
   tally.stats.cpuSeconds += lap.cpuSeconds;
   tally.stats.cpuSplit[nameOf(purpose)] += lap.cpuSeconds;
-  if (purpose == Purpose::Fresh && oracle)
-    tally.stats.oracleSeconds[nameOf(*oracle).str()] += lap.cpuSeconds;
+  if (purpose == Purpose::Fresh && testCase)
+    tally.countTime(*testCase, lap.cpuSeconds);
   return lap.cost;
 }
 

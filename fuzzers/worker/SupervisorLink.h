@@ -31,7 +31,7 @@ public:
 
   /// Puts the CPU time since the last call down to `purpose`, and returns what
   /// it counts as for the scheduler. A fresh case's time is also its oracle's.
-  double charge(Purpose purpose, std::optional<Oracle> oracle = {});
+  double charge(Purpose purpose, const Case *testCase = nullptr);
 
   /// Gets each message from the other workers.
   std::function<void(Message &)> onMessage;

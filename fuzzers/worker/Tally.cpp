@@ -71,6 +71,15 @@ void Tally::count(const Candidate &candidate, const Outcome &outcome, bool kept,
   });
 }
 
+void Tally::countTime(const Case &testCase, double seconds) {
+  stats.oracleSeconds[nameOf(testCase.oracle).str()] += seconds;
+  if (testCase.oracle != Oracle::Codegen)
+    return;
+  std::string level = "O" + std::to_string(testCase.optLevel);
+  ++stats.levelCases[level];
+  stats.levelSeconds[level] += seconds;
+}
+
 Stats Tally::take() {
   for (const auto &[key, counts] : rows) {
     // Rows that differ only in a parameter's type have one name.

@@ -15,6 +15,8 @@ public:
   /// `culprit` is the node that a failure is blamed on, if that is known.
   void count(const Candidate &candidate, const Outcome &outcome, bool kept,
              const Node *culprit);
+  /// Adds the CPU time of a fresh case.
+  void countTime(const Case &testCase, double seconds);
 
   /// Everything since the last call.
   Stats take();

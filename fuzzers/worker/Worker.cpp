@@ -237,7 +237,7 @@ void Worker::test(Prepared &prepared) {
 
   bool died = outcome.failure && isFatal(outcome.failure->kind);
   double cost = link.charge(
-      replayed || died ? Purpose::Restarts : Purpose::Fresh, testCase.oracle);
+      replayed || died ? Purpose::Restarts : Purpose::Fresh, &testCase);
   queue.earn(cost);
   const Node *culprit = nullptr;
   if (outcome.failure || baselineFailure) {

@@ -60,6 +60,8 @@ constexpr auto kFields<Stats> = std::tuple(
     Field("seconds", &Stats::seconds), Field("cpu_seconds", &Stats::cpuSeconds),
     Field("cpu_split", &Stats::cpuSplit),
     Field("oracle_seconds", &Stats::oracleSeconds),
+    Field("opt_level_cases", &Stats::levelCases),
+    Field("opt_level_seconds", &Stats::levelSeconds),
     Field("cases", &Stats::cases), Field("verdicts", &Stats::verdicts),
     Field("compared_cases", &Stats::comparedCases),
     Field("compared_elements", &Stats::comparedElements),

@@ -30,6 +30,9 @@ struct Stats {
   Seconds cpuSplit;
   /// The fresh part, by oracle.
   Seconds oracleSeconds;
+  /// The fresh `codegen` cases and their time, by LLVM's optimisation level.
+  Counts levelCases;
+  Seconds levelSeconds;
   /// By oracle, and by verdict.
   Counts cases;
   Counts verdicts;

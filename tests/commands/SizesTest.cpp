@@ -58,14 +58,19 @@ TEST(Sizes, AConstantOfTheCompiledCodeBecomesAnInput) {
             "miscompile");
 }
 
-TEST(Sizes, StatisticsCountEachClass) {
+TEST(Sizes, StatisticsCountEachClassAndOptimisationLevel) {
   ScratchDir out;
   expectRun({"fuzz", "--out", out.path(), "--seed", "1", "--runs", "60",
              "--oracle", "codegen", "--ops", "bitwise_and", "--types", "i32",
              "--sizes", "tile", "--fail-on", "none"},
             0);
-  EXPECT_GT(objectIn(out.path(), "stats.json").at("size_classes").at("tile"),
-            10);
+  Json stats = objectIn(out.path(), "stats.json");
+  EXPECT_GT(stats.at("size_classes").at("tile"), 10);
+  EXPECT_GT(stats.at("opt_level_cases").at("O0"), 30);
+  double seconds = 0;
+  for (const Json &level : stats.at("opt_level_seconds"))
+    seconds += level.get<double>();
+  EXPECT_NEAR(seconds, stats.at("oracle_seconds").at("codegen"), 1e-3);
 }
 
 TEST(Exhaustive, TriesEveryInputAndSaysSo) {
