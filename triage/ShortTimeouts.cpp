@@ -15,9 +15,9 @@ Compilation ShortTimeoutCompiler::run(const Job &job) {
             .message = "too many jobs were slow"};
   Job shortened = job;
   // Below TOSA, passes take longer, and the JIT steps in for the interpreter.
-  double least = job.finish == Finish::Execute ? 1
-                 : endsBelowTosa(job.passes)   ? 0.25
-                                               : 0.1;
+  bool isSlow = job.finish == Finish::Execute ||
+                (waitsForCrashes && inner.capabilities().isExternal);
+  double least = isSlow ? 1 : endsBelowTosa(job.passes) ? 0.25 : 0.1;
   shortened.timeoutSeconds = least + kSecondsPerByte * double(job.text.size());
   // The tensors of a program that is not run may be far larger than any that
   // is.

@@ -16,6 +16,10 @@ public:
 
   Compilation run(const Job &job) override;
 
+  /// An outside compiler may take far longer to print the stack of a crash than
+  /// to compile. With this it has the time, so the crash is not taken for a
+  /// hang.
+  bool waitsForCrashes = false;
   /// How many jobs have run out of their shortened time.
   unsigned gaveUp = 0;
   /// After so many it declines every job, which ends a search.

@@ -106,6 +106,7 @@ public:
 Triaged reduceAndName(Compiler &compiler, const FailingCase &failing,
                       Compiler *linked) {
   ShortTimeoutCompiler quick(compiler);
+  quick.waitsForCrashes = failing.failure.kind == Kind::Crash;
   // Below TOSA a failing case may be slow throughout. One that hangs has to be
   // reduced to the end, since only that tells it from one that is merely slow.
   if (endsBelowTosa(failing.testCase.passes) &&
@@ -225,6 +226,7 @@ std::vector<Finding> triage(Compiler &compiler, const Case &testCase,
                             const TriageOptions &options) {
   // A hang has had its full time once, and gets it again when it is confirmed.
   ShortTimeoutCompiler quick(compiler);
+  quick.waitsForCrashes = true;
   std::optional<FailingCase> failing =
       tryCase(failure.kind == Kind::Hang ? quick : compiler, testCase);
   bool flaky =

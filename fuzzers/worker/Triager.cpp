@@ -72,6 +72,7 @@ Bucket Triager::bucket(const Case &testCase, const Failure &failure) {
 std::vector<Finding> Triager::triageCase(const Case &testCase) {
   // Triage gives a hang its whole time once, to confirm it.
   ShortTimeoutCompiler quick(compiler);
+  quick.waitsForCrashes = true;
   std::optional<Failure> failure;
   for (int attempt = 0; attempt < kAttempts && !failure; ++attempt)
     failure = judgeCase(attempt == 0 ? quick : compiler, testCase).failure;

@@ -128,6 +128,28 @@ TEST(Scripted, ARecheckTellsGoneFromAnotherFailure) {
   EXPECT_EQ(recheck(compiler, finding).presence, Presence::FailsOtherwise);
 }
 
+/// An outside compiler whose crashes take half a second to print their stack.
+class SlowToDie : public Scripted {
+public:
+  Compilation run(const Job &job) override {
+    Compilation result = Scripted::run(job);
+    if (result.status == Status::Crashed && job.timeoutSeconds != 0 &&
+        job.timeoutSeconds < 0.5)
+      result.status = Status::Hung;
+    return result;
+  }
+  Capabilities capabilities() const override { return {.isExternal = true}; }
+};
+
+TEST(Scripted, ACrashThatIsSlowToPrintIsReducedAsACrash) {
+  SlowToDie compiler;
+  Finding finding =
+      findingsOf(compiler, chain({Op::Abs, Op::Clz, Op::Maximum}, {"die"}))
+          .at(0);
+  EXPECT_EQ(finding.signature, "crash/die/clz/countZeros");
+  EXPECT_EQ(operatorCount(finding.reduced.program), 1U);
+}
+
 /// After a `clz` its process crashes on any program.
 class Corruptible : public Scripted {
 public:
