@@ -153,6 +153,10 @@ std::string phantomTypeIn(const Program &program, llvm::StringRef message) {
     present.push_back(type.element);
   for (const Variable &variable : program.variables)
     present.push_back(variable.type.element);
+  walk(program.body, [&](const Node &node) {
+    if (std::optional<Element> accumulator = node.attrs.element(Attr::AccType))
+      present.push_back(*accumulator);
+  });
   // The message spells fp8 types and signs in its own way, so only the width
   // and the class are compared.
   for (const std::string &name : typesFoundIn(message)) {

@@ -105,11 +105,13 @@ bool FailureHandler::needs(double secondsLeft) const {
   constexpr double kFirstEstimate = 0.2;
   constexpr double kMargin = 1.3;
   constexpr double kSecondsForHang = 30;
+  constexpr double kSecondsForFurtherHang = 10;
   double each = (triageSeconds + kFirstEstimate) / (triaged + 1);
   // Any one of them may be as slow as the slowest so far.
   double reserve = queue.newKeys() == 0 ? 0 : longestTriage;
-  if (queue.hasHang())
-    reserve = std::max(reserve, kSecondsForHang);
+  if (size_t hangs = queue.hangs())
+    reserve = std::max(reserve, kSecondsForHang) +
+              double(hangs - 1) * kSecondsForFurtherHang;
   return double(queue.newKeys()) * each * kMargin + reserve >= secondsLeft;
 }
 

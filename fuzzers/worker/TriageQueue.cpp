@@ -64,8 +64,8 @@ void TriageQueue::add(WaitingFailure failure, Sighting sighting) {
   waiting.push_back({std::move(failure), isSample});
 }
 
-bool TriageQueue::hasHang() const {
-  return llvm::any_of(waiting, [](const Waiting &each) {
+size_t TriageQueue::hangs() const {
+  return llvm::count_if(waiting, [](const Waiting &each) {
     return !each.isSample && each.failure.kind == Kind::Hang;
   });
 }

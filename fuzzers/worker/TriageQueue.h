@@ -90,8 +90,8 @@ public:
 
   /// How many failures with a new key wait.
   size_t newKeys() const { return waiting.size() - samples; }
-  /// Whether one of those is a hang, which takes far longer to reduce.
-  bool hasHang() const;
+  /// How many of those are hangs, which take far longer to reduce.
+  size_t hangs() const;
 
   TriageMemory memory;
 

@@ -257,6 +257,21 @@ func.func @main(%x: tensor<1x2x2x1xf32> {tosafuzz.input = dense<0xFF800000> : te
 })");
 }
 
+TEST(Shipped, ARefusalMayNameTheAccumulatorsType) {
+  NEED("torch-mlir");
+  // Its validation lacks this row, and lists the types that it found.
+  expectRun({"check", "-", "--compiler", "torch-mlir", "--spec", "1.1-draft",
+             "--oracle", "verifier"},
+            0, {"pass"}, R"(
+func.func @main(%x: tensor<1x1x1x1x1xf8E5M2>, %b: tensor<1xf16>) -> tensor<1x1x1x1x?xf16> {
+  %zp = "tosa.const"() <{values = dense<0.0> : tensor<1xf8E5M2>}> : () -> tensor<1xf8E5M2>
+  %r = "tosa.conv3d"(%x, %x, %b, %zp, %zp)
+      <{acc_type = f32, dilation = array<i64: 1, 1, 1>, pad = array<i64: 0, 0, 0, 0, 0, 0>, stride = array<i64: 1, 1, 1>}>
+      : (tensor<1x1x1x1x1xf8E5M2>, tensor<1x1x1x1x1xf8E5M2>, tensor<1xf16>, tensor<1xf8E5M2>, tensor<1xf8E5M2>) -> tensor<1x1x1x1x?xf16>
+  return %r : tensor<1x1x1x1x?xf16>
+})");
+}
+
 TEST(Shipped, TheExampleAdapterIsAWholeBackEnd) {
   // Any environment with NumPy will do.
   NEED("torch-mlir");

@@ -89,6 +89,16 @@ void compareWithBaseline(Compiler &compiler, Compiler &baseline,
   summary.fields["fixed"] = std::move(fixed);
 }
 
+/// What the linked MLIR refuses in a file may be something that reading leaves
+/// out. If it refuses the program as read too, only another version takes that.
+bool readingDroppedAFault(Compiler &compiler, const Subject &subject) {
+  if (subject.source.verifierError.empty())
+    return false;
+  std::unique_ptr<Compiler> linked = linkedBeside(compiler);
+  return !linked ||
+         linked->run({subject.testCase.program}).status != Status::Refused;
+}
+
 void addSharpness(llvm::StringRef field, llvm::StringRef what,
                   const Sharpness &sharpness, Summary &summary) {
   if (sharpness.compared == 0)
@@ -145,10 +155,8 @@ int run(const Flags &flags) {
       [&](const Subject &subject) {
         Summary summary{examineWithBar(**compiler, subject, *choice, flags)};
         Examination &examination = summary.examination;
-        // What MLIR refuses in the file may be something that reading it leaves
-        // out.
-        if (!subject.source.verifierError.empty() &&
-            examination.verdict == Verdict::Pass)
+        if (examination.verdict == Verdict::Pass &&
+            readingDroppedAFault(**compiler, subject))
           return refusal(Verdict::Invalid, subject.source.verifierError);
         if (baseline)
           compareWithBaseline(**compiler, *baseline, subject, *choice, flags,
