@@ -40,6 +40,24 @@ TEST(Optimizer, ZeroKeepsTheSignThatItsLoweringGaveIt) {
             unary("ceil", "-0.0"));
 }
 
+TEST(Optimizer, AnInfinityThatOnlyShowsABugDoesNotNameIt) {
+  // Fusion repeats the rsqrt in place, which is wrong for most inputs.
+  expectRun({"check", "-", "--passes",
+             kLowering +
+                 "cse,one-shot-bufferize{bufferize-function-boundaries "
+                 "function-boundary-type-conversion=identity-layout-map},"
+                 "convert-linalg-to-affine-loops,"
+                 "func.func(affine-loop-fusion)"},
+            1, {"miscompile/affine-loop-fusion/move/values"}, R"(
+func.func @main(%x: tensor<1xf32> {tosafuzz.input = dense<0.0> : tensor<1xf32>}) -> tensor<2xf32> {
+  %a = tosa.abs %x : (tensor<1xf32>) -> tensor<1xf32>
+  %b = tosa.rsqrt %a : (tensor<1xf32>) -> tensor<1xf32>
+  %two = tosa.const_shape {values = dense<2> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %r = tosa.tile %b, %two : (tensor<1xf32>, !tosa.shape<1>) -> tensor<2xf32>
+  return %r : tensor<2xf32>
+})");
+}
+
 TEST(Optimizer, AReportStartsFromTheIRBeforeTheGuiltyPass) {
   ScratchDir out;
   expectRun({"reduce", "-", "--out", out.path(), "--passes",

@@ -36,6 +36,9 @@ Edits typeEdits(const Case &testCase);
 Edits staticEdits(const Case &testCase);
 /// Make NaNs infinite, and infinities finite.
 Edits infinityEdits(const Case &testCase);
+/// Gives the float arguments, and constants that are not finite, the values 2,
+/// 3, 4 and so on. Many operators leave 0 and 1 as they are.
+Case withOrdinaryValues(Case testCase);
 /// Make values zero or one.
 Edits valueEdits(const Case &testCase);
 /// Drop passes and their options, and widen the target.

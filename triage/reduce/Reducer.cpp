@@ -102,6 +102,11 @@ private:
                                                            : kMaxHangs);
   }
 
+  bool isBelowTosaWith(llvm::ArrayRef<Symptom::Sort> symptoms) const {
+    return endsBelowTosa(current.testCase.passes) &&
+           llvm::is_contained(symptoms, current.failure.symptom.sort);
+  }
+
   /// While one operator is being swapped for another, that one may be blamed.
   bool keepsCause(Cause candidate, const Cause &ours) const {
     if (swapping)
@@ -277,7 +282,8 @@ private:
     swapping =
         list == typeEdits || list == staticEdits || list == operatorEdits;
     // A lost NaN and a lost infinity are two mistakes.
-    keepsSymptom = list == infinityEdits;
+    keepsSymptom = list == infinityEdits ||
+                   (list == valueEdits && isBelowTosaWith({Symptom::Values}));
     Edits edits = list(current.testCase);
     for (size_t next = 0, told = 0; next < edits.size() && hasBudget();) {
       if (next >= told)
@@ -348,6 +354,15 @@ private:
                         });
   }
 
+  /// Below TOSA most wrong values are misplaced ones, which a NaN, an infinity
+  /// or a zero only happens to show. They must not name the bug, so value edits
+  /// do not lead back to them either.
+  bool offerOrdinaryValues() {
+    return isBelowTosaWith({Symptom::LostNaN, Symptom::LostInfinity,
+                            Symptom::SignOfZero}) &&
+           offer(withOrdinaryValues(current.testCase));
+  }
+
   /// A gap in the lowering is one only while the pipeline is complete.
   void useStandardLowering() {
     Case candidate = current.testCase;
@@ -381,7 +396,8 @@ private:
       // These are many and seldom hold, and a back end compiles each of them.
       changed = changed || (isBackEnd && applyAll(operatorEdits));
       // Plainer values can tie a failure to one type or size, so they go last.
-      changed = changed || applyAll(valueEdits) || applyAll(infinityEdits);
+      changed = changed || offerOrdinaryValues() || applyAll(valueEdits) ||
+                applyAll(infinityEdits);
     }
   }
 

@@ -182,6 +182,28 @@ Edits infinityEdits(const Case &testCase) {
   return edits;
 }
 
+Case withOrdinaryValues(Case testCase) {
+  // Every float type holds these exactly.
+  constexpr int kCycle[] = {2, 3, 4, 5, 6, 7};
+  size_t count = 0;
+  for (ValueId id : leavesOf(testCase)) {
+    Tensor leaf = *leafOf(testCase, id);
+    auto isFinite = [](int64_t word) {
+      return std::isfinite(std::bit_cast<double>(word));
+    };
+    if (!isFloat(leaf.element()) ||
+        (!llvm::is_contained(testCase.program.body.arguments, id) &&
+         llvm::all_of(leaf.words(), isFinite)))
+      continue;
+    std::vector<int64_t> words(leaf.size());
+    for (int64_t &word : words)
+      word = wordFor(leaf.element(), kCycle[count++ % std::size(kCycle)]);
+    setLeaf(testCase, id,
+            Tensor::ofWords(leaf.element(), leaf.shape(), std::move(words)));
+  }
+  return testCase;
+}
+
 Edits valueEdits(const Case &testCase) {
   Edits edits;
   for (auto [index, variable] : llvm::enumerate(testCase.program.variables))
