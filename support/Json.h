@@ -10,8 +10,28 @@
 
 namespace tosafuzz {
 
+template <typename T, typename = void>
+struct JsonSerializer : nlohmann::adl_serializer<T> {};
+
+/// The library casts a number such as 1e30 to an integer without a check, which
+/// is undefined behaviour.
+template <std::integral T>
+struct JsonSerializer<T> : nlohmann::adl_serializer<T> {
+  template <typename Value>
+  static void from_json( // NOLINT(readability-identifier-naming)
+      const Value &json, T &integer) {
+    using Limits = std::numeric_limits<T>;
+    if (json.is_number_float() &&
+        (json < double(Limits::min()) || json >= double(Limits::max())))
+      throw std::invalid_argument(json.dump() + " is out of range");
+    nlohmann::adl_serializer<T>::from_json(json, integer);
+  }
+};
+
 /// Its objects keep their fields in the order in which they were added.
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector,
+                                  std::string, bool, int64_t, uint64_t, double,
+                                  std::allocator, JsonSerializer>;
 
 /// On one line, or indented by so many spaces a level. Bytes that are not UTF-8
 /// become U+FFFD.
