@@ -51,7 +51,7 @@ struct Finding {
   Case original;
   /// It did not recur every time in a fresh process.
   bool flaky = false;
-  /// Only the interpreter gives the wrong value, so it is not reported.
+  /// Not reported: only the interpreter is wrong, or a pass is only slow.
   bool isRefuted = false;
   /// Compiler::id.
   std::string compiler;

@@ -20,6 +20,9 @@ namespace {
 constexpr int kConfirmations = 2;
 constexpr int kMaxFindings = 16;
 constexpr unsigned kSlowStepsBelowTosa = 20;
+/// On more IR than this, a pass below TOSA that runs out of time may only be
+/// slow.
+constexpr int kMaxLinesOfHang = 1000;
 
 void name(Finding &finding) {
   finding.signature = signatureOf(finding);
@@ -34,6 +37,12 @@ Finding blameAndName(Compiler &compiler, const FailingCase &failing) {
   Confirmation jit =
       confirmWithJit(compiler, failing.testCase, failing.failure);
   finding.isRefuted = jit.isRefuted && endsBelowTosa(failing.testCase.passes);
+  // Unrolling can make even a small program large, and many passes are
+  // quadratic.
+  finding.isRefuted |=
+      failing.failure.kind == Kind::Hang &&
+      endsBelowTosa(failing.testCase.passes) &&
+      llvm::count(finding.blame.before, '\n') > kMaxLinesOfHang;
   for (const std::string &note :
        {explainSizes(compiler, failing.testCase, finding.blame.experiments),
         jit.note})
@@ -131,7 +140,7 @@ Triaged reduceAndName(Compiler &compiler, const FailingCase &failing,
 Triaged triageDirectly(Compiler &compiler, const FailingCase &failing,
                        Compiler *linked) {
   Triaged done = reduceAndName(compiler, failing, linked);
-  if (!done.finding.flaky || done.finding.failure.kind != Kind::Crash ||
+  if (!done.finding.flaky || done.finding.failure.kind == Kind::Hang ||
       compiler.capabilities().isExternal)
     return done;
   Forgetful fresh(compiler);

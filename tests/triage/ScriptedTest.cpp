@@ -176,6 +176,33 @@ TEST(Reduction, DoesNotEndAtAProgramThatOnlyACorruptProcessFailsOn) {
   EXPECT_FALSE(findings[0].flaky);
 }
 
+/// Its last pass, which is below TOSA, runs out of time on so many lines of IR.
+class OutOfTime : public Scripted {
+public:
+  explicit OutOfTime(size_t lines) : text(lines, '\n') {}
+
+  Compilation run(const Job &job) override {
+    Compilation result = Scripted::run(job);
+    if (!job.passes.empty() && job.passes.back().name() == "affine-scalrep")
+      result = {.status = Status::Hung,
+                .pass = int(job.passes.size()) - 1,
+                .step = Step::ofPass("affine-scalrep")};
+    result.texts.assign(job.passes.size() + 1, text);
+    return result;
+  }
+
+private:
+  std::string text;
+};
+
+TEST(Scripted, APassThatIsSlowOnLargeIRDoesNotHang) {
+  Case testCase = chain({Op::Abs}, {"tosa-to-linalg", "affine-scalrep"});
+  OutOfTime onSmall(50);
+  EXPECT_EQ(findingsOf(onSmall, testCase).size(), 1U);
+  OutOfTime onLarge(3000);
+  EXPECT_EQ(findingsOf(onLarge, testCase).size(), 0U);
+}
+
 TEST(Causes, OnlyAnUnusualFormMakesTheEffectChance) {
   Program program = chain({Op::Abs}, {}).program;
   Failure crash{.kind = Kind::Crash, .pattern = "P<A>"};
