@@ -68,7 +68,8 @@ TEST(Triager, AnUnderstudyWithAnotherBugHasNoSay) {
       Triager(compiler, &linked).triageCase(maximumOfAbs());
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].compiler, "minimum");
-  EXPECT_EQ(linked.jobs, 1);
+  // It is only asked about the case, and about what that reduces to.
+  EXPECT_EQ(linked.jobs, 2);
 }
 
 TEST(Triager, SaysWhatTheUnderstudyDoesNotShare) {
