@@ -107,9 +107,9 @@ Cause causeOf(const Program &program, const Failure &failure,
                !(cause.isBreakage || cause.kind == Kind::Miscompile);
   if (isOwn && !blame.op.empty())
     cause.op = blame.op;
-  else if (std::string root = patternRootOnStack(failure.stack);
-           !blame.pattern.empty() && !root.empty())
-    cause.op = root;
+  else if (!blame.pattern.empty())
+    if (std::string root = patternRootOnStack(failure.stack); !root.empty())
+      cause.op = root;
   const PassInfo *pass = findPass(blame.step.pass);
   if (isShared ||
       (pass && !pass->trusts.empty() && pass->trusts == blame.pattern))

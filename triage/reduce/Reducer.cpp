@@ -301,6 +301,18 @@ private:
     return changed;
   }
 
+  /// Offers the program that the job leaves, with the passes that remain.
+  bool offerOutputOf(Job job, Passes remaining) {
+    job.finish = Finish::Import;
+    std::optional<Program> program = compiler.run(job).program;
+    Case candidate = current.testCase;
+    if (!program || program->body.arguments.size() != candidate.inputs.size())
+      return false;
+    candidate.program = std::move(*program);
+    candidate.passes = std::move(remaining);
+    return offer(std::move(candidate));
+  }
+
   /// Starts from the IR just before the guilty step, so that the passes and
   /// rewrites that only led there drop out.
   bool skipAhead() {
@@ -312,34 +324,19 @@ private:
       return false;
     Job job;
     job.text = blameStep(compiler, current, Effort::Full).before;
-    job.finish = Finish::Import;
-    std::optional<Program> program =
-        job.text.empty() ? std::nullopt : compiler.run(job).program;
-    if (!program || program->body.arguments.size() != testCase.inputs.size())
-      return false;
-    Case candidate = testCase;
-    candidate.program = std::move(*program);
-    candidate.passes = {testCase.passes.back()};
-    return offer(std::move(candidate));
+    return !job.text.empty() &&
+           offerOutputOf(std::move(job), {testCase.passes.back()});
   }
 
   /// Starts from the output of the first pass. In a later version of the
   /// dialect that pass may only turn a new operator into an old one.
   bool skipFirstPass() {
-    Case candidate = current.testCase;
-    if (!compiler.capabilities().isExternal || candidate.passes.size() < 2 ||
-        !keepsTosa(candidate.passes.front()))
-      return false;
-    Job job;
-    job.program = candidate.program;
-    job.passes = {candidate.passes.front()};
-    job.finish = Finish::Import;
-    std::optional<Program> program = compiler.run(job).program;
-    if (!program || program->body.arguments.size() != candidate.inputs.size())
-      return false;
-    candidate.program = std::move(*program);
-    candidate.passes.erase(candidate.passes.begin());
-    return offer(std::move(candidate));
+    const Passes &passes = current.testCase.passes;
+    return compiler.capabilities().isExternal && passes.size() > 1 &&
+           keepsTosa(passes.front()) &&
+           offerOutputOf({.program = current.testCase.program,
+                          .passes = {passes.front()}},
+                         Passes(passes.begin() + 1, passes.end()));
   }
 
   /// A black box may fold as the linked MLIR does, and fail on what is left.
